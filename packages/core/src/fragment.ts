@@ -3,8 +3,10 @@
 import type { Chunk } from './chunk.ts';
 import type { Column, Expression } from './expression.ts';
 import type { DataFile } from './file.ts';
+import type { BuildSink, JoinOperator, LeftoversSource, RuntimeFilter } from './join.ts';
 import type { TableSchema } from './table.ts';
 import type { Range } from './types.ts';
+import type { WindowCall } from './window.ts';
 
 export interface Computed {
   readonly column: Column;
@@ -38,8 +40,30 @@ export interface ScanSource {
   readonly conditions: readonly Expression[];
   /** A BIGINT that `fetch` takes: the segment's index in `segments` times 2^32, plus the row. */
   readonly rowId?: Column;
+  readonly runtimeFilters?: readonly RuntimeFilter[];
 }
 
+/** Rows that a recursive query makes from those of the round before, which it reads as the source's `columns`. */
+export interface RecursiveStep {
+  /** Only filters, projections, expansions, and joins with broadcast tables that track no matches. */
+  readonly operators: readonly Operator[];
+  /** One for each of the source's columns, of that column's type. */
+  readonly outputs: readonly Column[];
+}
+
+/** The gathered rows of `from`, then each round's, until a round makes none. Only a `single` fragment has it. */
+export interface RecursionSource {
+  readonly kind: 'recursion';
+  readonly from: number;
+  /** By position, the columns that `from` gathers. */
+  readonly columns: readonly Column[];
+  readonly steps: readonly RecursiveStep[];
+  /** Where set, a row is dropped if these expressions over `columns` equal those of an earlier one. */
+  readonly distinctBy?: readonly Expression[];
+  readonly maxRounds: number;
+}
+
+/** `from` names an output: the rows of all fragments that have that `output`. */
 export type Source =
   | ScanSource
   | { readonly kind: 'numbers'; readonly column: Column; readonly count: number }
@@ -55,7 +79,26 @@ export type Source =
    * FinalHashAgg: the keys and aggregates of fragment `from`, whose sink is `aggregate`. Without keys it gives
    * exactly one row and its fragment must be `single`.
    */
-  | { readonly kind: 'groups'; readonly from: number };
+  | { readonly kind: 'groups'; readonly from: number }
+  /** This worker's share of the rows of a `shuffle` sink, as they arrive. The fragment must be `parallel`. */
+  | { readonly kind: 'shuffled'; readonly from: number }
+  /**
+   * The rows that a `store` sink left on this worker, for any number of readers. Each of `columns` reads the stored
+   * column at `index`. The fragment may be `single` only if all that stored them were.
+   */
+  | {
+      readonly kind: 'stored';
+      readonly from: number;
+      readonly columns: readonly { readonly column: Column; readonly index: number }[];
+    }
+  /** The rows that a `sort` sink left on this worker, in order. The fragment must be `perWorker` or `single`. */
+  | { readonly kind: 'sorted'; readonly from: number }
+  /** Merges what a `perWorker` fragment gathers, which is in this order on each worker. The fragment is `single`. */
+  | { readonly kind: 'merge'; readonly from: number; readonly keys: readonly SortKey[] }
+  /** The rows that a `partition` sink left on this worker, with the calls' columns added. */
+  | { readonly kind: 'window'; readonly from: number; readonly calls: readonly WindowCall[] }
+  | LeftoversSource
+  | RecursionSource;
 
 export interface SortOperator {
   readonly kind: 'sort';
@@ -74,6 +117,7 @@ export type Operator =
   | { readonly kind: 'expand'; readonly columns: readonly Column[]; readonly variants: readonly Expression[][] }
   | { readonly kind: 'limit'; readonly offset: number; readonly count: number }
   | SortOperator
+  | JoinOperator
   /** Adds stored columns to rows that carry a scan's row id, keeping their order. */
   | {
       readonly kind: 'fetch';
@@ -120,8 +164,33 @@ export interface WriteSink {
   readonly values: readonly Expression[];
 }
 
+/** Each thread sorts its own rows, and keeps them on its worker. */
+export interface SortSink {
+  readonly kind: 'sort';
+  readonly keys: readonly SortKey[];
+  /** What is kept of each row, the keys included. */
+  readonly columns: readonly Column[];
+}
+
+/** Keeps rows on their worker for a window. All rows of a partition must already be on one worker. */
+export interface PartitionSink {
+  readonly kind: 'partition';
+  readonly partitionBy: readonly Column[];
+  readonly orderBy: readonly SortKey[];
+  /** What is kept of each row: the keys, what the calls read, and what later steps read. */
+  readonly columns: readonly Column[];
+  /** An estimate over all workers. */
+  readonly expectedRows: number;
+}
+
 export type Sink =
   | AggregateSink
+  | BuildSink
+  | SortSink
+  | PartitionSink
+  /** Sends each row to the worker that the hash of its keys picks. NULLs hash alike. */
+  | { readonly kind: 'shuffle'; readonly keys: readonly Expression[]; readonly columns: readonly Column[] }
+  | { readonly kind: 'store'; readonly columns: readonly Column[] }
   | WriteSink
   | { readonly kind: 'gather'; readonly columns: readonly Column[] }
   | { readonly kind: 'result'; readonly columns: readonly Column[] };
@@ -129,8 +198,13 @@ export type Sink =
 export interface Fragment {
   /** Its index in the plan. A fragment comes after those that it reads; the last has the `result` or `write` sink. */
   readonly id: number;
-  /** Every thread of every worker, or one thread of worker 0. Only a `single` fragment keeps rows in order. */
-  readonly placement: 'parallel' | 'single';
+  /** Fragments may share a sink, as the branches of a UNION ALL do. They run in turn, and this is the first one's id. */
+  readonly output: number;
+  /**
+   * Every thread of every worker, one thread of every worker, or one thread of worker 0. Only a `single` fragment
+   * that has its sink to itself keeps rows in order.
+   */
+  readonly placement: 'parallel' | 'perWorker' | 'single';
   readonly source: Source;
   readonly operators: readonly Operator[];
   readonly sink: Sink;

@@ -19,6 +19,8 @@ export const WORKER_OPTIMIZATIONS = {
   pre_aggregation_bypass: 'Stops using that table while it reduces little',
   frequent_groups: 'Skips merging groups that cannot be among the most frequent',
   candidate_groups: 'Shuffles only the groups that some worker finds may be wanted',
+  dense_join_keys: 'Finds a join key of a small range by its rank in a bitmap, without hashing',
+  direct_probing: 'Compares string and composite join keys straight from the probe columns, without packing them',
   exchange_compression: 'Compresses chunks between workers with LZ4',
 } as const;
 

@@ -12,3 +12,4 @@ export * from './sql-value.ts';
 export { unknownTimeZone, zoneOffsetSeconds } from './temporal/zones.ts';
 export { findBytes } from './text/index.ts';
 export * from './wide.ts';
+export * from './windows/index.ts';

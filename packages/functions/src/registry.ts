@@ -3,6 +3,7 @@ import { type Expression, QuernError } from '@quern/core';
 import { aggregateFunctions, finishingFunctions } from './aggregates/index.ts';
 import { castFunctions } from './casts.ts';
 import type { AggregateFunction, ScalarFunction, SessionContext } from './declaration.ts';
+import { jsonFunctions } from './json/index.ts';
 import { comparisonFunctions } from './logic/comparison.ts';
 import { conditionalFunctions } from './logic/conditional.ts';
 import { connectiveFunctions } from './logic/connectives.ts';
@@ -36,6 +37,7 @@ export const scalarFunctions: readonly ScalarFunction[] = [
   ...addressFunctions,
   ...urlFunctions,
   ...temporalFunctions,
+  ...jsonFunctions,
   ...sessionFunctions,
 ];
 

@@ -6,7 +6,7 @@ import type { Aggregate, Limit, Plan, Scan, TopN } from './logical-plan.ts';
 import { segmentsOf } from './nodes.ts';
 
 /** A fragment that has no sink yet. */
-type Pipeline = Omit<Fragment, 'id' | 'sink'>;
+type Pipeline = Omit<Fragment, 'id' | 'output' | 'sink'>;
 
 /** Rows that are made or already held by one thread stay there, and in order, unless there are more than this. */
 const MAX_SINGLE_ROWS = 65_536;
@@ -30,7 +30,7 @@ class FragmentBuilder {
 
   /** Gives the fragment's id. */
   finish(pipeline: Pipeline, sink: Sink): number {
-    return this.fragments.push({ id: this.fragments.length, ...pipeline, sink }) - 1;
+    return this.fragments.push({ id: this.fragments.length, output: this.fragments.length, ...pipeline, sink }) - 1;
   }
 
   pipelineOf(plan: Plan, demand: Demand): Pipeline {

@@ -12,6 +12,7 @@ import type {
   StoredColumn,
   Table,
   WantedGroups,
+  WindowCall,
 } from '@quern/core';
 
 export interface Scan {
@@ -68,6 +69,8 @@ export interface Expand {
 
 export interface LogicalAggregateCall extends AggregateCall {
   readonly distinct: boolean;
+  /** The order in which an aggregate such as GROUP_CONCAT takes its values. */
+  readonly orderBy?: readonly { readonly expression: Expression; readonly descending: boolean }[];
 }
 
 /** Gives only its keys and aggregates, under new ids. Without keys it gives exactly one row. Also SELECT DISTINCT. */
@@ -111,8 +114,103 @@ export interface Fetch {
   readonly scan: Scan;
 }
 
+/**
+ * - `inner`, `left`, `right`, `full`: as in SQL. Where NULLs are added to a column it keeps its id, and every
+ *   reference to it from above the join has a nullable type.
+ * - `single`: as `left`, but a second match is an error.
+ * - `semi`, `anti`: the left rows that have a match, or have none. `rightSemi` and `rightAnti` mirror them.
+ * - `mark`: each left row, with the mark's column added.
+ */
+export type JoinType =
+  'inner' | 'left' | 'right' | 'full' | 'single' | 'semi' | 'anti' | 'rightSemi' | 'rightAnti' | 'mark';
+
+export interface Join {
+  readonly kind: 'join';
+  readonly type: JoinType;
+  /** The probe side, once the search has run. */
+  readonly left: Plan;
+  /** The build side, once the search has run. */
+  readonly right: Plan;
+  /** Two rows match where all are true. */
+  readonly conditions: readonly Expression[];
+  /** 1 where `test` is true for some match, else NULL where it is NULL for some, else 0. Without a test, EXISTS. */
+  readonly mark?: { readonly column: Column; readonly test?: Expression };
+  /** Set where the right side may read columns of the left, or of enclosing lateral joins. Decorrelation clears it. */
+  readonly lateral?: true;
+  /** Chosen by the search. */
+  readonly distribution?: 'broadcast' | 'partitioned';
+}
+
+/** UNION ALL. Each branch has one column for each of `columns`, of that column's type but for being nullable. */
+export interface Union {
+  readonly kind: 'union';
+  readonly columns: readonly Column[];
+  readonly branches: readonly { readonly plan: Plan; readonly columns: readonly Column[] }[];
+}
+
+/** Adds a column for each call, and keeps those of its input but not their order. */
+export interface Window {
+  readonly kind: 'window';
+  readonly input: Plan;
+  readonly partitionBy: readonly Column[];
+  readonly orderBy: readonly SortKey[];
+  readonly calls: readonly WindowCall[];
+}
+
+/** Gives the rows of `input`, whose `shared` nodes of this id all read one run of `definition`. */
+export interface Share {
+  readonly kind: 'share';
+  /** Taken from the ids of columns, so it is unique within the statement. */
+  readonly id: number;
+  readonly definition: Plan;
+  readonly input: Plan;
+}
+
+export interface Shared {
+  readonly kind: 'shared';
+  readonly id: number;
+  /** Each `source` is a column of the definition. */
+  readonly columns: readonly { readonly column: Column; readonly source: Column }[];
+}
+
+/** The rows of `anchor`, then those that the steps make from the last round's, until they make none. */
+export interface Recursion {
+  readonly kind: 'recursion';
+  readonly columns: readonly Column[];
+  readonly anchor: Union['branches'][number];
+  /** Each reads one `round`, through only filters, projections, and joins that add no NULLs to it. */
+  readonly steps: Union['branches'];
+  /** Where set, a row is dropped if these expressions over `columns` equal those of an earlier one. */
+  readonly distinctBy?: readonly Expression[];
+  readonly maxRounds: number;
+}
+
+/** The last round's rows, within a recursive step. Its columns match the recursion's by position, and are not pruned. */
+export interface Round {
+  readonly kind: 'round';
+  readonly columns: readonly Column[];
+}
+
 export type Plan =
-  Scan | Numbers | Values | FileScan | Filter | Project | Expand | Aggregate | Sort | Limit | TopN | Fetch;
+  | Scan
+  | Numbers
+  | Values
+  | FileScan
+  | Filter
+  | Project
+  | Expand
+  | Aggregate
+  | Sort
+  | Limit
+  | TopN
+  | Fetch
+  | Join
+  | Union
+  | Window
+  | Share
+  | Shared
+  | Recursion
+  | Round;
 
 export interface ResultColumn {
   /** The heading that the client sees. */

@@ -1,5 +1,5 @@
-// Statements as they were written. Names are unresolved and keep their case, except where noted.
-import type { SqlType, TextDialect } from '@quern/core';
+// Queries and expressions as they were written. Names are unresolved and keep their case, except where noted.
+import type { SqlType } from '@quern/core';
 
 export type VariableScope = 'session' | 'global' | 'user';
 
@@ -127,77 +127,4 @@ export interface Select {
   readonly limit?: { readonly offset: number; readonly count: number };
 }
 
-export interface ColumnDefinition {
-  readonly name: string;
-  /** Nullable unless it was declared NOT NULL. */
-  readonly type: SqlType;
-  readonly default?: ExpressionNode;
-  readonly comment?: string;
-}
-
-export interface CreateTable {
-  readonly kind: 'createTable';
-  readonly table: TableName;
-  readonly ifNotExists: boolean;
-  readonly columns: readonly ColumnDefinition[];
-  readonly sortKey: readonly string[];
-  readonly comment?: string;
-}
-
-/** `INSERT ... SET a = 1` is one row of VALUES with a column list. */
-export interface Insert {
-  readonly kind: 'insert';
-  readonly table: TableName;
-  readonly columns?: readonly string[];
-  readonly source: Select | { readonly kind: 'values'; readonly rows: readonly (readonly ValueNode[])[] };
-}
-
-export interface Assignment {
-  readonly column: string;
-  readonly value: ValueNode;
-}
-
-export interface Load {
-  readonly kind: 'load';
-  readonly local: boolean;
-  readonly path: string;
-  readonly table: TableName;
-  /** From the FORMAT clause, or else from the other clauses and the file's extension. */
-  readonly format: { readonly kind: 'parquet' } | { readonly kind: 'text'; readonly dialect: TextDialect };
-  /** Where each field of the file goes: a column, or a user variable. */
-  readonly targets?: readonly (ColumnNode | VariableNode)[];
-  readonly assignments: readonly Assignment[];
-}
-
-/** For a system variable, a bare word such as ON is a string. SET NAMES assigns the character set variables. */
-export interface VariableAssignment {
-  readonly scope: VariableScope;
-  /** In lower case. */
-  readonly name: string;
-  readonly value: ValueNode;
-}
-
-/** `like` is the pattern of a LIKE clause. DESCRIBE is SHOW COLUMNS. */
-export type Show =
-  | { readonly kind: 'showDatabases'; readonly like?: string }
-  | { readonly kind: 'showTables'; readonly database?: string; readonly full: boolean; readonly like?: string }
-  | { readonly kind: 'showColumns'; readonly table: TableName; readonly full: boolean; readonly like?: string }
-  | { readonly kind: 'showCreateTable'; readonly table: TableName }
-  | { readonly kind: 'showVariables'; readonly scope: 'session' | 'global'; readonly like?: string }
-  | { readonly kind: 'showWarnings' };
-
-export type Statement =
-  | Select
-  | Insert
-  | Load
-  | CreateTable
-  | Show
-  | { readonly kind: 'createDatabase'; readonly name: string; readonly ifNotExists: boolean }
-  | { readonly kind: 'dropDatabase'; readonly name: string; readonly ifExists: boolean }
-  | { readonly kind: 'dropTable'; readonly tables: readonly TableName[]; readonly ifExists: boolean }
-  | { readonly kind: 'use'; readonly database: string }
-  | { readonly kind: 'explain'; readonly analyze: boolean; readonly statement: Select | Insert }
-  | { readonly kind: 'set'; readonly assignments: readonly VariableAssignment[] }
-  | { readonly kind: 'begin' }
-  | { readonly kind: 'commit' }
-  | { readonly kind: 'rollback' };
+export type * from './statement-ast.ts';

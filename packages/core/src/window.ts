@@ -1,0 +1,27 @@
+// Calls of window functions, as both the planner and the engine see them.
+import type { Column, Literal } from './expression.ts';
+
+export type FrameBound =
+  | { readonly kind: 'unbounded' }
+  /** This many rows after the current one, or before it if negative. */
+  | { readonly kind: 'rows'; readonly offset: number }
+  /** The first or last of the rows that tie with the current one. */
+  | { readonly kind: 'peers' }
+  /**
+   * The first or last row whose `key` has not passed the current row's `edge`. The two have one type, and `key` sorts
+   * as the window's only sort key does. Where the current row's key is NULL, it stands for `peers`.
+   */
+  | { readonly kind: 'range'; readonly key: Column; readonly edge: Column };
+
+export interface Frame {
+  readonly start: FrameBound;
+  readonly end: FrameBound;
+}
+
+/** A window function or a primitive aggregate, computed for each row over its frame. */
+export interface WindowCall {
+  readonly column: Column;
+  readonly name: string;
+  readonly args: readonly (Column | Literal)[];
+  readonly frame: Frame;
+}

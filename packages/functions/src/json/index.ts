@@ -1,0 +1,3 @@
+import type { ScalarFunction } from '../declaration.ts';
+
+export const jsonFunctions: readonly ScalarFunction[] = [];
