@@ -1,5 +1,6 @@
 export * from './calendar.ts';
 export * from './chunk.ts';
+export * from './collation.ts';
 export * from './errors.ts';
 export * from './expression.ts';
 export * from './file.ts';

@@ -1,6 +1,6 @@
 // Numbers, dates and times as MySQL writes them.
 import { civilFromDays } from './calendar.ts';
-import { MICROS_PER_DAY, type SqlType } from './types.ts';
+import { isYear, MICROS_PER_DAY, type SqlType } from './types.ts';
 
 const FLOAT_DIGITS = 6;
 /** MySQL writes at most this many digits before the point, or zeros after it, rather than use an exponent. */
@@ -39,13 +39,17 @@ function formatDate(days: number): string {
   return `${pad(year, 4)}-${pad(month, 2)}-${pad(day, 2)}`;
 }
 
+function formatTime(micros: number, fractionDigits: number): string {
+  if (micros < 0) return `-${formatTime(-micros, fractionDigits)}`;
+  const seconds = Math.floor(micros / 1e6);
+  const time = `${pad(Math.floor(seconds / 3600), 2)}:${pad(Math.floor(seconds / 60) % 60, 2)}:${pad(seconds % 60, 2)}`;
+  return fractionDigits === 0 ? time : `${time}.${pad(micros % 1e6, 6).slice(0, fractionDigits)}`;
+}
+
 function formatDatetime(micros: bigint, fractionDigits: number): string {
   const microsOfDay = ((micros % MICROS_PER_DAY) + MICROS_PER_DAY) % MICROS_PER_DAY;
   const date = formatDate(Number((micros - microsOfDay) / MICROS_PER_DAY));
-  const seconds = Math.floor(Number(microsOfDay) / 1e6);
-  const time = `${pad(Math.floor(seconds / 3600), 2)}:${pad(Math.floor(seconds / 60) % 60, 2)}:${pad(seconds % 60, 2)}`;
-  if (fractionDigits === 0) return `${date} ${time}`;
-  return `${date} ${time}.${pad(Number(microsOfDay) % 1e6, 6).slice(0, fractionDigits)}`;
+  return `${date} ${formatTime(Number(microsOfDay), fractionDigits)}`;
 }
 
 /** The text of a value, given in the form in which its type holds it. */
@@ -59,7 +63,9 @@ export function formatValue(value: bigint | number, type: SqlType): string {
       return formatDate(Number(value));
     case 'datetime':
       return formatDatetime(BigInt(value), type.fractionDigits);
+    case 'time':
+      return formatTime(Number(value), type.fractionDigits);
     default:
-      return String(value);
+      return isYear(type) ? pad(Number(value), 4) : String(value);
   }
 }

@@ -1,4 +1,5 @@
 // SQL types, and the five physical representations that they share.
+import { type Coercibility, type Collation, DEFAULT_COLLATION } from './collation.ts';
 
 export interface IntegerType {
   readonly kind: 'integer';
@@ -6,6 +7,8 @@ export interface IntegerType {
   readonly unsigned: boolean;
   /** BOOLEAN is TINYINT(1), as in MySQL: the flag changes only how the type is shown. */
   readonly boolean?: true;
+  /** YEAR is a SMALLINT UNSIGNED that holds 0, or 1901 to 2155. */
+  readonly year?: true;
   readonly nullable: boolean;
 }
 
@@ -38,7 +41,17 @@ export interface DatetimeType {
   readonly nullable: boolean;
 }
 
-/** Text is valid UTF-8 and compares by its bytes. */
+/** Held as microseconds, which may be negative or more than a day. */
+export interface TimeType {
+  readonly kind: 'time';
+  readonly fractionDigits: number;
+  readonly nullable: boolean;
+}
+
+/**
+ * Text is valid UTF-8. Storage and operators know only the order of its bytes: where a collation, an ENUM or JSON has
+ * another, the binder has them work on a key whose bytes are in that order.
+ */
 export interface StringType {
   readonly kind: 'string';
   readonly binary: boolean;
@@ -46,6 +59,13 @@ export interface StringType {
   readonly form: 'fixed' | 'varying' | 'large';
   /** In characters for CHAR and VARCHAR, otherwise in bytes. */
   readonly maxLength: number;
+  /** Absent for the default, unless `coercibility` is set. */
+  readonly collation?: Collation;
+  readonly coercibility?: Coercibility;
+  /** An ENUM is held as the text of its member, which a dictionary stores as compactly as its number. */
+  readonly members?: readonly string[];
+  /** JSON is held as the text that MySQL prints for it. */
+  readonly json?: true;
   readonly nullable: boolean;
 }
 
@@ -55,7 +75,8 @@ export interface NullType {
   readonly nullable: boolean;
 }
 
-export type SqlType = IntegerType | FloatType | DecimalType | DateType | DatetimeType | StringType | NullType;
+export type SqlType =
+  IntegerType | FloatType | DecimalType | DateType | DatetimeType | TimeType | StringType | NullType;
 
 export type Physical = 'int64' | 'int128' | 'int256' | 'float64' | 'string';
 
@@ -86,10 +107,13 @@ export const datetimeType = (fractionDigits = 0): DatetimeType => ({
   nullable: false,
 });
 
+export const timeType = (fractionDigits = 0): TimeType => ({ kind: 'time', fractionDigits, nullable: false });
+
 export const BOOLEAN: IntegerType = { ...integerType(8), boolean: true };
 export const INT = integerType(32);
 export const BIGINT = integerType(64);
 export const UNSIGNED_BIGINT = integerType(64, true);
+export const YEAR: IntegerType = { ...integerType(16, true), year: true };
 export const FLOAT: FloatType = { kind: 'float', bits: 32, nullable: false };
 export const DOUBLE: FloatType = { kind: 'float', bits: 64, nullable: false };
 export const DATE: DateType = { kind: 'date', nullable: false };
@@ -102,6 +126,25 @@ export const TEXT: StringType = {
   nullable: false,
 };
 export const BYTES: StringType = { ...TEXT, binary: true };
+export const JSON_TYPE: StringType = { ...TEXT, form: 'large', json: true };
+
+export const isJson = (type: SqlType): boolean => type.kind === 'string' && type.json === true;
+export const isYear = (type: SqlType): boolean => type.kind === 'integer' && type.year === true;
+export const membersOf = (type: SqlType): readonly string[] | undefined =>
+  type.kind === 'string' ? type.members : undefined;
+
+/** The collation of text, and the default for any other type. */
+export const collationOf = (type: SqlType): Collation =>
+  (type.kind === 'string' && type.collation) || DEFAULT_COLLATION;
+
+/** Text under a collation, held as a column holds it unless `coercibility` is given. Other types have none. */
+export function withCollation<T extends SqlType>(type: T, collation: Collation, coercibility?: Coercibility): T {
+  if (type.kind !== 'string' || type.binary || type.json) return type;
+  const named = collation === DEFAULT_COLLATION && !coercibility ? undefined : collation;
+  return type.collation === named && type.coercibility === coercibility
+    ? type
+    : { ...type, collation: named, coercibility };
+}
 
 export function withNullable<T extends SqlType>(type: T, nullable: boolean): T {
   return type.nullable === nullable ? type : { ...type, nullable };
@@ -124,7 +167,7 @@ export function physicalOf(type: SqlType): Physical {
 /** Whether the 64 bits that hold a value are read without a sign. Narrower unsigned types fit a signed word. */
 export const isUnsigned64 = (type: SqlType): boolean => type.kind === 'integer' && type.bits === 64 && type.unsigned;
 
-/** Inclusive bounds on the held form of an integer, decimal, date or datetime. */
+/** Inclusive bounds on the held form of an integer, decimal, date, datetime or time. */
 export interface Range {
   readonly min: bigint;
   readonly max: bigint;
@@ -133,6 +176,8 @@ export interface Range {
 export const MICROS_PER_DAY = 86_400_000_000n;
 /** 0000-01-01 to 9999-12-31. */
 const DAYS: Range = { min: -719_528n, max: 2_932_896n };
+/** 838:59:59. */
+export const MAX_TIME_MICROS = 3_020_399_000_000n;
 
 export function rangeOfType(type: SqlType): Range | undefined {
   switch (type.kind) {
@@ -148,6 +193,8 @@ export function rangeOfType(type: SqlType): Range | undefined {
       return DAYS;
     case 'datetime':
       return { min: DAYS.min * MICROS_PER_DAY, max: (DAYS.max + 1n) * MICROS_PER_DAY - 1n };
+    case 'time':
+      return { min: -MAX_TIME_MICROS, max: MAX_TIME_MICROS };
     case 'null':
       return { min: 0n, max: 0n };
     default:
@@ -157,7 +204,11 @@ export function rangeOfType(type: SqlType): Range | undefined {
 
 const INTEGER_NAMES = { 8: 'tinyint', 16: 'smallint', 24: 'mediumint', 32: 'int', 64: 'bigint' };
 
-function stringTypeName({ binary, form, maxLength }: StringType): string {
+const quotedMember = (member: string): string => `'${member.replaceAll('\\', '\\\\').replaceAll("'", "''")}'`;
+
+function stringTypeName({ binary, form, maxLength, members, json }: StringType): string {
+  if (json) return 'json';
+  if (members) return `enum(${members.map(quotedMember).join()})`;
   if (form !== 'large') return `${form === 'varying' ? 'var' : ''}${binary ? 'binary' : 'char'}(${maxLength})`;
   const size = maxLength < 2 ** 8 ? 'tiny' : maxLength < 2 ** 16 ? '' : maxLength < 2 ** 24 ? 'medium' : 'long';
   return size + (binary ? 'blob' : 'text');
@@ -167,6 +218,7 @@ function stringTypeName({ binary, form, maxLength }: StringType): string {
 export function typeName(type: SqlType): string {
   switch (type.kind) {
     case 'integer':
+      if (type.year) return 'year';
       return type.boolean ? 'tinyint(1)' : INTEGER_NAMES[type.bits] + (type.unsigned ? ' unsigned' : '');
     case 'float':
       return type.bits === 32 ? 'float' : 'double';
@@ -174,6 +226,8 @@ export function typeName(type: SqlType): string {
       return `decimal(${type.precision},${type.scale})`;
     case 'datetime':
       return (type.timestamp ? 'timestamp' : 'datetime') + (type.fractionDigits ? `(${type.fractionDigits})` : '');
+    case 'time':
+      return type.fractionDigits ? `time(${type.fractionDigits})` : 'time';
     case 'string':
       return stringTypeName(type);
     default:
@@ -181,8 +235,14 @@ export function typeName(type: SqlType): string {
   }
 }
 
+/** Equal for two types exactly when they differ in nothing but whether they can be NULL. */
+export const valueTypeKey = (type: SqlType): string =>
+  type.kind === 'string' && type.collation
+    ? `${typeName(type)} ${type.collation} ${type.coercibility ?? 'implicit'}`
+    : typeName(type);
+
 /** Equal for two types exactly when they are the same type. */
-export const typeKey = (type: SqlType): string => typeName(type) + (type.nullable ? '?' : '');
+export const typeKey = (type: SqlType): string => valueTypeKey(type) + (type.nullable ? '?' : '');
 
 /**
  * One value outside a column: a bigint for the integer representations (never negative for an unsigned type),

@@ -4,6 +4,7 @@ export { asCondition, assignTo, castTo } from './conversion.ts';
 export { isCheapCall } from './cost.ts';
 export * from './declaration.ts';
 export { type EmitOptions, emitCall } from './emit-call.ts';
+export { groupingKey, joinKeys, orderingKey } from './keys.ts';
 export { failingOnZeroDivisor } from './numbers/arithmetic.ts';
 export { carried, roundedLiteral } from './numbers/carried.ts';
 export { scaleOf } from './numbers/numeric-types.ts';
