@@ -1,15 +1,64 @@
 // What each kind of plan node reads and makes, and the ways to build nodes that several rules share.
-import { type Column, type Computed, chunkOf, type Expression, type Segment, type Value } from '@quern/core';
-import type { Filter, Plan, Project, Scan, Values } from './logical-plan.ts';
+import {
+  type Column,
+  type Computed,
+  chunkOf,
+  type Expression,
+  type Segment,
+  type Value,
+  withNullable,
+} from '@quern/core';
+import type { Filter, Join, JoinType, Plan, Project, Scan, Shared, Union, Values } from './logical-plan.ts';
 
-export const inputOf = (plan: Plan): Plan | undefined => ('input' in plan ? plan.input : undefined);
+export { expressionsReadBy, mapExpressions } from './node-expressions.ts';
 
-/** Rebuilds a node over a changed input. Returns the same object where nothing changed. */
-export function mapInput(plan: Plan, change: (input: Plan) => Plan): Plan {
-  if (!('input' in plan)) return plan;
-  const input = change(plan.input);
-  return input === plan.input ? plan : { ...plan, input };
+/** A join's left and right, a share's definition and input, a recursion's anchor and steps. */
+export function inputsOf(plan: Plan): readonly Plan[] {
+  switch (plan.kind) {
+    case 'join':
+      return [plan.left, plan.right];
+    case 'union':
+      return plan.branches.map((branch) => branch.plan);
+    case 'share':
+      return [plan.definition, plan.input];
+    case 'recursion':
+      return [plan.anchor.plan, ...plan.steps.map((step) => step.plan)];
+    default:
+      return 'input' in plan ? [plan.input] : [];
+  }
 }
+
+/** Rebuilds a node over changed inputs, numbered as by `inputsOf`. Returns the same object where nothing changed. */
+export function mapInputs(plan: Plan, change: (input: Plan, index: number) => Plan): Plan {
+  const before = inputsOf(plan);
+  const inputs = before.map(change);
+  if (inputs.every((input, index) => input === before[index])) return plan;
+  const rebuilt = (branches: Union['branches'], first: number): Union['branches'] =>
+    branches.map(({ columns }, index) => ({ plan: inputs[first + index], columns }));
+  switch (plan.kind) {
+    case 'join':
+      return { ...plan, left: inputs[0], right: inputs[1] };
+    case 'union':
+      return { ...plan, branches: rebuilt(plan.branches, 0) };
+    case 'share':
+      return { ...plan, definition: inputs[0], input: inputs[1] };
+    case 'recursion':
+      return { ...plan, anchor: { ...plan.anchor, plan: inputs[0] }, steps: rebuilt(plan.steps, 1) };
+    default:
+      return 'input' in plan ? { ...plan, input: inputs[0] } : plan;
+  }
+}
+
+/** The node and all beneath it, parents first. */
+export function nodesIn(plan: Plan, found: Plan[] = []): Plan[] {
+  found.push(plan);
+  for (const input of inputsOf(plan)) nodesIn(input, found);
+  return found;
+}
+
+/** The nodes within a plan that read the share of this id. */
+export const readersOf = (id: number, plan: Plan): Shared[] =>
+  nodesIn(plan).filter((node): node is Shared => node.kind === 'shared' && node.id === id);
 
 /** Whether the node handles each row alone, and keeps the columns and the order of its input. */
 export const isRowByRow = (plan: Plan): plan is Filter | Project => plan.kind === 'filter' || plan.kind === 'project';
@@ -27,11 +76,15 @@ export function columnsMadeBy(plan: Plan): readonly Column[] {
     case 'scan':
       return plan.rowId ? [...columnsOf(plan.columns), plan.rowId] : columnsOf(plan.columns);
     case 'file':
+    case 'shared':
       return columnsOf(plan.columns);
     case 'numbers':
       return [plan.column];
     case 'values':
     case 'expand':
+    case 'union':
+    case 'recursion':
+    case 'round':
       return plan.columns;
     case 'project':
       return columnsOf(plan.outputs);
@@ -39,6 +92,11 @@ export function columnsMadeBy(plan: Plan): readonly Column[] {
       return columnsOf([...plan.keys, ...plan.aggregates]);
     case 'fetch':
       return columnsMadeBy(plan.scan);
+    case 'join':
+      return plan.mark ? [plan.mark.column] : [];
+    case 'window':
+      return columnsOf(plan.calls);
+    case 'share':
     case 'filter':
     case 'sort':
     case 'limit':
@@ -47,28 +105,59 @@ export function columnsMadeBy(plan: Plan): readonly Column[] {
   }
 }
 
-export function expressionsReadBy(plan: Plan): readonly Expression[] {
-  switch (plan.kind) {
-    case 'scan':
-    case 'filter':
-      return plan.conditions ?? [];
-    case 'project':
-      return plan.outputs.map(({ expression }) => expression);
-    case 'expand':
-      return plan.variants.flat();
-    case 'aggregate':
-      return [...plan.keys.map(({ expression }) => expression), ...plan.aggregates.flatMap(({ args }) => args)];
-    case 'sort':
-    case 'topN':
-      return columnsOf(plan.keys);
-    case 'fetch':
-      return [plan.rowId];
-    case 'numbers':
-    case 'values':
-    case 'file':
-    case 'limit':
-      return [];
-  }
+export type Side = 'left' | 'right';
+
+export const SIDES: readonly Side[] = ['left', 'right'];
+
+export const otherSide = (side: Side): Side => (side === 'left' ? 'right' : 'left');
+
+/** What becomes of a side's columns: `padded` ones are NULL in the rows that the other side gives without a match. */
+export const JOIN_OUTPUTS: Readonly<Record<JoinType, Readonly<Record<Side, 'kept' | 'padded' | 'dropped'>>>> = {
+  inner: { left: 'kept', right: 'kept' },
+  left: { left: 'kept', right: 'padded' },
+  right: { left: 'padded', right: 'kept' },
+  full: { left: 'padded', right: 'padded' },
+  single: { left: 'kept', right: 'padded' },
+  semi: { left: 'kept', right: 'dropped' },
+  anti: { left: 'kept', right: 'dropped' },
+  rightSemi: { left: 'dropped', right: 'kept' },
+  rightAnti: { left: 'dropped', right: 'kept' },
+  mark: { left: 'kept', right: 'dropped' },
+};
+
+export const asNullable = (column: Column): Column =>
+  column.type.nullable ? column : { ...column, type: withNullable(column.type, true) };
+
+function columnsPassedFrom(join: Join, side: Side): readonly Column[] {
+  const fate = JOIN_OUTPUTS[join.type][side];
+  if (fate === 'dropped') return [];
+  return fate === 'padded' ? outputColumnsOf(join[side]).map(asNullable) : outputColumnsOf(join[side]);
+}
+
+function columnsPassedBy(plan: Plan): readonly Column[] {
+  if (plan.kind === 'join') return SIDES.flatMap((side) => columnsPassedFrom(plan, side));
+  return 'input' in plan && plan.kind !== 'aggregate' ? outputColumnsOf(plan.input) : [];
+}
+
+const outputs = new WeakMap<Plan, ReadonlyMap<number, Column>>();
+
+/** All the columns that can be read above the node, with the types that they have there. */
+export function outputsById(plan: Plan): ReadonlyMap<number, Column> {
+  const known = outputs.get(plan);
+  if (known) return known;
+  const found = new Map<number, Column>();
+  for (const column of columnsPassedBy(plan)) found.set(column.id, column);
+  for (const column of columnsMadeBy(plan)) found.set(column.id, column);
+  outputs.set(plan, found);
+  return found;
+}
+
+export const outputColumnsOf = (plan: Plan): Column[] => [...outputsById(plan).values()];
+
+/** Whether the plan gives every column that the expression reads. */
+export function canCompute(plan: Plan, expression: Expression): boolean {
+  if (expression.kind === 'call') return expression.args.every((argument) => canCompute(plan, argument));
+  return expression.kind === 'literal' || outputsById(plan).has(expression.id);
 }
 
 export const project = (input: Plan, outputs: readonly Computed[]): Plan =>

@@ -6,7 +6,7 @@ import { parse } from '@quern/sql';
 const SEGMENT_ROWS = 1000;
 
 const context: BindContext = {
-  session: { database: 'd', user: 'root', connectionId: 1, serverVersion: '8', nowMicros: 0n, utcOffsetSeconds: 0 },
+  session: { database: 'd', user: 'root', connectionId: 1, serverVersion: '8', nowMicros: 0n, timeZone: 'UTC' },
   table: () => table,
   variable: () => {
     throw new Error('These tests use no variables');

@@ -1,8 +1,8 @@
 // What statistics, conditions and the declarations of functions prove about the rows of a plan.
 import { type Column, type Expression, type Range, rangeOfType } from '@quern/core';
 import { findAggregate, findScalar, type PrimitiveAggregate } from '@quern/functions';
-import type { Aggregate, Expand, LogicalAggregateCall, Plan, Scan } from '../logical-plan.ts';
-import { segmentsOf } from '../nodes.ts';
+import type { Aggregate, Expand, Join, LogicalAggregateCall, Plan, Scan, Union } from '../logical-plan.ts';
+import { JOIN_OUTPUTS, outputsById, SIDES, segmentsOf } from '../nodes.ts';
 import { constraintOf, narrow, rangeOfBounds, union } from './ranges.ts';
 import { rowCountOf, statisticsOf } from './statistics.ts';
 
@@ -33,7 +33,14 @@ export function maxRowsOf(plan: Plan): number {
     case 'values':
       return plan.chunk.rowCount;
     case 'file':
+    case 'shared':
+    case 'recursion':
+    case 'round':
       return Number.POSITIVE_INFINITY;
+    case 'join':
+      return maxJoinedRows(plan);
+    case 'union':
+      return plan.branches.reduce((sum, branch) => sum + maxRowsOf(branch.plan), 0);
     case 'expand':
       return maxRowsOf(plan.input) * plan.variants.length;
     case 'aggregate':
@@ -45,8 +52,20 @@ export function maxRowsOf(plan: Plan): number {
     case 'project':
     case 'sort':
     case 'fetch':
+    case 'window':
+    case 'share':
       return maxRowsOf(plan.input);
   }
+}
+
+function maxJoinedRows(join: Join): number {
+  const fates = JOIN_OUTPUTS[join.type];
+  if (fates.right === 'dropped' || join.type === 'single') return maxRowsOf(join.left);
+  if (fates.left === 'dropped') return maxRowsOf(join.right);
+  const [left, right] = [maxRowsOf(join.left), maxRowsOf(join.right)];
+  const pairs = left === 0 || right === 0 ? 0 : left * right;
+  if (join.type === 'full') return Math.max(pairs, left + right);
+  return Math.max(pairs, join.type === 'left' ? left : 0, join.type === 'right' ? right : 0);
 }
 
 /** Facts about an expression over the rows that the plan gives. */
@@ -116,7 +135,16 @@ function deriveFacts(column: Column, plan: Plan): Facts {
       return { range: { min: 0n, max: BigInt(Math.max(plan.count - 1, 0)) }, neverNull: true };
     case 'values':
     case 'file':
+    case 'shared':
+    case 'recursion':
+    case 'round':
       return typeFacts(column);
+    case 'join':
+      return joinedFacts(column, plan);
+    case 'union':
+      return unitedFacts(column, plan);
+    case 'window':
+      return itemFor(column, plan.calls) ? typeFacts(column) : columnFacts(column, plan.input);
     case 'project':
       return factsOf(itemFor(column, plan.outputs)?.expression ?? column, plan.input);
     case 'expand':
@@ -128,6 +156,7 @@ function deriveFacts(column: Column, plan: Plan): Facts {
     case 'sort':
     case 'limit':
     case 'topN':
+    case 'share':
       return columnFacts(column, plan.input);
   }
 }
@@ -147,6 +176,25 @@ function constrained(column: Column, facts: Facts, conditions: readonly Expressi
       result = { range: narrow(result.range, constraint.range), neverNull: true };
   }
   return result;
+}
+
+/** Also answers for the columns that only the join's conditions can read. */
+function joinedFacts(column: Column, join: Join): Facts {
+  const side = SIDES.find((candidate) => outputsById(join[candidate]).has(column.id));
+  if (!side) return typeFacts(column);
+  const facts = columnFacts(column, join[side]);
+  return JOIN_OUTPUTS[join.type][side] === 'padded' ? { ...facts, neverNull: false } : facts;
+}
+
+function unitedFacts(column: Column, { columns, branches }: Union): Facts {
+  const index = columns.findIndex(({ id }) => id === column.id);
+  if (index < 0 || branches.length === 0) return typeFacts(column);
+  const parts = branches.map((branch) => columnFacts(branch.columns[index], branch.plan));
+  const ranges = parts.map(({ range }) => range);
+  return {
+    range: ranges.every((range) => range !== undefined) ? ranges.reduce(union) : rangeOfType(column.type),
+    neverNull: parts.every(({ neverNull }) => neverNull),
+  };
 }
 
 function expandedFacts(column: Column, { columns, variants, input }: Expand): Facts {

@@ -1,5 +1,5 @@
 import { type Column, columnsIn } from '@quern/core';
-import { project, values } from '../nodes.ts';
+import { outputColumnsOf, project, readersOf, values } from '../nodes.ts';
 import type { Rule } from '../rule.ts';
 
 /** Gives nothing where every item is used. */
@@ -36,6 +36,34 @@ export const columnPruning: Rule = {
         if (aggregates?.length === 0 && plan.keys.length === 0) return values([], [[]]);
         return aggregates && { ...plan, aggregates };
       }
+      case 'window': {
+        const calls = onlyUsed(plan.calls, isDemanded);
+        return calls && (calls.length > 0 ? { ...plan, calls } : plan.input);
+      }
+      case 'shared': {
+        const columns = onlyUsed(plan.columns, isDemanded);
+        return columns && { ...plan, columns };
+      }
+      case 'union':
+      case 'expand': {
+        const isUsed = plan.columns.map(({ id }) => isDemanded(id));
+        if (!isUsed.includes(false)) return undefined;
+        const used = <Item>(items: readonly Item[]): Item[] => items.filter((_, index) => isUsed[index]);
+        const columns = used(plan.columns);
+        if (plan.kind === 'expand') return { ...plan, columns, variants: plan.variants.map(used) };
+        return {
+          ...plan,
+          columns,
+          branches: plan.branches.map((branch) => ({ ...branch, columns: used(branch.columns) })),
+        };
+      }
+      case 'join': {
+        if (plan.type !== 'mark' && plan.type !== 'single') return undefined;
+        const added = plan.mark ? [plan.mark.column] : outputColumnsOf(plan.right);
+        return added.some(({ id }) => isDemanded(id)) ? undefined : plan.left;
+      }
+      case 'share':
+        return readersOf(plan.id, plan.input).length === 0 ? plan.input : undefined;
       default:
         return undefined;
     }

@@ -1,4 +1,5 @@
 import type { Rule } from '../rule.ts';
+import { SEARCH_OPTIMIZATIONS } from '../search/options.ts';
 import { aggregateInlining } from './aggregate-inlining.ts';
 import { columnPruning } from './column-pruning.ts';
 import { conditionOrdering } from './condition-ordering.ts';
@@ -23,7 +24,7 @@ import { valueRanges } from './value-ranges.ts';
 import { anyGroups, mostFrequent } from './wanted-groups.ts';
 
 /** In the order in which they run. A rule is listed again where later ones make more work for it. */
-export const RULES: readonly Rule[] = [
+export const RULES_BEFORE_SEARCH: readonly Rule[] = [
   columnPruning,
   unseenSorts,
 
@@ -44,7 +45,9 @@ export const RULES: readonly Rule[] = [
   distinctAggregates,
   countRows,
   valueRanges,
+];
 
+export const RULES_AFTER_SEARCH: readonly Rule[] = [
   sortKeys,
   topN,
   threadLimits,
@@ -56,6 +59,11 @@ export const RULES: readonly Rule[] = [
 ];
 
 /** The rules that `disabled_optimizations` can turn off, each with what it does. */
-export const PLANNER_OPTIMIZATIONS: Readonly<Record<string, string>> = Object.fromEntries(
-  RULES.filter(({ required }) => !required).map(({ name, description }) => [name, description]),
-);
+export const PLANNER_OPTIMIZATIONS: Readonly<Record<string, string>> = {
+  ...Object.fromEntries(
+    [...RULES_BEFORE_SEARCH, ...RULES_AFTER_SEARCH]
+      .filter(({ required }) => !required)
+      .map(({ name, description }) => [name, description]),
+  ),
+  ...SEARCH_OPTIMIZATIONS,
+};

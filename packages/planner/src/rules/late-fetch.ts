@@ -1,13 +1,13 @@
 import { BIGINT, columnsIn } from '@quern/core';
 import type { Plan, Scan } from '../logical-plan.ts';
-import { expressionsReadBy, inputOf, mapInput, originOf } from '../nodes.ts';
+import { expressionsReadBy, mapInputs, nodesIn, originOf } from '../nodes.ts';
 import type { Rule } from '../rule.ts';
 
 /** One thread fetches the rows, each perhaps from a block of its own. Beyond this many, the scan reads them faster. */
 const MAX_FETCHED_ROWS = 1024;
 
 const withScan = (plan: Plan, scan: Scan): Plan =>
-  plan.kind === 'scan' ? scan : mapInput(plan, (input) => withScan(input, scan));
+  plan.kind === 'scan' ? scan : mapInputs(plan, (input) => withScan(input, scan));
 
 /**
  * Segments never change, so a row id finds the same values later. Only filters and projections may lie between the
@@ -20,8 +20,7 @@ export const lateFetch: Rule = {
     if (plan.kind !== 'topN' || plan.count > MAX_FETCHED_ROWS) return undefined;
     const scan = originOf(plan.input);
     if (scan.kind !== 'scan' || scan.rowId) return undefined;
-    const read = columnsIn([]);
-    for (let node: Plan | undefined = plan; node; node = inputOf(node)) columnsIn(expressionsReadBy(node), read);
+    const read = columnsIn(nodesIn(plan).flatMap(expressionsReadBy));
     const late = scan.columns.filter(({ column }) => !read.has(column.id) && demand.columns.has(column.id));
     if (late.length === 0) return undefined;
     const rowId = columns.create('row_id', BIGINT);

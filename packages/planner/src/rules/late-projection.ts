@@ -1,7 +1,7 @@
 import { type Column, type Computed, columnsIn } from '@quern/core';
 import { isVolatile } from '@quern/functions';
 import type { Plan } from '../logical-plan.ts';
-import { columnsOf, expressionsReadBy, isRowByRow, mapInput, project } from '../nodes.ts';
+import { columnsOf, expressionsReadBy, isRowByRow, mapInputs, project } from '../nodes.ts';
 import type { Rule } from '../rule.ts';
 
 /** The rows that survive are on one thread. Beyond this many, computing on all threads first may be faster. */
@@ -19,7 +19,7 @@ function withoutUnread(plan: Plan, read: Map<number, Column>, late: Computed[][]
     node = { ...plan, outputs: plan.outputs.filter(isEarly) };
   }
   columnsIn(expressionsReadBy(node), read);
-  return mapInput(node, (input) => withoutUnread(input, read, late));
+  return mapInputs(node, (input) => withoutUnread(input, read, late));
 }
 
 /** An output that no sort key or condition reads cannot change which rows are kept, so it is needed only for those. */

@@ -14,8 +14,8 @@ export const sharedAggregates: Rule = {
     if (plan.kind !== 'aggregate' || plan.aggregates.length < 2) return undefined;
     const first = new Map<string, Column>();
     const copies: Computed[] = [];
-    const aggregates = plan.aggregates.filter(({ column, name, args, distinct }) => {
-      if (args.some(isVolatile)) return true;
+    const aggregates = plan.aggregates.filter(({ column, name, args, distinct, orderBy }) => {
+      if (orderBy || args.some(isVolatile)) return true;
       const key = `${name} ${distinct} ${args.map(expressionKey).join()}`;
       const original = first.get(key);
       if (original) copies.push({ column, expression: castTo(original, column.type) });
