@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { QuernError } from '@quern/core';
+import { QuernError, type Segment } from '@quern/core';
 import { SEGMENT_PREFIX, type Store } from '@quern/storage';
 import type { Change, Entry } from './change.ts';
 import { Collector } from './collector.ts';
@@ -71,8 +71,19 @@ export class Catalog {
 
   /** Durable when it returns. All of the changes apply or none does. */
   async commit(changes: readonly Change[]): Promise<void> {
-    await this.enqueue(() => this.append(changes));
+    await this.commitIf(changes, () => true);
+  }
+
+  /** As `commit`, but only onto a snapshot that passes the test, whichever coordinator made it. Tells whether it did. */
+  async commitIf(changes: readonly Change[], test: (snapshot: Snapshot) => boolean): Promise<boolean> {
+    const isCommitted = await this.enqueue(() => this.append(changes, test));
     await this.collectDropped();
+    return isCommitted;
+  }
+
+  /** For segments that were never meant for the log, and that nothing reads any more. */
+  async removeUnlogged(segments: readonly Segment[]): Promise<void> {
+    await this.startChore(this.collector.remove(segments));
   }
 
   /** Removes the segments of a write that failed. If its commit got through after all, they stay. */
@@ -100,7 +111,7 @@ export class Catalog {
     return this.current.position.epoch === this.ownEpoch;
   }
 
-  private enqueue(job: () => Promise<void>): Promise<void> {
+  private enqueue<T>(job: () => Promise<T>): Promise<T> {
     if (this.closed) return Promise.reject(new QuernError('shuttingDown', 'Server shutdown in progress'));
     const result = this.lastJob.then(job);
     this.lastJob = Promise.allSettled([result]);
@@ -118,17 +129,18 @@ export class Catalog {
     return this.collector.hasDropped && this.holdsEpoch ? this.startChore(this.collector.removeDropped()) : undefined;
   }
 
-  private async append(changes: Entry['changes']): Promise<void> {
+  private async append(changes: Entry['changes'], test?: (snapshot: Snapshot) => boolean): Promise<boolean> {
     // Each lost race is another writer's commit, so the log always advances.
     for (;;) {
       await this.catchUp();
+      if (test && !test(this.current)) return false;
       const entry = { sequence: this.sequence + 1, id: randomUUID(), time: new Date().toISOString(), changes };
       const transition = new Transition(this.current);
       transition.apply(entry);
       if (await this.write(entry)) {
         this.publish(transition);
         this.startChore(this.log.checkpointIfDue(this.current));
-        return;
+        return true;
       }
     }
   }

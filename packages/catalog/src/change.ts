@@ -1,11 +1,25 @@
-import type { Segment, TableSchema } from '@quern/core';
+import type { Index, Segment, TableSchema, View } from '@quern/core';
 
 /** Changes are stored as they are declared here, so a new name or meaning needs a new format version. */
 export type Change =
-  | { readonly kind: 'createDatabase'; readonly database: string }
+  | { readonly kind: 'createDatabase'; readonly database: string; readonly collation?: string }
   | { readonly kind: 'dropDatabase'; readonly database: string }
-  | { readonly kind: 'createTable'; readonly database: string; readonly name: string; readonly schema: TableSchema }
+  | {
+      readonly kind: 'createTable';
+      readonly database: string;
+      readonly name: string;
+      readonly schema: TableSchema;
+      readonly segments?: readonly Segment[];
+    }
   | { readonly kind: 'dropTable'; readonly database: string; readonly name: string }
+  | {
+      readonly kind: 'setIndexes';
+      readonly database: string;
+      readonly name: string;
+      readonly indexes: readonly Index[];
+    }
+  | { readonly kind: 'createView'; readonly view: View; readonly replace: boolean }
+  | { readonly kind: 'dropView'; readonly database: string; readonly name: string }
   | {
       readonly kind: 'addSegments';
       readonly database: string;

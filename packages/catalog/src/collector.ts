@@ -1,4 +1,4 @@
-import type { Table } from '@quern/core';
+import type { Segment, Table } from '@quern/core';
 import { SEGMENT_PREFIX, type Store, segmentKey } from '@quern/storage';
 import { epochOf } from './query-id.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -35,7 +35,11 @@ export class Collector {
   async removeDropped(): Promise<void> {
     const { held = [], free = [] } = Object.groupBy(this.dropped, (table) => (this.isHeld(table) ? 'held' : 'free'));
     this.dropped = held;
-    for (const key of keysOf(free)) await this.store.remove(key);
+    await this.remove(free.flatMap((table) => table.segments));
+  }
+
+  async remove(segments: readonly Segment[]): Promise<void> {
+    for (const { id } of segments) await this.store.remove(segmentKey(id));
   }
 
   /** Safe because the log refuses segments of an earlier epoch than its own. */

@@ -1,6 +1,14 @@
-import type { Table } from '@quern/core';
+import type { Table, View } from '@quern/core';
 
-export type Databases = ReadonlyMap<string, ReadonlyMap<string, Table>>;
+/** No name belongs to both a table and a view. */
+export interface Database {
+  /** That of its new tables, where it is not the server's. */
+  readonly collation?: string;
+  readonly tables: ReadonlyMap<string, Table>;
+  readonly views: ReadonlyMap<string, View>;
+}
+
+export type Databases = ReadonlyMap<string, Database>;
 
 export interface Position {
   /** The number of the last entry applied. */
@@ -10,8 +18,20 @@ export interface Position {
 }
 
 export interface Checkpoint extends Position {
-  readonly databases: readonly { readonly name: string; readonly tables: readonly Table[] }[];
+  readonly databases: readonly {
+    readonly name: string;
+    readonly collation?: string;
+    readonly tables: readonly Table[];
+    /** Absent in format 1. */
+    readonly views?: readonly View[];
+  }[];
 }
+
+const byName = <T extends Table | View>(objects: readonly T[]): Map<string, T> =>
+  new Map(objects.map((object) => [object.name, object]));
+
+const inOrder = <T extends Table | View>(objects: ReadonlyMap<string, T> | undefined): T[] =>
+  [...(objects?.values() ?? [])].sort((a, b) => (a.name < b.name ? -1 : 1));
 
 /** The catalog as of one entry of the log. It shares with its predecessor whatever that entry left alone. */
 export class Snapshot {
@@ -26,12 +46,21 @@ export class Snapshot {
   }
 
   static fromCheckpoint({ databases, ...position }: Checkpoint): Snapshot {
-    const byName = (tables: readonly Table[]) => new Map(tables.map((table) => [table.name, table]));
-    return new Snapshot(position, new Map(databases.map(({ name, tables }) => [name, byName(tables)])));
+    const entries = databases.map(({ name, collation, tables, views = [] }): [string, Database] => [
+      name,
+      { collation, tables: byName(tables), views: byName(views) },
+    ]);
+    return new Snapshot(position, new Map(entries));
   }
 
   toCheckpoint(): Checkpoint {
-    return { ...this.position, databases: this.databases().map((name) => ({ name, tables: this.tables(name) })) };
+    const databases = this.databases().map((name) => ({
+      name,
+      collation: this.contents.get(name)?.collation,
+      tables: this.tables(name),
+      views: this.views(name),
+    }));
+    return { ...this.position, databases };
   }
 
   /** In order of name. */
@@ -41,10 +70,18 @@ export class Snapshot {
 
   /** In order of name. Empty for an unknown database. */
   tables(database: string): Table[] {
-    return [...(this.contents.get(database)?.values() ?? [])].sort((a, b) => (a.name < b.name ? -1 : 1));
+    return inOrder(this.contents.get(database)?.tables);
+  }
+
+  views(database: string): View[] {
+    return inOrder(this.contents.get(database)?.views);
   }
 
   table(database: string, name: string): Table | undefined {
-    return this.contents.get(database)?.get(name);
+    return this.contents.get(database)?.tables.get(name);
+  }
+
+  view(database: string, name: string): View | undefined {
+    return this.contents.get(database)?.views.get(name);
   }
 }

@@ -183,7 +183,7 @@ describe('damage', () => {
   it.each<[string, (files: Map<string, Uint8Array>) => unknown]>([
     ['fails its checksum', edit('"t"', '"u"')],
     ['has no valid header', (files) => files.set(KEY, new Uint8Array())],
-    ['has catalog format 2', edit('catalog 1', 'catalog 2')],
+    ['has catalog format 3', edit('catalog 2', 'catalog 3')],
     ['holds entry 1', (files) => files.set(KEY, files.get(KEY.replace('2', '1')) ?? new Uint8Array())],
     ['is missing, and later ones exist', (files) => files.delete(KEY)],
     [

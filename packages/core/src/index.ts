@@ -7,6 +7,7 @@ export * from './file.ts';
 export * from './fragment.ts';
 export * from './join.ts';
 export * from './printing.ts';
+export * from './sketch.ts';
 export * from './table.ts';
 export * from './task.ts';
 export * from './types.ts';

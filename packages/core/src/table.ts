@@ -15,6 +15,8 @@ export interface ColumnStatistics {
   readonly nullCount: number;
   /** Exact. Absent where every row is NULL, where a float is NaN, and for strings. */
   readonly bounds?: { readonly min: bigint | number; readonly max: bigint | number };
+  /** Of the values other than NULL. See `distinctCountOf`. Absent in segments that were written without one. */
+  readonly sketch?: Uint8Array;
 }
 
 export interface Segment {
@@ -26,10 +28,21 @@ export interface Segment {
   readonly statistics: Readonly<Record<number, ColumnStatistics>>;
 }
 
+/** Nothing is stored for an index. Every write checks a primary or unique one, so a plan may rely on it. */
+export interface Index {
+  readonly name: string;
+  /** By `TableColumn.id`. Rows with a NULL in one of them may repeat. */
+  readonly columns: readonly number[];
+  readonly kind: 'primary' | 'unique' | 'plain';
+  /** For each column, how many leading characters count, or 0 for all. Unique prefixes imply unique values. */
+  readonly prefixLengths?: readonly number[];
+}
+
 export interface TableSchema {
   readonly columns: readonly TableColumn[];
   /** Ids of the columns by which each segment is sorted. May be empty. */
   readonly sortKey: readonly number[];
+  readonly indexes?: readonly Index[];
   readonly comment?: string;
 }
 
@@ -39,4 +52,14 @@ export interface Table extends TableSchema {
   readonly database: string;
   readonly name: string;
   readonly segments: readonly Segment[];
+}
+
+export interface View {
+  readonly database: string;
+  readonly name: string;
+  /** Its query, as it was written. */
+  readonly sql: string;
+  readonly columnNames: readonly string[];
+  /** The database of the tables that the query names without one. */
+  readonly defaultDatabase?: string;
 }

@@ -108,7 +108,8 @@ async function checkRoundTrip(type: SqlType, values: readonly Value[], batchRows
 
   const numbers = numbersIn(values);
   const bounds = numbers.length === 0 || numbers.includes(Number.NaN) ? undefined : boundsOf(numbers);
-  expect(segment.statistics[0]).toEqual({ nullCount: values.filter((value) => value === null).length, bounds });
+  const { sketch: _, ...exact } = segment.statistics[0];
+  expect(exact).toEqual({ nullCount: values.filter((value) => value === null).length, bounds });
 
   const pins = rig.cache.pins();
   const column = rig.cache.column(segment.id, 0, type, pins);

@@ -1,5 +1,5 @@
 import type { Catalog, Snapshot } from '@quern/catalog';
-import { type DataFile, type FileFormat, type Literal, QuernError, type Table } from '@quern/core';
+import { type DataFile, type FileFormat, type Literal, QuernError, type Table, type View } from '@quern/core';
 import { describeFile } from '@quern/formats';
 import type { SessionContext } from '@quern/functions';
 import type { Reply } from '@quern/mysql';
@@ -41,6 +41,7 @@ export class StatementContext implements BindContext {
       connectionId: state.client.connectionId,
       serverVersion: SERVER_VERSION,
       nowMicros: BigInt(Date.now()) * 1000n,
+      timeZone: state.variables.timeZone,
       utcOffsetSeconds: state.variables.utcOffsetSeconds,
     };
   }
@@ -56,6 +57,10 @@ export class StatementContext implements BindContext {
     const table = this.snapshot.table(database, name);
     if (table === undefined) throw new QuernError('unknownTable', `Table '${database}.${name}' doesn't exist`);
     return table;
+  }
+
+  view(database: string, name: string): View | undefined {
+    return this.snapshot.view(database, name);
   }
 
   tableNamed({ database, name }: TableName): Table {

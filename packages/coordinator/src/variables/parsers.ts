@@ -41,6 +41,14 @@ export const parseSwitch: Parser<boolean> = (text, variable) => {
   return value;
 };
 
+/** As in MySQL, a number beyond a bound becomes that bound. */
+export function wholeNumberWithin(min: number, max: number): Parser<number> {
+  return (text, variable) => {
+    if (!/^-?\d+$/.test(text)) throw badValue(text, variable, [`a whole number from ${min} to ${max}`]);
+    return Math.min(Math.max(Number(text), min), max);
+  };
+}
+
 /** For a setting of which one value is built: a word, or a list of words in any order. */
 export function only(value: string): Parser<string> {
   return (text, variable) => {

@@ -49,6 +49,7 @@ function checkedValue({ scope, name, value }: VariableChange): VariableValue {
 /** The variables of one session. Immutable, so that a SET which fails part-way changes nothing. */
 export class SessionVariables {
   readonly autocommit: boolean;
+  readonly timeZone: string;
   readonly utcOffsetSeconds: number;
   readonly settings: QuerySettings;
   private readonly system: ReadonlyMap<string, VariableValue>;
@@ -59,6 +60,7 @@ export class SessionVariables {
     this.user = user;
     const current = (name: SystemVariableName) => this.systemValue(name, 'session');
     this.autocommit = current('autocommit') === true;
+    this.timeZone = String(current('time_zone'));
     this.utcOffsetSeconds = offsetSecondsOf(String(current('time_zone')));
     this.settings = {
       disabledOptimizations: optimizationsIn(String(current('disabled_optimizations'))),

@@ -1,5 +1,5 @@
 // Every system variable: its first value, how it may be changed, and its documentation.
-import { IMPLEMENTATIONS } from '@quern/core';
+import { IMPLEMENTATIONS, MAX_STRING_BYTES } from '@quern/core';
 import { DEFAULT_LIMITS } from '@quern/mysql';
 import manifest from '../../../../package.json' with { type: 'json' };
 import {
@@ -13,6 +13,7 @@ import {
   parseResultCharacterSet,
   parseSwitch,
   parseTimeZone,
+  wholeNumberWithin,
 } from './parsers.ts';
 
 export const SERVER_VERSION = `8.0.33-Quern-${manifest.version}`;
@@ -57,6 +58,16 @@ export const SYSTEM_VARIABLES = {
     doc: 'The seconds that a client has to log in.',
     initial: DEFAULT_LIMITS.handshakeTimeoutMs / 1000,
   },
+  cte_max_recursion_depth: {
+    doc: 'The most rounds of a recursive common table expression.',
+    initial: 1000,
+    parse: wholeNumberWithin(0, 2 ** 32 - 1),
+  },
+  default_storage_engine: {
+    doc: 'Any name is taken, and has no effect: every table is stored in the same way.',
+    initial: 'Quern',
+    parse: (name) => name,
+  },
   disabled_optimizations: {
     doc: "Planner rules and worker optimisations to turn off, separated by commas, or 'all'.",
     initial: '',
@@ -66,6 +77,11 @@ export const SYSTEM_VARIABLES = {
     doc: `The variant to use where a kernel has several: ${IMPLEMENTATIONS.join(', ')}. Empty chooses by measured time.`,
     initial: '',
     parse: parseImplementation,
+  },
+  group_concat_max_len: {
+    doc: 'The most bytes in a result of GROUP_CONCAT.',
+    initial: MAX_STRING_BYTES,
+    parse: wholeNumberWithin(4, MAX_STRING_BYTES),
   },
   local_infile: { doc: 'LOAD DATA LOCAL is allowed.', initial: true },
   lower_case_table_names: { doc: 'The names of databases and tables are case-sensitive.', initial: 0 },

@@ -6,6 +6,7 @@ import { type Block, BlockBuffer, isNarrowable, type Workspace } from './block-b
 import { type Bounds, floatOfKey } from './bounds.ts';
 import { type ColumnWriter, type FinishedColumn, writePages } from './column-writer.ts';
 import { commonDivisor, divideWords, extendSigns, fillFlagged, repack, widthFor } from './packing.ts';
+import { sketchOfBlocks } from './sketches.ts';
 
 /** A value is `base + step * stored`. */
 interface Encoding {
@@ -77,7 +78,8 @@ export class NumberWriter implements ColumnWriter {
     }
     const zones = this.zonesOf(blocks, encoding);
     const layout = { physical, width, base, step, hasNulls: nullCount > 0, zones, pageTable: pages.table };
-    return { layout, statistics: this.statisticsOf(nullCount, bounds) };
+    const sketch = sketchOfBlocks(this.workspace, blocks);
+    return { layout, statistics: { ...this.statisticsOf(nullCount, bounds), sketch } };
   }
 
   release(): void {

@@ -25,6 +25,7 @@ import {
 } from '@quern/wasm';
 import type { Workspace } from './block-buffer.ts';
 import { Growable } from './growable.ts';
+import { addToSketch, buildSketch } from './sketches.ts';
 
 /** Stands for NULL. It has a cell but no slot, so a slot that holds it is empty. */
 export const NULL_ID = 0;
@@ -141,6 +142,14 @@ function rehashKernel(runtime: Runtime) {
   });
 }
 
+function sketchKernel(runtime: Runtime) {
+  return runtime.kernel('stringSet.sketch', ['address', 'address', 'address'], (slots, bytes, registers) => {
+    const add = (slot: I64): void =>
+      when(slot.loadI32(4, SLOT.id).ne(NULL_ID), () => addToSketch(registers, slot.loadI64(4, SLOT.hash)));
+    forRange(slots, slots.add(bytes), add, SLOT.bytes);
+  });
+}
+
 export class StringSet {
   /** Counts `NULL_ID`. */
   size = 1;
@@ -179,6 +188,14 @@ export class StringSet {
     } else {
       this.size = addKernel(runtime, nulls !== 0)(strings, nulls, rowCount, ids, ...state);
     }
+  }
+
+  /** Made from the hashes in the slots, so no string is read again. */
+  sketch(): Uint8Array {
+    const { workspace, slots } = this;
+    return buildSketch(workspace, (registers) =>
+      sketchKernel(workspace.runtime)(slots.address, slots.sizeBytes, registers),
+    );
   }
 
   release(): void {

@@ -85,7 +85,7 @@ export class StringWriter implements ColumnWriter {
     const dictionary = writeDictionary(runtime.heap, pages, hasNulls ? sorted : sorted + CELL.bytes, size);
     return {
       layout: { physical: 'string', width, hasNulls, base: 0n, step: 1n, zones, pageTable: pages.table, dictionary },
-      statistics: { nullCount: zones.nullCounts.reduce((sum, count) => sum + count, 0) },
+      statistics: { nullCount: zones.nullCounts.reduce((sum, count) => sum + count, 0), sketch: this.strings.sketch() },
     };
   }
 
