@@ -1,0 +1,36 @@
+// Turns each lateral join, whose right side is to be run for each left row, into joins that run it once.
+import { maxRowsOf } from '../analysis/facts.ts';
+import type { ColumnFactory, Join, Plan } from '../logical-plan.ts';
+import { canCompute, mapInputs } from '../nodes.ts';
+import { Correlation } from './correlation.ts';
+import { domainJoin } from './domain-join.ts';
+import { compareWithExtremes } from './extremes.ts';
+import { plainJoin } from './plain-join.ts';
+import { PullUp } from './pull-up.ts';
+
+/** A plan that has a row exactly when this one does. */
+function withoutPresentation(plan: Plan): Plan {
+  const keepsFirstRow = plan.kind === 'limit' && plan.offset === 0 && plan.count > 0;
+  return keepsFirstRow || plan.kind === 'project' || plan.kind === 'sort' ? withoutPresentation(plan.input) : plan;
+}
+
+function simplified(join: Join): Join {
+  if (join.type === 'single') return maxRowsOf(join.right) <= 1 ? { ...join, type: 'left' } : join;
+  const isExists = join.mark && !join.mark.test && join.conditions.every((guard) => canCompute(join.left, guard));
+  return isExists ? { ...join, right: withoutPresentation(join.right) } : join;
+}
+
+function unnest({ lateral, ...original }: Join, columns: ColumnFactory): Plan {
+  const join = simplified(original);
+  const correlation = lateral && new Correlation(join);
+  if (!correlation?.affects(join.right)) return join;
+  const pulled = !correlation.isVolatile && new PullUp(correlation, columns).from(join.right);
+  return pulled ? plainJoin(join, pulled, columns) : domainJoin(join, correlation, columns);
+}
+
+/** Works from the innermost subquery outwards, so that the right side of each join has no lateral joins left. */
+export function decorrelate(original: Plan, columns: ColumnFactory): Plan {
+  const compared = original.kind === 'join' && compareWithExtremes(original, columns);
+  const plan = mapInputs(compared || original, (input) => decorrelate(input, columns));
+  return plan.kind === 'join' ? unnest(plan, columns) : plan;
+}

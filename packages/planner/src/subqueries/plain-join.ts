@@ -1,0 +1,56 @@
+// Joins the outer rows to a subquery whose correlated parts have been pulled up.
+import { BOOLEAN, type Computed, call, type Expression, literal, withNullable } from '@quern/core';
+import type { ColumnFactory, Join, Plan } from '../logical-plan.ts';
+import { asNullable, filter, outputColumnsOf, project } from '../nodes.ts';
+import { allOf, condition, isTrue, substitute, TRUE } from './building.ts';
+import { isOneEmptyRow, type Pulled, resolverOf } from './pull-up.ts';
+
+const nullUnless = (isMatched: Expression, { column, expression }: Computed): Computed => ({
+  column: asNullable(column),
+  expression: call('case', [isMatched, expression, literal(null, column.type)], withNullable(column.type, true)),
+});
+
+/** Each outer row has exactly one candidate, so the join's own work is a filter or a projection. */
+function overLookup({ type, left, conditions, mark }: Join, { plan, outputs }: Pulled, lookup: readonly Expression[]) {
+  const rows: Plan = isOneEmptyRow(plan) ? left : { kind: 'join', type: 'left', left, right: plan, conditions: lookup };
+  const isMatched = isTrue(allOf(conditions));
+  if (mark) {
+    const expression = allOf(mark.test ? [isMatched, mark.test] : [isMatched]);
+    return project(rows, [{ column: mark.column, expression }]);
+  }
+  if (type === 'anti') return filter(rows, [condition('not', isMatched)]);
+  if (type === 'inner' || type === 'semi' || conditions.length === 0) return project(filter(rows, conditions), outputs);
+  return project(
+    rows,
+    outputs.map((output) => nullUnless(isMatched, output)),
+  );
+}
+
+/** An output such as `COALESCE(inner, outer)` must be NULL where the join found no row. */
+function withOuterOutputs(join: Join, outputs: readonly Computed[], columns: ColumnFactory): Plan {
+  const found = columns.create('found', BOOLEAN);
+  const neverNull = outputColumnsOf(join.right).filter(({ type }) => !type.nullable);
+  const asMatched = new Map(
+    neverNull.map((column) => [column.id, call('not_null', [asNullable(column)], column.type)]),
+  );
+  return project(
+    { ...join, right: project(join.right, [{ column: found, expression: TRUE }]) },
+    outputs.map(({ column, expression }) =>
+      nullUnless(asNullable(found), { column, expression: substitute(expression, asMatched) }),
+    ),
+  );
+}
+
+export function plainJoin(lateral: Join, pulled: Pulled, columns: ColumnFactory): Plan {
+  const resolve = resolverOf(pulled);
+  const join: Join = {
+    ...lateral,
+    right: pulled.plan,
+    conditions: [...pulled.conditions, ...lateral.conditions.map(resolve)],
+    mark: lateral.mark?.test ? { ...lateral.mark, test: resolve(lateral.mark.test) } : lateral.mark,
+  };
+  if (pulled.lookup) return overLookup(join, pulled, pulled.lookup);
+  if (join.type === 'inner') return project(join, pulled.outputs);
+  const addsNulls = join.type === 'left' || join.type === 'single';
+  return addsNulls && pulled.outputs.length > 0 ? withOuterOutputs(join, pulled.outputs, columns) : join;
+}
