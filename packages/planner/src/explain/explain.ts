@@ -5,7 +5,13 @@ import { printSteps } from './print-steps.ts';
 import { withReadableNames } from './readable-names.ts';
 import { counted, printBytes } from './units.ts';
 
-const PLACEMENTS = { parallel: 'every thread of every worker', single: 'one thread' };
+const PLACEMENTS: Record<Fragment['placement'], string> = {
+  parallel: 'every thread of every worker',
+  perWorker: 'one thread of every worker',
+  single: 'one thread',
+};
+
+const SHUFFLED = 'shuffled by the hash of the keys';
 
 function printStepProfile({ rows, timeMs, memoryBytes, counters }: StepProfile): string {
   const noted = Object.entries(counters).map(([name, count]) => `; ${name}: ${count}`);
@@ -16,12 +22,22 @@ const printExchangeProfile = ({ rows, rawBytes, sentBytes, chunks, uncompressedC
   `${counted(rows, 'row')}, ${rawBytes} raw bytes, ${sentBytes} sent bytes, ` +
   `${uncompressedChunks} of ${counted(chunks, 'chunk')} uncompressed`;
 
-function printExchange({ id, sink }: Fragment, fragments: readonly Fragment[]): string | undefined {
-  if (sink.kind === 'write') return undefined;
-  if (sink.kind === 'result') return 'Exchange to the coordinator';
-  const reader = fragments.findIndex(({ source }) => 'from' in source && source.from === id);
-  const isShuffle = fragments[reader].placement === 'parallel';
-  return `Exchange to fragment ${reader}, ${isShuffle ? 'shuffled by the hash of the keys' : 'gathered'}`;
+/** Gives nothing for a sink that keeps its rows where they are. */
+function printExchange({ output, sink }: Fragment, fragments: readonly Fragment[]): string | undefined {
+  switch (sink.kind) {
+    case 'result':
+      return 'Exchange to the coordinator';
+    case 'build':
+      return `Exchange to the joins, ${sink.distribution === 'broadcast' ? 'broadcast' : SHUFFLED}`;
+    case 'aggregate':
+    case 'shuffle':
+    case 'gather': {
+      const reader = fragments.findIndex(({ source }) => 'from' in source && source.from === output);
+      return `Exchange to fragment ${reader}, ${fragments[reader].placement === 'parallel' ? SHUFFLED : 'gathered'}`;
+    }
+    default:
+      return undefined;
+  }
 }
 
 function printFragment(fragment: Fragment, fragments: readonly Fragment[], reports: readonly WorkerReport[]): string[] {

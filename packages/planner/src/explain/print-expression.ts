@@ -65,7 +65,7 @@ function printFunction({ name, args, type }: Call): string {
   return `CASE ${args.map((argument, at) => `${keywordAt(at)} ${printExpression(argument)}`).join(' ')} END`;
 }
 
-function printOperand(expression: Expression): string {
+export function printOperand(expression: Expression): string {
   if (expression.kind !== 'call') return printExpression(expression);
   const operator = printOperator(expression);
   return operator === undefined ? printFunction(expression) : `(${operator})`;

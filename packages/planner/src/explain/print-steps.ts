@@ -2,23 +2,29 @@
 import {
   type AggregateCall,
   type AggregateSink,
+  type BuildSink,
   type Column,
   type Computed,
   type Fragment,
+  type FrameBound,
   formatValue,
   type GroupKey,
+  type JoinOperator,
   literal,
   type Operator,
   physicalOf,
   type Range,
+  type RecursionSource,
+  type RuntimeFilter,
   type Sink,
   type SortKey,
   type Source,
   valueAt,
+  type WindowCall,
 } from '@quern/core';
 import { rowCountOf } from '../analysis/statistics.ts';
 import { columnsOf } from '../nodes.ts';
-import { printConditions, printExpression, printList } from './print-expression.ts';
+import { printConditions, printExpression, printList, printOperand } from './print-expression.ts';
 import { counted } from './units.ts';
 
 /** A step's name, and those of its details that it has. */
@@ -46,13 +52,55 @@ const printKey = (key: GroupKey): string =>
 const printAggregate = ({ column, range }: AggregateCall): string =>
   column.name + (range ? ` [${physicalOf(column.type)}, ${printRange(range, column)}]` : '');
 
+/** The fragments that make an output. */
+function printOrigin(from: number, fragments: readonly Fragment[]): string {
+  let last = from;
+  while (fragments[last + 1]?.output === from) last++;
+  return last === from ? `fragment ${from}` : `fragments ${from} to ${last}`;
+}
+
+function printBound(bound: FrameBound, direction: 'PRECEDING' | 'FOLLOWING'): string {
+  switch (bound.kind) {
+    case 'unbounded':
+      return `UNBOUNDED ${direction}`;
+    case 'rows':
+      if (bound.offset === 0) return 'CURRENT ROW';
+      return `${Math.abs(bound.offset)} ${bound.offset < 0 ? 'PRECEDING' : 'FOLLOWING'}`;
+    case 'peers':
+      return 'PEERS';
+    case 'range':
+      return `${bound.key.name} = ${bound.edge.name}`;
+  }
+}
+
+const printWindowCall = ({ column, frame }: WindowCall): string =>
+  `${column.name} [${printBound(frame.start, 'PRECEDING')} to ${printBound(frame.end, 'FOLLOWING')}]`;
+
+function printRecursion({ from, columns, steps, distinctBy }: RecursionSource, fragments: readonly Fragment[]): string {
+  const printed = steps.map(({ operators, outputs }) =>
+    [...operators.map((operator) => printOperator(operator, fragments)), `Repeat ${printColumns(outputs)}`].join(
+      ' -> ',
+    ),
+  );
+  return step(
+    `Recursion from ${printOrigin(from, fragments)}`,
+    labelled('columns', printColumns(columns)),
+    distinctBy && labelled('distinct by', printList(distinctBy, printExpression)),
+    ...printed.map((text) => `step: [${text}]`),
+  );
+}
+
 function printSource(source: Source, fragments: readonly Fragment[]): string {
+  const origin = 'from' in source ? printOrigin(source.from, fragments) : '';
+  const printFilter = ({ expression, column, from }: RuntimeFilter): string =>
+    `${printOperand(expression)} in ${column.name} of ${printOrigin(from, fragments)}`;
   switch (source.kind) {
     case 'scan':
       return step(
         `Scan ${source.table} (${counted(source.segments.length, 'segment')}, ${counted(rowCountOf(source.segments), 'row')})`,
         labelled('columns', printColumns([...columnsOf(source.columns), ...(source.rowId ? [source.rowId] : [])])),
         labelled('where', printConditions(source.conditions)),
+        labelled('runtime filters', printList(source.runtimeFilters ?? [], printFilter)),
       );
     case 'numbers':
       return `Numbers (${counted(source.count, 'row')})`;
@@ -69,16 +117,48 @@ function printSource(source: Source, fragments: readonly Fragment[]): string {
         labelled('columns', printColumns(columnsOf(source.columns))),
       );
     case 'gather':
-      return `Gather from fragment ${source.from}`;
+      return `Gather from ${origin}`;
     case 'groups': {
       const { sink } = fragments[source.from];
-      return `${sink.kind === 'aggregate' && sink.keys.length > 0 ? 'FinalHashAgg' : 'FinalAgg'} from fragment ${source.from}`;
+      return `${sink.kind === 'aggregate' && sink.keys.length > 0 ? 'FinalHashAgg' : 'FinalAgg'} from ${origin}`;
     }
+    case 'shuffled':
+      return `Receive from ${origin}`;
+    case 'stored':
+      return step(`Read from ${origin}`, labelled('columns', printColumns(columnsOf(source.columns))));
+    case 'sorted':
+      return `MergeRuns from ${origin}`;
+    case 'merge':
+      return step(`Merge from ${origin}`, labelled('by', printList(source.keys, printSortKey)));
+    case 'window':
+      return step(`Window from ${origin}`, labelled('calls', printList(source.calls, printWindowCall)));
+    case 'leftovers':
+      return `${source.matched ? 'Matched' : 'Unmatched'} rows of ${origin}`;
+    case 'recursion':
+      return printRecursion(source, fragments);
   }
 }
 
-function printOperator(operator: Operator): string {
+function printJoin({ from, keys, conditions, gives, mark }: JoinOperator, fragments: readonly Fragment[]): string {
+  const { sink } = fragments[from];
+  const tableKeys = sink.kind === 'build' ? sink.keys : [];
+  const pairs = keys.map(
+    ({ expression, nullSafe }, at) =>
+      `${printOperand(expression)} ${nullSafe ? '<=>' : '='} ${printOperand(tableKeys[at].expression)}`,
+  );
+  const type = gives === 'none' ? 'recording matches' : `${mark?.nullAware ? 'NULL-aware ' : ''}${gives}`;
+  return step(
+    `${keys.length > 0 ? 'HashJoin' : 'LoopJoin'} (${type}) with ${printOrigin(from, fragments)}`,
+    labelled('on', pairs.join(' AND ')),
+    labelled('where', printConditions(conditions)),
+    mark && labelled('mark', mark.test ? printComputed({ ...mark, expression: mark.test }) : mark.column.name),
+  );
+}
+
+function printOperator(operator: Operator, fragments: readonly Fragment[]): string {
   switch (operator.kind) {
+    case 'join':
+      return printJoin(operator, fragments);
     case 'filter':
       return step('Filter', printConditions(operator.conditions));
     case 'project':
@@ -111,8 +191,41 @@ function printAggregateSink({ keys, aggregates, wanted }: AggregateSink): string
   );
 }
 
+const printBuildSink = ({ keys, columns, expectedRows }: BuildSink): string =>
+  step(
+    `Build (about ${counted(expectedRows, 'row')})`,
+    labelled(
+      'keys',
+      printList(keys, ({ expression }) => printExpression(expression)),
+    ),
+    labelled('keeps', printColumns(columns)),
+  );
+
 function printSink(sink: Sink): string {
   switch (sink.kind) {
+    case 'build':
+      return printBuildSink(sink);
+    case 'sort':
+      return step(
+        'SortRuns',
+        labelled('by', printList(sink.keys, printSortKey)),
+        labelled('keeps', printColumns(sink.columns)),
+      );
+    case 'partition':
+      return step(
+        'Partition',
+        labelled('by', printColumns(sink.partitionBy)),
+        labelled('order', printList(sink.orderBy, printSortKey)),
+        labelled('keeps', printColumns(sink.columns)),
+      );
+    case 'shuffle':
+      return step(
+        'Shuffle',
+        labelled('by', printList(sink.keys, printExpression)),
+        labelled('keeps', printColumns(sink.columns)),
+      );
+    case 'store':
+      return sink.columns.length > 0 ? `Store ${printColumns(sink.columns)}` : 'Store no columns';
     case 'aggregate':
       return printAggregateSink(sink);
     case 'write':
@@ -127,6 +240,6 @@ function printSink(sink: Sink): string {
 /** In the order of `TaskReport.steps`. */
 export const printSteps = ({ source, operators, sink }: Fragment, fragments: readonly Fragment[]): string[] => [
   printSource(source, fragments),
-  ...operators.map(printOperator),
+  ...operators.map((operator) => printOperator(operator, fragments)),
   printSink(sink),
 ];

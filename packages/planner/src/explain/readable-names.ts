@@ -4,11 +4,15 @@ import {
   type Computed,
   type Expression,
   type Fragment,
+  type FrameBound,
   type GroupKey,
+  type JoinKey,
   mapArguments,
   type Operator,
   type Sink,
+  type SortKey,
   type Source,
+  type WindowCall,
 } from '@quern/core';
 import { printExpression, printList } from './print-expression.ts';
 
@@ -33,8 +37,13 @@ class Renamer {
     return this.column(column);
   }
 
-  /** Numbers the second and later columns of one name. */
+  private readonly sortKey = (key: SortKey): SortKey => ({ ...key, column: this.column(key.column) });
+
+  private readonly joinKey = (key: JoinKey): JoinKey => ({ ...key, expression: this.expression(key.expression) });
+
+  /** Numbers the second and later columns of one name. Each branch of a union defines the union's columns again. */
   private readonly define = (column: Column): Column => {
+    if (this.renamed.has(column.id)) return this.column(column);
     const uses = (this.uses.get(column.name) ?? 0) + 1;
     this.uses.set(column.name, uses);
     return this.rename(column, uses > 1 ? `${column.name}_${uses}` : column.name);
@@ -51,10 +60,57 @@ class Renamer {
     return { ...key, expression, column: this.rename(key.column, expression.name) };
   }
 
+  /** A column that holds the result of a call is named after the call. */
+  private result(column: Column, name: string, args: readonly Expression[], noArguments: string): Column {
+    const printed = printList(args.map(this.expression), printExpression) || noArguments;
+    return this.define({ ...column, name: `${name.toUpperCase()}(${printed})` });
+  }
+
+  private windowCall(call: WindowCall): WindowCall {
+    const { column, name, args, frame } = call;
+    const bound = (old: FrameBound): FrameBound =>
+      old.kind === 'range' ? { ...old, key: this.column(old.key), edge: this.column(old.edge) } : old;
+    const result = this.result(column, name, args, name === 'count' ? '*' : '');
+    return { ...call, column: result, frame: { start: bound(frame.start), end: bound(frame.end) } };
+  }
+
+  private defineAll<Item extends { readonly column: Column }>(items: readonly Item[]): Item[] {
+    return items.map((item) => ({ ...item, column: this.define(item.column) }));
+  }
+
   private source(source: Source): Source {
-    if (source.kind === 'values') return { ...source, columns: source.columns.map(this.define) };
-    if (source.kind === 'scan') for (const { column } of source.columns) this.define(column);
-    return source;
+    switch (source.kind) {
+      case 'values':
+        return { ...source, columns: source.columns.map(this.define) };
+      case 'numbers':
+        return { ...source, column: this.define(source.column) };
+      case 'file':
+      case 'stored':
+        return { ...source, columns: this.defineAll(source.columns) };
+      case 'scan': {
+        const columns = this.defineAll(source.columns);
+        const runtimeFilters = source.runtimeFilters?.map((filter) => ({
+          ...filter,
+          column: this.column(filter.column),
+          expression: this.expression(filter.expression),
+        }));
+        return { ...source, columns, conditions: source.conditions.map(this.expression), runtimeFilters };
+      }
+      case 'merge':
+        return { ...source, keys: source.keys.map(this.sortKey) };
+      case 'window':
+        return { ...source, calls: source.calls.map((call) => this.windowCall(call)) };
+      case 'recursion': {
+        const columns = source.columns.map(this.define);
+        const steps = source.steps.map(({ operators, outputs }) => ({
+          operators: operators.map((operator) => this.operator(operator)),
+          outputs: outputs.map(this.column),
+        }));
+        return { ...source, columns, steps, distinctBy: source.distinctBy?.map(this.expression) };
+      }
+      default:
+        return source;
+    }
   }
 
   private operator(operator: Operator): Operator {
@@ -67,9 +123,16 @@ class Renamer {
         const variants = operator.variants.map((variant) => variant.map(this.expression));
         return { ...operator, variants, columns: operator.columns.map(this.define) };
       }
-      case 'sort': {
-        const keys = operator.keys.map((key) => ({ ...key, column: this.column(key.column) }));
-        return { ...operator, keys, columns: operator.columns.map(this.column) };
+      case 'sort':
+        return { ...operator, keys: operator.keys.map(this.sortKey), columns: operator.columns.map(this.column) };
+      case 'join': {
+        const { keys, conditions, mark } = operator;
+        return {
+          ...operator,
+          keys: keys.map(this.joinKey),
+          conditions: conditions.map(this.expression),
+          mark: mark && { ...mark, test: mark.test && this.expression(mark.test), column: this.define(mark.column) },
+        };
       }
       case 'limit':
       case 'fetch':
@@ -79,12 +142,31 @@ class Renamer {
 
   private sink(sink: Sink): Sink {
     if (sink.kind === 'write') return { ...sink, values: sink.values.map(this.expression) };
-    if (sink.kind !== 'aggregate') return { ...sink, columns: sink.columns.map(this.column) };
-    const aggregates = sink.aggregates.map((call) => {
-      const args = printList(call.args.map(this.expression), printExpression) || '*';
-      return { ...call, column: this.define({ ...call.column, name: `${call.name.toUpperCase()}(${args})` }) };
-    });
-    return { ...sink, keys: sink.keys.map((key) => this.key(key)), aggregates };
+    if (sink.kind === 'aggregate') {
+      const aggregates = sink.aggregates.map((call) => ({
+        ...call,
+        column: this.result(call.column, call.name, call.args, '*'),
+      }));
+      return { ...sink, keys: sink.keys.map((key) => this.key(key)), aggregates };
+    }
+    const columns = sink.columns.map(this.column);
+    switch (sink.kind) {
+      case 'build':
+        return { ...sink, columns, keys: sink.keys.map(this.joinKey) };
+      case 'sort':
+        return { ...sink, columns, keys: sink.keys.map(this.sortKey) };
+      case 'partition':
+        return {
+          ...sink,
+          columns,
+          partitionBy: sink.partitionBy.map(this.column),
+          orderBy: sink.orderBy.map(this.sortKey),
+        };
+      case 'shuffle':
+        return { ...sink, columns, keys: sink.keys.map(this.expression) };
+      default:
+        return { ...sink, columns };
+    }
   }
 }
 

@@ -1,0 +1,144 @@
+// A join's build side ends in a table. Its probe side streams past that table, and the table's leftovers follow.
+import {
+  type BuildSink,
+  type Column,
+  type Computed,
+  columnsIn,
+  type Expression,
+  expressionKey,
+  type JoinOperator,
+  literal,
+} from '@quern/core';
+import type { Demand } from '../analysis/demand.ts';
+import type { ColumnFactory, Join, JoinType } from '../logical-plan.ts';
+import { asNullable, JOIN_OUTPUTS, outputsById, SIDES, type Side } from '../nodes.ts';
+import { conditionsOf, type Equality } from '../search/equalities.ts';
+import { append, compute, type FragmentList, isOnOneThread, type Stream, start } from './streams.ts';
+
+const STEPS: Record<JoinType, { gives: JoinOperator['gives']; leftovers?: 'matched' | 'unmatched' }> = {
+  inner: { gives: 'inner' },
+  left: { gives: 'left' },
+  right: { gives: 'inner', leftovers: 'unmatched' },
+  full: { gives: 'left', leftovers: 'unmatched' },
+  single: { gives: 'single' },
+  semi: { gives: 'semi' },
+  anti: { gives: 'anti' },
+  rightSemi: { gives: 'none', leftovers: 'matched' },
+  rightAnti: { gives: 'none', leftovers: 'unmatched' },
+  mark: { gives: 'mark' },
+};
+
+export interface JoinTable {
+  readonly from: number;
+  /** The column that holds each key which a runtime filter reads, by the key's `expressionKey`. */
+  readonly filtered: ReadonlyMap<string, Column>;
+}
+
+function keysOf(join: Join): readonly Equality[] {
+  const { keys, testKey } = conditionsOf(join);
+  return testKey ? [testKey] : keys;
+}
+
+const joinKeysOf = (join: Join, side: Side) =>
+  keysOf(join).map((key) => ({ expression: key[side], nullSafe: key.nullSafe }));
+
+const isPartitioned = (join: Join): boolean =>
+  join.distribution === 'partitioned' && conditionsOf(join).keys.length > 0;
+
+function columnsFrom(join: Join, side: Side, read: Iterable<number>): Column[] {
+  const available = outputsById(join[side]);
+  return [...new Set(read)].flatMap((id) => available.get(id) ?? []);
+}
+
+export interface TableOptions {
+  /** On the join itself. */
+  readonly demand: Demand;
+  readonly filteredKeys: readonly Expression[];
+  readonly expectedRows: number;
+  readonly columns: ColumnFactory;
+}
+
+export function buildTable(list: FragmentList, join: Join, rows: Stream, options: TableOptions): JoinTable {
+  const filtered = new Map<string, Column>();
+  const computed: Computed[] = [];
+  for (const expression of options.filteredKeys) {
+    if (filtered.has(expressionKey(expression))) continue;
+    const column = expression.kind === 'column' ? expression : options.columns.create('key', expression.type);
+    if (column !== expression) computed.push({ column, expression });
+    filtered.set(expressionKey(expression), column);
+  }
+  const { others, testKey } = conditionsOf(join);
+  const tested = columnsIn(join.mark?.test && !testKey ? [...others, join.mark.test] : others);
+  const read = columnsFrom(join, 'right', [...options.demand.columns.keys(), ...tested.keys()]);
+  const sink: BuildSink = {
+    kind: 'build',
+    keys: joinKeysOf(join, 'right'),
+    columns: [...columnsIn([...filtered.values(), ...read]).values()],
+    distribution: isPartitioned(join) ? 'partitioned' : 'broadcast',
+    filtered: [...filtered.values()],
+    expectedRows: options.expectedRows,
+    tracksMatches: STEPS[join.type].leftovers !== undefined,
+  };
+  return { from: list.finish(compute(rows, computed), sink), filtered };
+}
+
+function operatorOf(join: Join, from: number): JoinOperator {
+  const { others, testKey } = conditionsOf(join);
+  const mark = join.mark && testKey ? { column: join.mark.column, nullAware: true as const } : join.mark;
+  return {
+    kind: 'join',
+    from,
+    keys: joinKeysOf(join, 'left'),
+    conditions: others,
+    gives: STEPS[join.type].gives,
+    mark,
+  };
+}
+
+/** A padded key is NULL wherever its row happens to be, so only the other keys still say where rows are. */
+function placementAfter(join: Join, probe: Stream): Stream['placedBy'] {
+  const kept = SIDES.filter((side) => JOIN_OUTPUTS[join.type][side] === 'kept');
+  if (!isPartitioned(join)) return kept.includes('left') ? probe.placedBy : undefined;
+  return keysOf(join).map((key, at) =>
+    kept.flatMap((side) => (side === 'left' ? (probe.placedBy?.[at] ?? []) : expressionKey(key.right))),
+  );
+}
+
+export interface ProbeOptions {
+  readonly from: number;
+  /** On the join itself. */
+  readonly demand: Demand;
+  readonly workers: number;
+}
+
+export function probeTable(
+  list: FragmentList,
+  join: Join,
+  rows: Stream,
+  { from, demand, workers }: ProbeOptions,
+): Stream {
+  const { gives, leftovers } = STEPS[join.type];
+  const operator = operatorOf(join, from);
+  const carried = (): Column[] => [...demand.below(join, 0).columns.values()];
+  let probe = rows;
+  if (isPartitioned(join)) {
+    const keys = operator.keys.map(({ expression }) => expression);
+    probe = list.shuffle(rows, keys, carried());
+  } else if (leftovers && workers > 1 && !isOnOneThread(rows)) {
+    // Each worker's copy of a broadcast table would see only some of the matches.
+    probe = list.gather(rows, carried());
+  }
+  const { pipelines } = append(probe, operator);
+  const placedBy = placementAfter(join, probe);
+  if (!leftovers) return { pipelines, placedBy };
+
+  const placement = isOnOneThread(probe) ? 'single' : 'parallel';
+  const rest = start(placement, { kind: 'leftovers', from, matched: leftovers === 'matched' });
+  if (gives === 'none') {
+    list.finish({ pipelines }, { kind: 'store', columns: [] });
+    return { ...rest, placedBy };
+  }
+  const padded = columnsFrom(join, 'left', demand.columns.keys()).map(asNullable);
+  const nulls = padded.map((column) => ({ column, expression: literal(null, column.type) }));
+  return { pipelines: [...pipelines, ...compute(rest, nulls).pipelines], placedBy };
+}
