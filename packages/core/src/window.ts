@@ -24,4 +24,8 @@ export interface WindowCall {
   readonly name: string;
   readonly args: readonly (Column | Literal)[];
   readonly frame: Frame;
+  /** Set once the window has the order that the function needs, as a percentile needs that of its values. */
+  readonly presorted?: true;
+  /** Gives NULL for all rows of a partition but its first. */
+  readonly firstRowOnly?: true;
 }

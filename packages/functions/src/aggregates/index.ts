@@ -1,4 +1,5 @@
 import type { AggregateFunction, ScalarFunction } from '../declaration.ts';
+import { frameEdgeFunctions } from '../windows/frame-edge.ts';
 import { bitAggregates } from './bits.ts';
 import { choiceAggregates } from './choices.ts';
 import { checkedSum, sumAggregates } from './sums.ts';
@@ -11,5 +12,5 @@ export const aggregateFunctions: readonly AggregateFunction[] = [
   ...varianceAggregates,
 ];
 
-/** The scalar functions that turn a finished state into a result. */
-export const finishingFunctions: readonly ScalarFunction[] = [checkedSum, varianceOfMoments];
+/** The scalar functions that aggregates and windows bind to. */
+export const finishingFunctions: readonly ScalarFunction[] = [checkedSum, varianceOfMoments, ...frameEdgeFunctions];

@@ -1,0 +1,125 @@
+// Rows as records, so that reading one in sorted order costs one cache miss and not one for each column. A record has
+// each value as a plain vector holds it, then a byte for each that can be NULL.
+import { type Column, isUnsigned64, physicalOf, type SortKey } from '@quern/core';
+import { loadScalar, type SqlValue, storeScalar } from '@quern/functions';
+import { type Address, type Arena, forRange, type I64, i32, i64, PLAIN_WIDTH, type Vector } from '@quern/wasm';
+import { RowKernel } from '../compiler/row-kernel.ts';
+import { emptiedIfNull, keptIn, storePlain } from '../compiler/vector-access.ts';
+import type { Batch } from '../pipeline/batch.ts';
+import type { StepContext } from '../pipeline/step.ts';
+import { allocatePlain } from '../rows/row-copier.ts';
+import type { KeyReader } from './sort-words.ts';
+
+export const ADDRESS_BYTES = 8;
+
+/** The addresses of some records, in order. */
+export interface Run {
+  readonly addresses: Address;
+  readonly count: number;
+}
+
+export const partOf = ({ addresses, count }: Run, start: number, end = count): Run => ({
+  addresses: addresses + ADDRESS_BYTES * start,
+  count: end - start,
+});
+
+export const recordAt = (addresses: I64, index: I64): I64 => addresses.at(index, ADDRESS_BYTES).loadI64();
+
+interface Field {
+  readonly offset: number;
+  readonly nullOffset: number | undefined;
+}
+
+export class RecordLayout {
+  readonly columns: readonly Column[];
+  readonly bytes: number;
+  private readonly fields = new Map<number, Field>();
+
+  constructor(columns: readonly Column[]) {
+    this.columns = columns;
+    const widths = columns.map(({ type }) => PLAIN_WIDTH[physicalOf(type)]);
+    let [offset, end] = [0, widths.reduce((sum, width) => sum + width, 0)];
+    for (const [index, { id, type }] of columns.entries()) {
+      this.fields.set(id, { offset, nullOffset: type.nullable ? end++ : undefined });
+      offset += widths[index];
+    }
+    this.bytes = Math.ceil(end / 8) * 8;
+  }
+
+  fieldOf({ id, name }: Column): Field {
+    const field = this.fields.get(id);
+    if (!field) throw new Error(`The sorted rows lack ${name} (#${id})`);
+    return field;
+  }
+
+  /** Covers all that the code which loads the column depends on. */
+  keyOf(column: Column): string {
+    const [{ offset, nullOffset }, { type }] = [this.fieldOf(column), column];
+    return `${physicalOf(type)} ${isUnsigned64(type)} ${type.nullable} ${offset} ${nullOffset}`;
+  }
+
+  orderKeyOf(keys: readonly SortKey[]): string {
+    return keys.map(({ column, descending }) => `${this.keyOf(column)} ${descending}`).join();
+  }
+
+  load(record: I64, column: Column): SqlValue {
+    const [{ offset, nullOffset }, { type }] = [this.fieldOf(column), column];
+    const isNull = nullOffset === undefined || !type.nullable ? undefined : record.loadI32(1, nullOffset);
+    return { type, scalar: loadScalar(physicalOf(type), record, offset), isNull };
+  }
+
+  keyReader(keys: readonly SortKey[]): KeyReader {
+    return (record) => (key) => this.load(record, keys[key].column);
+  }
+}
+
+/** Gives a function that writes the batch's live rows as consecutive records, and returns the first one's address. */
+export function recordWriter(context: StepContext, batch: Batch, layout: RecordLayout, arena: Arena): () => Address {
+  const { columns, bytes } = layout;
+  const kernel = new RowKernel(context, batch, {
+    key: `records ${columns.map((column) => layout.keyOf(column))}`,
+    expressions: columns,
+    emit: (rows, records, strings) =>
+      rows.forEach((row) => {
+        const record = records.at(row.index, bytes);
+        for (const [index, column] of columns.entries()) {
+          const [value, { offset, nullOffset }] = [row.value(index), layout.fieldOf(column)];
+          const scalar = emptiedIfNull(value);
+          storeScalar(rows.reader(index)?.shape.lasting ? scalar : keptIn(strings, scalar), record, offset);
+          if (nullOffset !== undefined) record.store(1, value.isNull ?? i32(0), nullOffset);
+        }
+      }),
+  });
+  return () => {
+    const records = arena.allocate(bytes * batch.count);
+    kernel.run(records, arena.handle);
+    return records;
+  };
+}
+
+/** Has the batch read its columns from the records whose addresses begin at `addresses()`. */
+export function defineRecordColumns(
+  context: StepContext,
+  batch: Batch,
+  layout: RecordLayout,
+  addresses: () => Address,
+): void {
+  const gather = (column: Column): Vector => {
+    const [{ type }, { offset, nullOffset = 0 }] = [column, layout.fieldOf(column)];
+    const physical = physicalOf(type);
+    const kernel = context.runtime.kernel(
+      `gather field ${physical} ${type.nullable}`,
+      ['address', 'address', 'address', 'address', 'address', 'address'],
+      (records, count, valueAt, flagAt, data, nulls) =>
+        forRange(i64(0), count, (index) => {
+          const record = recordAt(records, index);
+          const isNull = type.nullable ? record.add(flagAt).loadI32(1) : undefined;
+          storePlain({ type, scalar: loadScalar(physical, record.add(valueAt)), isNull }, data, nulls, index);
+        }),
+    );
+    const vector = allocatePlain(batch.strings, type, batch.rowCount);
+    kernel(addresses(), batch.rowCount, offset, nullOffset, vector.data, vector.nulls);
+    return vector;
+  };
+  for (const column of layout.columns) batch.define(column, () => gather(column));
+}
