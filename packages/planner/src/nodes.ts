@@ -125,6 +125,25 @@ export const JOIN_OUTPUTS: Readonly<Record<JoinType, Readonly<Record<Side, 'kept
   mark: { left: 'kept', right: 'dropped' },
 };
 
+/** The sides whose rows come out as they are, so that a condition on them can as well be tested before the join. */
+export const keptSidesOf = ({ type }: Join): Side[] => SIDES.filter((side) => JOIN_OUTPUTS[type][side] === 'kept');
+
+const MATCHED_SIDES: Readonly<Record<JoinType, readonly Side[]>> = {
+  inner: SIDES,
+  left: ['right'],
+  right: ['left'],
+  full: [],
+  single: ['right'],
+  semi: SIDES,
+  anti: ['right'],
+  rightSemi: SIDES,
+  rightAnti: ['left'],
+  mark: ['right'],
+};
+
+/** The sides on which a row that has no match has no effect on the result. */
+export const matchedSidesOf = ({ type }: Join): readonly Side[] => MATCHED_SIDES[type];
+
 export const asNullable = (column: Column): Column =>
   column.type.nullable ? column : { ...column, type: withNullable(column.type, true) };
 

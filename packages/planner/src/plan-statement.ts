@@ -1,11 +1,11 @@
-// The driver: runs each rule over the plan in turn, then cuts the plan into fragments.
+// The driver: removes correlation, runs the rules and the search over joins, then cuts the plan into fragments.
 import type { Fragment, Sink } from '@quern/core';
 import { Demand } from './analysis/demand.ts';
 import { buildFragments } from './fragments/build-fragments.ts';
 import { type BoundStatement, ColumnFactory, type Plan } from './logical-plan.ts';
-import { columnsMadeBy, columnsOf, mapInputs, nodesIn } from './nodes.ts';
-import type { Rule, RuleContext } from './rule.ts';
-import { RULES_AFTER_SEARCH, RULES_BEFORE_SEARCH } from './rules/index.ts';
+import { columnsMadeBy, columnsOf, nodesIn } from './nodes.ts';
+import { Rewriter } from './rewriter.ts';
+import { PASSES } from './rules/index.ts';
 import { chooseJoins } from './search/choose-joins.ts';
 import { decorrelate } from './subqueries/decorrelate.ts';
 
@@ -24,17 +24,6 @@ function firstFreeId(nodes: readonly Plan[]): number {
   return free;
 }
 
-function rewrite(original: Plan, rule: Rule, context: RuleContext): Plan {
-  let plan = original;
-  for (let next = rule.apply(plan, context); next; next = rule.apply(plan, context)) plan = next;
-  const below = (parent: Plan, input: Plan, index: number): Plan =>
-    rewrite(input, rule, { demand: context.demand.below(parent, index), columns: context.columns });
-  if (plan.kind !== 'share') return mapInputs(plan, (input, index) => below(plan, input, index));
-  // The readers go first, since they decide what is demanded of the definition.
-  const read = mapInputs(plan, (input, index) => (index === 1 ? below(plan, input, index) : input));
-  return mapInputs(read, (input, index) => (index === 0 ? below(read, input, index) : input));
-}
-
 function sinkOf(bound: BoundStatement): Extract<Sink, { kind: 'result' | 'write' }> {
   if (bound.kind === 'query') return { kind: 'result', columns: columnsOf(bound.columns) };
   const { columns, sortKey } = bound.table;
@@ -47,20 +36,15 @@ export function planStatement(bound: BoundStatement, disabled: readonly string[]
   const nodes = nodesIn(bound.plan);
   const columns = new ColumnFactory(firstFreeId(nodes));
   const hasJoins = nodes.some(({ kind }) => kind === 'join');
-  const applied = new Set<string>();
-  let { plan } = bound;
-  const run = (rules: readonly Rule[]): void => {
-    for (const rule of rules) {
-      if (!rule.required && disabled.includes(rule.name)) continue;
-      const rewritten = rewrite(plan, rule, { demand, columns });
-      if (rewritten !== plan) applied.add(rule.name);
-      plan = rewritten;
-    }
-  };
   const options = { workers, disabled, columns };
+  const rewriter = new Rewriter(demand, columns, disabled);
+  let plan = rewriter.run(bound.plan, PASSES.first);
+  if (nodes.some((node) => node.kind === 'join' && node.lateral)) plan = rewriter.run(plan, PASSES.beforeDecorrelation);
   if (hasJoins) plan = decorrelate(plan, columns);
-  run(RULES_BEFORE_SEARCH);
-  if (hasJoins) plan = chooseJoins(plan, demand, options);
-  run(RULES_AFTER_SEARCH);
-  return { fragments: buildFragments(plan, demand, sink, options), appliedRules: [...applied] };
+  plan = rewriter.run(plan, PASSES.simplifying);
+  if (hasJoins) plan = rewriter.run(plan, PASSES.joins);
+  plan = rewriter.run(plan, PASSES.beforeSearch);
+  if (hasJoins) plan = chooseJoins(rewriter.run(plan, PASSES.searchInput), demand, options);
+  plan = rewriter.run(plan, PASSES.afterSearch);
+  return { fragments: buildFragments(plan, demand, sink, options), appliedRules: [...rewriter.applied] };
 }

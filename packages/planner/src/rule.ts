@@ -13,6 +13,11 @@ export interface Rule {
   readonly description: string;
   /** Set where the engine cannot run a plan without the rewrite, so that it cannot be switched off. */
   readonly required?: true;
+  /** Set where the driver is to try it just once on each node, after the node's inputs. */
+  readonly fromLeaves?: true;
   /** Gives nothing where the rule does not apply, which must be so in the end for what it has built. */
   apply(plan: Plan, context: RuleContext): Plan | undefined;
 }
+
+/** One walk over the plan. Several rules share a walk where each makes work for the others further down. */
+export type Pass = Rule | readonly Rule[];

@@ -3,8 +3,10 @@ import { type Column, type Expression, type Range, rangeOfType } from '@quern/co
 import { findAggregate, findScalar, type PrimitiveAggregate } from '@quern/functions';
 import type { Aggregate, Expand, Join, LogicalAggregateCall, Plan, Scan, Union } from '../logical-plan.ts';
 import { JOIN_OUTPUTS, outputsById, SIDES, segmentsOf } from '../nodes.ts';
+import { COMPARISON_NAMES } from './conditions.ts';
 import { constraintOf, narrow, rangeOfBounds, union } from './ranges.ts';
 import { rowCountOf, statisticsOf } from './statistics.ts';
+import { offersOneMatch } from './unique-keys.ts';
 
 export interface Facts {
   /** Bounds on the values that are not NULL. Absent for floats and strings. */
@@ -12,6 +14,8 @@ export interface Facts {
   readonly neverNull: boolean;
   /** A projected column can too, since it is computed when first read. */
   readonly canFail?: boolean;
+  /** A likelier way to fail: the bounds on some call's arguments are known, and do not rule it out. */
+  readonly mayOverflow?: boolean;
 }
 
 /** Counts are BIGINT, so no input can have more rows. */
@@ -63,9 +67,11 @@ function maxJoinedRows(join: Join): number {
   if (fates.right === 'dropped' || join.type === 'single') return maxRowsOf(join.left);
   if (fates.left === 'dropped') return maxRowsOf(join.right);
   const [left, right] = [maxRowsOf(join.left), maxRowsOf(join.right)];
-  const pairs = left === 0 || right === 0 ? 0 : left * right;
-  if (join.type === 'full') return Math.max(pairs, left + right);
-  return Math.max(pairs, join.type === 'left' ? left : 0, join.type === 'right' ? right : 0);
+  if (join.type === 'left' && offersOneMatch(join, 'right')) return left;
+  let pairs = left === 0 || right === 0 ? 0 : left * right;
+  if (offersOneMatch(join, 'right')) pairs = Math.min(pairs, left);
+  if (offersOneMatch(join, 'left')) pairs = Math.min(pairs, right);
+  return pairs + (fates.right === 'padded' ? left : 0) + (fates.left === 'padded' ? right : 0);
 }
 
 /** Facts about an expression over the rows that the plan gives. */
@@ -77,9 +83,16 @@ export function factsOf(expression: Expression, plan: Plan): Facts {
   }
   const args = expression.args.map((argument) => factsOf(argument, plan));
   const ranges = args.map(({ range }) => range);
-  const proven = findScalar(expression.name)?.range?.(ranges, expression);
+  const declaration = findScalar(expression.name);
+  const proven = declaration?.range?.(ranges, expression);
   const { range, neverNull } = typeFacts(expression);
-  return { range: range && narrow(range, proven), neverNull, canFail: !proven || args.some(({ canFail }) => canFail) };
+  const isUnproven = !proven && declaration?.range !== undefined && !ranges.includes(undefined);
+  return {
+    range: range && narrow(range, proven),
+    neverNull: neverNull || (COMPARISON_NAMES.has(expression.name) && args.every((argument) => argument.neverNull)),
+    canFail: !proven || args.some(({ canFail }) => canFail),
+    mayOverflow: isUnproven || args.some(({ mayOverflow }) => mayOverflow),
+  };
 }
 
 const rangesOf = (args: readonly Expression[], plan: Plan): (Range | undefined)[] =>
@@ -209,5 +222,5 @@ function groupedFacts(column: Column, { keys, aggregates, input }: Aggregate): F
   const call = itemFor(column, aggregates);
   if (call) return { ...typeFacts(column), range: stateRange(call, input) };
   const key = itemFor(column, keys);
-  return key ? { ...factsOf(key.expression, input), canFail: false } : typeFacts(column);
+  return key ? { ...factsOf(key.expression, input), canFail: false, mayOverflow: false } : typeFacts(column);
 }

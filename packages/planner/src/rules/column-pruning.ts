@@ -1,5 +1,5 @@
 import { type Column, columnsIn } from '@quern/core';
-import { outputColumnsOf, project, readersOf, values } from '../nodes.ts';
+import { outputColumnsOf, project, values } from '../nodes.ts';
 import type { Rule } from '../rule.ts';
 
 /** Gives nothing where every item is used. */
@@ -62,8 +62,6 @@ export const columnPruning: Rule = {
         const added = plan.mark ? [plan.mark.column] : outputColumnsOf(plan.right);
         return added.some(({ id }) => isDemanded(id)) ? undefined : plan.left;
       }
-      case 'share':
-        return readersOf(plan.id, plan.input).length === 0 ? plan.input : undefined;
       default:
         return undefined;
     }

@@ -1,67 +1,90 @@
-import type { Rule } from '../rule.ts';
+import type { Pass } from '../rule.ts';
 import { SEARCH_OPTIMIZATIONS } from '../search/options.ts';
+import { rowMembership } from '../subqueries/row-membership.ts';
 import { aggregateInlining } from './aggregate-inlining.ts';
+import { carriedConstants } from './carried-constants.ts';
 import { columnPruning } from './column-pruning.ts';
+import { commonConditions } from './common-conditions.ts';
 import { conditionOrdering } from './condition-ordering.ts';
 import { countRows } from './count-rows.ts';
 import { dependentKeys } from './dependent-keys.ts';
+import { determinedKeys } from './determined-keys.ts';
 import { distinctAggregates } from './distinct-aggregates.ts';
+import { earlyAggregation } from './early-aggregation.ts';
 import { emptyResults } from './empty-results.ts';
 import { filterPushdown } from './filter-pushdown.ts';
+import { impliedConditions } from './implied-conditions.ts';
+import { joinPushdown } from './join-pushdown.ts';
 import { lateFetch } from './late-fetch.ts';
 import { lateProjection } from './late-projection.ts';
+import { limitPushdown } from './limit-pushdown.ts';
 import { narrowSums } from './narrow-sums.ts';
 import { offsetSums } from './offset-sums.ts';
+import { outerToInner, singleToLeft, unusedJoins } from './outer-joins.ts';
+import { projectionLifting } from './projection-lifting.ts';
 import { scanConditions } from './scan-conditions.ts';
 import { segmentPruning } from './segment-pruning.ts';
+import { semiJoinPushdown, semiJoins } from './semi-joins.ts';
 import { sharedAggregates } from './shared-aggregates.ts';
 import { sortKeys } from './sort-keys.ts';
 import { statisticsAggregates } from './statistics-aggregates.ts';
 import { threadLimits } from './thread-limits.ts';
 import { topN } from './top-n.ts';
+import { unreadShares } from './unread-shares.ts';
 import { unseenSorts } from './unseen-sorts.ts';
 import { valueRanges } from './value-ranges.ts';
 import { anyGroups, mostFrequent } from './wanted-groups.ts';
+import { wholeGroupAggregates } from './whole-group-aggregates.ts';
+
+const PUSHDOWN = [commonConditions, filterPushdown, semiJoins, singleToLeft, outerToInner, joinPushdown];
 
 /** In the order in which they run. A rule is listed again where later ones make more work for it. */
-export const RULES_BEFORE_SEARCH: readonly Rule[] = [
-  columnPruning,
-  unseenSorts,
+export const PASSES = {
+  first: [wholeGroupAggregates],
+  /** Decorrelation may share a join's left side, which no condition could enter afterwards. */
+  beforeDecorrelation: [[commonConditions, filterPushdown, joinPushdown]],
+  simplifying: [columnPruning, unseenSorts, emptyResults, PUSHDOWN],
+  joins: [
+    rowMembership,
+    columnPruning,
+    projectionLifting,
+    impliedConditions,
+    [...PUSHDOWN, carriedConstants, semiJoinPushdown],
+    emptyResults,
+    [columnPruning, unusedJoins],
+  ],
+  beforeSearch: [
+    conditionOrdering,
+    scanConditions,
+    segmentPruning,
 
-  emptyResults,
-  filterPushdown,
-  conditionOrdering,
-  scanConditions,
-  segmentPruning,
+    aggregateInlining,
+    dependentKeys,
+    offsetSums,
+    countRows,
+    sharedAggregates,
+    columnPruning,
+    earlyAggregation,
+    determinedKeys,
+    statisticsAggregates,
+    narrowSums,
+    distinctAggregates,
+    countRows,
+    valueRanges,
 
-  aggregateInlining,
-  dependentKeys,
-  offsetSums,
-  countRows,
-  sharedAggregates,
-  columnPruning,
-  statisticsAggregates,
-  narrowSums,
-  distinctAggregates,
-  countRows,
-  valueRanges,
-];
+    sortKeys,
+    limitPushdown,
+  ],
+  /** The search counts the columns that each join carries. */
+  searchInput: [columnPruning, unreadShares],
+  afterSearch: [topN, threadLimits, lateProjection, columnPruning, unreadShares, lateFetch, mostFrequent, anyGroups],
+} satisfies Record<string, readonly Pass[]>;
 
-export const RULES_AFTER_SEARCH: readonly Rule[] = [
-  sortKeys,
-  topN,
-  threadLimits,
-  lateProjection,
-  columnPruning,
-  lateFetch,
-  mostFrequent,
-  anyGroups,
-];
-
-/** The rules that `disabled_optimizations` can turn off, each with what it does. */
+/** The rules and choices that `disabled_optimizations` can turn off, each with what it does. */
 export const PLANNER_OPTIMIZATIONS: Readonly<Record<string, string>> = {
   ...Object.fromEntries(
-    [...RULES_BEFORE_SEARCH, ...RULES_AFTER_SEARCH]
+    Object.values(PASSES)
+      .flat(2)
       .filter(({ required }) => !required)
       .map(({ name, description }) => [name, description]),
   ),
