@@ -33,6 +33,8 @@ describe('types', () => {
     ['DECIMAL(18,0)', '9'.repeat(18), 'decimal(18,0)', 10n ** 18n - 1n],
     ['DECIMAL(38,1)', `-${'9'.repeat(37)}.9`, 'decimal(38,1)', 1n - 10n ** 38n],
     ['DATE', '1969-12-31', 'date', -1n],
+    ['TIME', '23:59:59.000001', 'time(6)', 86_399_000_001n],
+    ['TIME_NS', '00:00:01.000002999', 'time(6)', 1_000_002n],
     ['TIMESTAMP_MS', '1970-01-01 00:00:01.002', 'datetime(3)', 1_002_000n],
     ['TIMESTAMP', '9999-12-31 23:59:59.999999', 'datetime(6)', 253_402_300_799_999_999n],
     ['TIMESTAMP_NS', '1969-12-31 23:59:59.999998999', 'datetime(6)', -2n],
@@ -54,10 +56,10 @@ describe('types', () => {
   });
 
   it('refuses an unsupported column only if it is read', async () => {
-    const file = await parquetOf(`SELECT {b: 1, c: [2]} AS a, 7 AS "a.b", TIME '01:00' AS clock, 'x' AS last`);
+    const file = await parquetOf(`SELECT {b: 1, c: [2]} AS a, 7 AS "a.b", INTERVAL 1 DAY AS span, 'x' AS last`);
     expect(await rowsOf(file, [3, 1, 3])).toEqual([['x', 7n, 'x']]);
     await expect(rowsOf(file, [0])).rejects.toThrow("column 'a' in 'f' (LIST, MAP or STRUCT)");
-    await expect(rowsOf(file, [2])).rejects.toThrow("column 'clock' in 'f' (TIME)");
+    await expect(rowsOf(file, [2])).rejects.toThrow("column 'span' in 'f' (INTERVAL)");
   });
 
   it.each(['DATE', 'TIMESTAMP', 'TIMESTAMP_MS'])('refuses an infinite %s', async (type) => {

@@ -37,3 +37,8 @@ export const anyValueOf = (type: SqlType): Range => rangeOfType(type) ?? { min: 
 
 /** The `range` of a condition that cannot fail. */
 export const conditionRange = (): Range => ({ min: 0n, max: 1n });
+
+/** The `bind` of a conversion. */
+export function needsType(): never {
+  throw new Error('A conversion is bound with the type that it gives, by castTo or assignTo');
+}

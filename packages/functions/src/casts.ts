@@ -1,7 +1,7 @@
 // The functions that conversion.ts binds. The type of a call is the type to convert to.
 import { MICROS_PER_DAY, QuernError, type Range, type SqlType } from '@quern/core';
 import { raise, when } from '@quern/wasm';
-import { anyValueOf } from './binding.ts';
+import { anyValueOf, needsType } from './binding.ts';
 import { needsNoConversion } from './conversion.ts';
 import type { ScalarFunction } from './declaration.ts';
 import { Bounds } from './numbers/bounds.ts';
@@ -9,12 +9,8 @@ import { emitNumericCast, numericCastRange } from './numbers/numeric-cast.ts';
 import { isNumeric, isTemporal } from './numbers/numeric-types.ts';
 import { nullOf } from './sql-value.ts';
 import { dayNumberRange } from './temporal/calendar.ts';
-import { emitTemporalCast } from './temporal/index.ts';
+import { emitTemporalCast, emitTimeCast } from './temporal/index.ts';
 import { emitTextCast } from './text/index.ts';
-
-function needsType(): never {
-  throw new Error('A conversion is bound with the type that it gives, by castTo or assignTo');
-}
 
 function temporalCastRange(known: Range | undefined, from: SqlType, to: SqlType, strict: boolean): Range | undefined {
   if (to.kind === 'date' && isTemporal(from)) return dayNumberRange(Bounds.of(from, known), from);
@@ -24,15 +20,19 @@ function temporalCastRange(known: Range | undefined, from: SqlType, to: SqlType,
   return !strict && to.nullable && from.kind !== 'string' ? anyValueOf(to) : undefined;
 }
 
+const isTimeCast = (from: SqlType, to: SqlType): boolean =>
+  to.kind === 'time' || (from.kind === 'time' && to.kind !== 'string');
+
 const conversion = (name: string, strict: boolean): ScalarFunction => ({
   name,
   arity: [1, 1],
   bind: needsType,
-  cheap: ({ args: [value], type }) => isNumeric(value.type) && isNumeric(type),
+  cheap: ({ args: [value], type }) => (isNumeric(value.type) && isNumeric(type)) || needsNoConversion(value.type, type),
   emit([value], { type: to }) {
     const from = value.type;
     if (from.kind === 'null') return nullOf(to);
     if (needsNoConversion(from, to)) return value.scalar;
+    if (isTimeCast(from, to)) return emitTimeCast(value, to, strict);
     if (from.kind === 'string' || to.kind === 'string') return emitTextCast(value, to, strict);
     return isTemporal(from) || isTemporal(to)
       ? emitTemporalCast(value, to, strict)
@@ -40,6 +40,7 @@ const conversion = (name: string, strict: boolean): ScalarFunction => ({
   },
   range([known], { args: [{ type: from }], type: to }) {
     if (needsNoConversion(from, to)) return known ?? anyValueOf(to);
+    if (isTimeCast(from, to)) return undefined;
     if (isNumeric(to)) return numericCastRange(known, from, to, strict);
     if (to.kind === 'string') return strict || to.form === 'fixed' ? undefined : anyValueOf(to);
     return temporalCastRange(known, from, to, strict);

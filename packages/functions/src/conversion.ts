@@ -6,35 +6,46 @@ import {
   DOUBLE,
   decimalType,
   type Expression,
+  integerType,
+  isJson,
+  isYear,
   literal,
   MAX_PRECISION,
+  MAX_SCALE,
   MAX_STRING_BYTES,
+  membersOf,
   type SqlType,
   type StringType,
   TEXT,
   typeName,
+  valueTypeKey,
   withNullable,
 } from '@quern/core';
 import { isNullLiteral, nullable, strictCall, truthLiteral } from './binding.ts';
-import { commonType } from './common-type.ts';
+import { withCollationFrom } from './collation/coercion.ts';
+import { uncollatedCommonType } from './common-type.ts';
+import { memberNumberOf } from './enumeration.ts';
+import { assignToJson, castToJson, jsonScalarOf } from './json/conversions.ts';
 import { Bounds, powerOfTen } from './numbers/bounds.ts';
 import { carried } from './numbers/carried.ts';
 import { isExact, isNumeric, isTemporal, scaleOf, withOwnDigits } from './numbers/numeric-types.ts';
+import { yearFrom } from './year.ts';
 
 const MAX_CHARACTER_BYTES = 4;
 
 const countsCharacters = (type: StringType): boolean => !type.binary && type.form !== 'large';
 
 function holdsEveryString(from: StringType, to: StringType): boolean {
-  if (to.form === 'fixed' || (from.binary && !to.binary)) return false;
+  if (to.form === 'fixed' || to.members || to.json || (from.binary && !to.binary)) return false;
   const growth = countsCharacters(from) && !countsCharacters(to) ? MAX_CHARACTER_BYTES : 1;
   return Math.min(from.maxLength * growth, MAX_STRING_BYTES) <= to.maxLength;
 }
 
-/** Whether every string or datetime of one type is, as it is held, a value of the other. */
+/** Whether every string, time or datetime of one type is, as it is held, a value of the other. */
 export function needsNoConversion(from: SqlType, to: SqlType): boolean {
   if (typeName(from) === typeName(to)) return true;
   if (from.kind === 'string' && to.kind === 'string') return holdsEveryString(from, to);
+  if (from.kind === 'time' && to.kind === 'time') return from.fractionDigits <= to.fractionDigits;
   if (from.kind !== 'datetime' || to.kind !== 'datetime') return false;
   return from.fractionDigits <= to.fractionDigits && (from.timestamp || !to.timestamp);
 }
@@ -48,20 +59,52 @@ function retypedLiteral(expression: Expression, type: SqlType): Expression | und
   return new Bounds(value, value).ifHeldBy(type) && literal(value, type);
 }
 
-function convert(name: string, expression: Expression, type: SqlType, givesNull = false): Expression {
+type Conversion = 'cast' | 'strict_cast';
+
+/** To or from a type that is held as another is, but has rules of its own. */
+function convertByOwnRules(name: Conversion, value: Expression, type: SqlType): Expression | undefined {
+  const from = value.type;
+  if (isJson(type)) return name === 'cast' ? castToJson(value) : assignToJson(value);
+  if (isJson(from) && type.kind !== 'string') {
+    // A JSON number is rounded to an integer, where its text would be cut.
+    const text = jsonScalarOf(value);
+    const scalar = type.kind === 'integer' ? convert(name, text, decimalType(MAX_PRECISION, MAX_SCALE)) : text;
+    return name === 'cast' ? castTo(scalar, type) : strictCastTo(scalar, type);
+  }
+  if (membersOf(type))
+    return strictCall('to_enum', [isNumeric(from) ? value : asString(value)], withNullable(type, false));
+  if (membersOf(from) && isNumeric(type)) return convert(name, memberNumberOf(value), type);
+  if (!isYear(type)) return undefined;
+  const number = isTemporal(from) ? strictCall('year', [value], BIGINT) : convert(name, value, BIGINT);
+  return yearFrom(number, value, name === 'strict_cast');
+}
+
+function convert(name: Conversion, expression: Expression, type: SqlType, givesNull = false): Expression {
   if (isNullLiteral(expression)) return literal(null, type);
-  if (typeName(expression.type) === typeName(type)) return expression;
+  if (valueTypeKey(expression.type) === valueTypeKey(type)) return expression;
+  const converted = convertByOwnRules(name, expression, type);
+  if (converted) return converted;
   if (expression.kind === 'literal' && needsNoConversion(expression.type, type)) return literal(expression.value, type);
   return retypedLiteral(expression, type) ?? strictCall(name, [expression], withNullable(type, givesNull));
 }
+
+/** Whether two strings are used in the same way, whatever their lengths. */
+const behaveAlike = (left: StringType, right: StringType): boolean =>
+  left.binary === right.binary &&
+  left.collation === right.collation &&
+  left.coercibility === right.coercibility &&
+  left.members === right.members &&
+  left.json === right.json;
 
 /** Converts as CAST does: a value that does not fit becomes the nearest that does, or NULL. */
 export function castTo(expression: Expression, type: SqlType): Expression {
   const from = expression.type;
   if (from.kind === 'string' && type.kind === 'string') {
-    if (from.binary === type.binary && needsNoConversion(from, type)) return expression;
+    if (behaveAlike(from, type) && needsNoConversion(from, type)) return expression;
     return convert('cast', expression, type, from.binary && !type.binary);
   }
+  if (type.kind === 'time')
+    return convert('cast', carried(expression), type, !isTemporal(from) && from.kind !== 'time');
   const mayBeInvalid = isTemporal(type) && !needsNoConversion(from, type) && from.kind !== 'date';
   const value = type.kind === 'string' ? expression : carried(expression);
   return convert('cast', value, type, mayBeInvalid && !(from.kind === 'datetime' && type.kind === 'date'));
@@ -77,13 +120,14 @@ export function assignTo(expression: Expression, columnType: SqlType): Expressio
   return value.type.nullable && !columnType.nullable ? call('not_null', [value], columnType) : value;
 }
 
-/** A number as arithmetic sees it: a string is a double, and a date or datetime is its digits. */
+/** A number as arithmetic sees it: a string is a double, and a date or a time is its digits. */
 export function asNumber(expression: Expression): Expression {
   const { type } = expression;
-  if (isNumeric(type)) return expression;
+  if (isNumeric(type)) return isYear(type) ? castTo(expression, integerType(16, true)) : expression;
   if (type.kind === 'string') return castTo(expression, DOUBLE);
-  const fraction = type.kind === 'datetime' ? type.fractionDigits : 0;
-  return castTo(expression, fraction > 0 ? decimalType(14 + fraction, fraction) : BIGINT);
+  const fraction = type.kind === 'datetime' || type.kind === 'time' ? type.fractionDigits : 0;
+  const wholeDigits = type.kind === 'time' ? 7 : 14;
+  return castTo(expression, fraction > 0 ? decimalType(wholeDigits + fraction, fraction) : BIGINT);
 }
 
 /** A FLOAT is held as a double already. */
@@ -108,7 +152,8 @@ export function asCondition(expression: Expression): Expression {
 /** The type that is shown for a result that is one of these. */
 export function typeOfAny(alternatives: readonly Expression[]): SqlType {
   const hasDecimal = alternatives.some(({ type }) => type.kind === 'decimal');
-  return commonType((hasDecimal ? alternatives.map(withOwnDigits) : alternatives).map((value) => value.type));
+  const types = (hasDecimal ? alternatives.map(withOwnDigits) : alternatives).map((value) => value.type);
+  return withCollationFrom(uncollatedCommonType(types), alternatives);
 }
 
 /** Converts the alternatives for one result to the type that holds all the digits which they carry. */

@@ -2,8 +2,12 @@
 import { type Expression, QuernError } from '@quern/core';
 import { aggregateFunctions, finishingFunctions } from './aggregates/index.ts';
 import { castFunctions } from './casts.ts';
+import { collationFunctions } from './collation/index.ts';
 import type { AggregateFunction, ScalarFunction, SessionContext } from './declaration.ts';
+import { enumFunctions } from './enumeration.ts';
 import { jsonFunctions } from './json/index.ts';
+import { keyedFunctions } from './keys.ts';
+import { libraryFunctions } from './library/index.ts';
 import { comparisonFunctions } from './logic/comparison.ts';
 import { conditionalFunctions } from './logic/conditional.ts';
 import { connectiveFunctions } from './logic/connectives.ts';
@@ -19,6 +23,9 @@ import { trigonometricFunctions } from './numbers/trigonometry.ts';
 import { sessionFunctions } from './session.ts';
 import { temporalFunctions } from './temporal/index.ts';
 import { textFunctions } from './text/index.ts';
+import { yearFunctions } from './year.ts';
+
+export { aggregateFunctions };
 
 export const scalarFunctions: readonly ScalarFunction[] = [
   ...connectiveFunctions,
@@ -32,12 +39,17 @@ export const scalarFunctions: readonly ScalarFunction[] = [
   ...trigonometricFunctions,
   ...notationFunctions,
   ...castFunctions,
+  ...collationFunctions,
+  ...enumFunctions,
+  ...keyedFunctions,
+  ...yearFunctions,
   ...finishingFunctions,
   ...textFunctions,
   ...addressFunctions,
   ...urlFunctions,
   ...temporalFunctions,
   ...jsonFunctions,
+  ...libraryFunctions,
   ...sessionFunctions,
 ];
 

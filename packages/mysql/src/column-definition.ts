@@ -1,5 +1,12 @@
 // How a result's column is described to the client.
-import type { DatetimeType, IntegerType, SqlType, StringType } from '@quern/core';
+import {
+  COLLATION_IDS,
+  collationOf,
+  type DatetimeType,
+  type IntegerType,
+  type SqlType,
+  type StringType,
+} from '@quern/core';
 import type { ColumnDefinition } from './handler.ts';
 import type { PacketWriter } from './packet-writer.ts';
 
@@ -14,14 +21,17 @@ const FIELD_TYPE = {
   longLong: 8,
   int24: 9,
   date: 10,
+  time: 11,
   datetime: 12,
+  year: 13,
+  json: 245,
   decimal: 246,
   blob: 252,
   varString: 253,
   string: 254,
 };
-const FLAG = { notNull: 1, blob: 16, unsigned: 32, binary: 128 };
-const COLLATION = { binary: 63, utf8mb4_0900_bin: 309 };
+const FLAG = { notNull: 1, blob: 16, unsigned: 32, zeroFill: 64, binary: 128, enum: 256 };
+const BINARY_COLLATION = 63;
 /** In place of a count of decimals, where the point floats. */
 const ANY_DECIMALS = 31;
 const MAX_CHARACTER_BYTES = 4;
@@ -49,26 +59,31 @@ const STRING_CODES = { fixed: FIELD_TYPE.string, varying: FIELD_TYPE.varString, 
 /** Only a table's column is sent as TINYINT(1), which JDBC reads as a Boolean. To MySQL a condition is a BIGINT. */
 const CONDITION: WireType = { code: FIELD_TYPE.longLong, width: 1 };
 
-function integerWireType({ bits, unsigned, boolean }: IntegerType): WireType {
+function integerWireType({ bits, unsigned, boolean, year }: IntegerType): WireType {
+  if (year) return { code: FIELD_TYPE.year, width: 4, flags: FLAG.unsigned | FLAG.zeroFill };
   const { code, signedWidth, unsignedWidth } = INTEGERS[bits];
   return unsigned ? { code, width: unsignedWidth, flags: FLAG.unsigned } : { code, width: boolean ? 1 : signedWidth };
 }
 
+const fractionWidth = (digits: number): number => (digits === 0 ? 0 : 1 + digits);
+
 function datetimeWireType({ timestamp, fractionDigits }: DatetimeType): WireType {
   return {
     code: timestamp ? FIELD_TYPE.timestamp : FIELD_TYPE.datetime,
-    width: fractionDigits === 0 ? 19 : 20 + fractionDigits,
+    width: 19 + fractionWidth(fractionDigits),
     decimals: fractionDigits,
     flags: FLAG.binary,
   };
 }
 
-function stringWireType({ binary, form, maxLength }: StringType): WireType {
+function stringWireType(type: StringType): WireType {
+  const { binary, form, maxLength, members, json } = type;
+  if (json) return { code: FIELD_TYPE.json, width: 0xffff_ffff, flags: FLAG.binary | FLAG.blob };
   return {
-    code: STRING_CODES[form],
+    code: members ? FIELD_TYPE.string : STRING_CODES[form],
     width: Math.min(binary ? maxLength : maxLength * MAX_CHARACTER_BYTES, 0xffff_ffff),
-    flags: (binary ? FLAG.binary : 0) | (form === 'large' ? FLAG.blob : 0),
-    collation: binary ? COLLATION.binary : COLLATION.utf8mb4_0900_bin,
+    flags: (binary ? FLAG.binary : 0) | (form === 'large' ? FLAG.blob : 0) | (members ? FLAG.enum : 0),
+    collation: binary ? BINARY_COLLATION : COLLATION_IDS[collationOf(type)],
   };
 }
 
@@ -86,6 +101,10 @@ function wireTypeOf(type: SqlType): WireType {
       return { code: FIELD_TYPE.date, width: 10, flags: FLAG.binary };
     case 'datetime':
       return datetimeWireType(type);
+    case 'time': {
+      const decimals = type.fractionDigits;
+      return { code: FIELD_TYPE.time, width: 10 + fractionWidth(decimals), decimals, flags: FLAG.binary };
+    }
     case 'string':
       return stringWireType(type);
     case 'null':
@@ -95,7 +114,7 @@ function wireTypeOf(type: SqlType): WireType {
 
 export function writeColumnDefinition(writer: PacketWriter, { name, type, origin }: ColumnDefinition): void {
   const wireType = type.kind === 'integer' && type.boolean && !origin ? CONDITION : wireTypeOf(type);
-  const { code, width, decimals = 0, flags = 0, collation = COLLATION.binary } = wireType;
+  const { code, width, decimals = 0, flags = 0, collation = BINARY_COLLATION } = wireType;
   const table = origin?.table ?? '';
   writer
     .begin()

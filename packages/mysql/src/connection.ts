@@ -28,6 +28,7 @@ export class Connection {
   private readonly socket: Socket;
   private readonly channel: Channel;
   private readonly limits: Limits;
+  private session?: ClientSession;
   private runningQuery?: AbortController;
 
   constructor(socket: Socket, limits: Limits) {
@@ -55,6 +56,7 @@ export class Connection {
     } catch (error) {
       this.refuse(QuernError.from(error));
     }
+    this.session?.close?.();
   }
 
   refuse(error: QuernError): void {
@@ -68,6 +70,7 @@ export class Connection {
     const login = logIn(channel, handler, connectionId, host).finally(() => clearTimeout(timer));
     const { user, database, capabilities } = await login;
     const session = handler.openSession({ connectionId, user, host });
+    this.session = session;
     if (database !== '') session.useDatabase(database);
     channel.writeOk(session);
     channel.writer.send();

@@ -33,6 +33,8 @@ export interface ClientSession {
   useDatabase(name: string): void;
   /** Forgets all but the user and the current database. */
   reset(): void;
+  /** Called once, when the client has gone and its last statement has settled. */
+  close(): void;
 }
 
 export interface Client {

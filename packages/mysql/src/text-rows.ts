@@ -5,6 +5,7 @@ import {
   formatValue,
   type IntegerArray,
   isUnsigned64,
+  isYear,
   readWords,
   type SqlType,
   type StringColumn,
@@ -89,6 +90,7 @@ function cellsOf(column: ChunkColumn, type: SqlType, rowCount: number): CellWrit
     case 'string':
       return stringCells(column);
     case 'int64':
+      if (type.kind === 'time' || isYear(type)) return printedCells(type, (row) => column.values[row]);
       return integerCells(halvesOf(column.values, rowCount), type);
     case 'float64':
       return printedCells(type, (row) => column.values[row]);

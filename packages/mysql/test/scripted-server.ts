@@ -12,6 +12,7 @@ export async function serve(query: ClientSession['query'], limits: Partial<Limit
     warningCount: 0,
     query,
     reset: () => calls.push('reset'),
+    close() {},
     useDatabase(name) {
       if (name === 'missing') throw new QuernError('unknownDatabase', `Unknown database '${name}'`);
       calls.push(`use ${name}`);

@@ -1,16 +1,28 @@
-// Text is UTF-8 and compares by its bytes. Clauses that ask for anything else are refused.
-import { notSupported } from '@quern/core';
+// Text is UTF-8. Clauses that ask for another character set, or for a collation that Quern lacks, are refused.
+import {
+  COLLATION_IDS,
+  type Collation,
+  DEFAULT_COLLATION,
+  findCollation,
+  isJson,
+  membersOf,
+  notSupported,
+  QuernError,
+  type SqlType,
+  withCollation,
+} from '@quern/core';
 import type { Tokens } from './tokens.ts';
 
-export type Encoding = 'text' | 'binary';
+export type Encoding = Collation | 'binary';
 
 const TEXT_SETS = ['utf8mb4', 'utf8mb3', 'utf8'];
-const COLLATION = 'utf8mb4_0900_bin';
+/** How MySQL's collations are spelt. Any other name is a mistake, rather than something that Quern lacks. */
+const COLLATION_SPELLING = /^[a-z0-9]+_(\w+_)?(bin|ci|cs|ks)$/i;
 
 export function encodingOf(characterSet: string): Encoding {
   const name = characterSet.toLowerCase();
   if (name === 'binary') return 'binary';
-  if (TEXT_SETS.includes(name)) return 'text';
+  if (TEXT_SETS.includes(name)) return DEFAULT_COLLATION;
   throw notSupported(`the character set '${characterSet}': text is utf8mb4`);
 }
 
@@ -18,16 +30,33 @@ export const acceptCharacterSet = (tokens: Tokens): boolean =>
   tokens.accept('CHARSET') || tokens.acceptPhrase('CHARACTER', 'SET');
 
 export function parseCollation(tokens: Tokens): Encoding {
-  const collation = tokens.label();
-  if (collation.toLowerCase() === 'binary') return 'binary';
-  if (collation.toLowerCase() === COLLATION) return 'text';
-  throw notSupported(`the collation '${collation}': text compares as ${COLLATION}`);
+  const name = tokens.label();
+  const collation = name.toLowerCase() === 'binary' ? 'binary' : findCollation(name);
+  if (collation) return collation;
+  if (!COLLATION_SPELLING.test(name)) throw new QuernError('unknownCollation', `Unknown collation: '${name}'`);
+  throw notSupported(`the collation '${name}': it has ${Object.keys(COLLATION_IDS).join(', ')}`);
 }
 
-/** A CHARACTER SET or COLLATE clause, if one comes next. */
-export function parseEncoding(tokens: Tokens): Encoding | undefined {
-  const isCollation = tokens.accept('COLLATE');
-  if (!isCollation && !acceptCharacterSet(tokens)) return undefined;
+function parseCollateClause(tokens: Tokens): Encoding | undefined {
+  if (!tokens.accept('COLLATE')) return undefined;
   tokens.accept('=');
-  return isCollation ? parseCollation(tokens) : encodingOf(tokens.label());
+  return parseCollation(tokens);
+}
+
+/** A CHARACTER SET clause, a COLLATE clause or both, if they come next. */
+export function parseEncoding(tokens: Tokens): Encoding | undefined {
+  if (!acceptCharacterSet(tokens)) return parseCollateClause(tokens);
+  tokens.accept('=');
+  const characterSet = tokens.label();
+  const implied = encodingOf(characterSet);
+  const encoding = parseCollateClause(tokens) ?? implied;
+  if ((encoding === 'binary') === (implied === 'binary')) return encoding;
+  throw new QuernError('collationMismatch', `COLLATION '${encoding}' is not valid for CHARACTER SET '${characterSet}'`);
+}
+
+/** A column's type under the encoding that it was declared with. Only text has one. */
+export function withEncoding(type: SqlType, encoding: Encoding): SqlType {
+  if (encoding !== 'binary') return withCollation(type, encoding);
+  if (membersOf(type)) throw notSupported('an ENUM of binary strings');
+  return type.kind === 'string' && !isJson(type) ? { ...withCollation(type, DEFAULT_COLLATION), binary: true } : type;
 }

@@ -10,6 +10,7 @@ import {
   FLOAT,
   type IntegerType,
   integerType,
+  JSON_TYPE,
   MAX_COLUMN_PRECISION,
   MAX_PRECISION,
   MAX_SCALE,
@@ -19,7 +20,10 @@ import {
   type SqlType,
   type StringType,
   TEXT,
+  timeType,
   UNSIGNED_BIGINT,
+  withCollation,
+  YEAR,
 } from '@quern/core';
 import { parseEncoding } from './character-set.ts';
 import { type Tokens, wordSet } from './tokens.ts';
@@ -48,11 +52,11 @@ const LARGE_BYTES: Readonly<Record<string, number>> = {
 const LARGE_STRING = /^(TINY|MEDIUM|LONG|)(TEXT|BLOB)$/;
 const MAX_LENGTH = { fixed: 255, varying: 65_535 };
 const MAX_FRACTION_DIGITS = 6;
+const MAX_MEMBERS = 65_535;
 const SIGNIFICAND_BITS = { float: 24, double: 53 };
 
 const MISSING_TYPES = wordSet(`
-  BIT ENUM GEOMETRY GEOMETRYCOLLECTION JSON LINESTRING MULTILINESTRING MULTIPOINT MULTIPOLYGON POINT POLYGON SERIAL SET
-  TIME YEAR
+  BIT GEOMETRY GEOMETRYCOLLECTION LINESTRING MULTILINESTRING MULTIPOINT MULTIPOLYGON POINT POLYGON SERIAL SET
 `);
 
 const parseLength = (tokens: Tokens): number | undefined =>
@@ -87,10 +91,27 @@ function parseFloatingPoint(tokens: Tokens, subject: string, type: SqlType): Sql
   return bits > SIGNIFICAND_BITS.float ? DOUBLE : type;
 }
 
-function parseDatetime(tokens: Tokens, subject: string, timestamp: boolean): SqlType {
+function parseFractionDigits(tokens: Tokens, subject: string): number {
   const digits = parseLength(tokens) ?? 0;
   if (digits > MAX_FRACTION_DIGITS) throw precisionTooBig(digits, subject, MAX_FRACTION_DIGITS);
-  return { ...datetimeType(digits), timestamp };
+  return digits;
+}
+
+function parseYear(tokens: Tokens): SqlType {
+  if ((parseLength(tokens) ?? 4) !== 4)
+    throw new QuernError('badYearWidth', 'Invalid display width. Use YEAR instead.');
+  return YEAR;
+}
+
+/** As in MySQL, a member loses its trailing spaces. */
+function parseEnum(tokens: Tokens, column: string): SqlType {
+  const members = tokens.parenthesized(() => tokens.list(() => tokens.string().replace(/(?<! ) +$/, '')));
+  if (members.length > MAX_MEMBERS)
+    throw new QuernError('enumMemberTooLong', `Too many enumeration values for column ${column}.`);
+  const maxLength = members.reduce((longest, member) => Math.max(longest, [...member].length), 0);
+  if (maxLength > MAX_LENGTH.fixed)
+    throw new QuernError('enumMemberTooLong', `Too long enumeration value for column ${column}.`);
+  return { ...TEXT, maxLength, members };
 }
 
 function parseInteger(tokens: Tokens, bits: IntegerType['bits']): SqlType {
@@ -126,7 +147,10 @@ function parseSharedType(tokens: Tokens, subject: string, maxPrecision: number):
     return parseFloatingPoint(tokens, subject, DOUBLE);
   }
   if (tokens.accept('DATE')) return DATE;
-  if (tokens.accept('DATETIME')) return parseDatetime(tokens, subject, false);
+  if (tokens.accept('DATETIME')) return datetimeType(parseFractionDigits(tokens, subject));
+  if (tokens.accept('TIME')) return timeType(parseFractionDigits(tokens, subject));
+  if (tokens.accept('YEAR')) return parseYear(tokens);
+  if (tokens.accept('JSON')) return JSON_TYPE;
   if (MISSING_TYPES.has(tokens.current.key)) throw notSupported(`the type ${tokens.current.key}`);
   throw tokens.error('expected a type');
 }
@@ -135,7 +159,8 @@ export function parseColumnType(tokens: Tokens, column: string): SqlType {
   const { key } = tokens.current;
   if (Object.hasOwn(INTEGER_BITS, key)) return parseInteger(tokens, INTEGER_BITS[tokens.take().key]);
   if (tokens.acceptAny('BOOLEAN', 'BOOL')) return BOOLEAN;
-  if (tokens.accept('TIMESTAMP')) return parseDatetime(tokens, column, true);
+  if (tokens.accept('TIMESTAMP')) return { ...datetimeType(parseFractionDigits(tokens, column)), timestamp: true };
+  if (tokens.accept('ENUM')) return parseEnum(tokens, column);
   if (tokens.accept('BINARY')) return parseShortString(tokens, column, BYTES, 'fixed');
   if (tokens.accept('VARBINARY')) return parseShortString(tokens, column, BYTES, 'varying');
   if (tokens.accept('LONG')) {
@@ -161,8 +186,10 @@ export function parseCastType(tokens: Tokens): SqlType {
   const string = tokens.acceptAny('CHAR', 'CHARACTER', 'NCHAR', 'BINARY');
   if (!string) return parseSharedType(tokens, 'CAST', MAX_PRECISION);
   const maxLength = parseLength(tokens);
-  const binary = string === 'BINARY' || parseEncoding(tokens) === 'binary';
-  if (maxLength === undefined) return binary ? BYTES : TEXT;
+  const encoding = string === 'BINARY' ? 'binary' : parseEncoding(tokens);
+  const binary = encoding === 'binary';
+  const text = encoding && !binary ? withCollation(TEXT, encoding) : TEXT;
+  if (maxLength === undefined) return binary ? BYTES : text;
   if (maxLength > MAX_STRING_BYTES) throw precisionTooBig(maxLength, 'CAST', MAX_STRING_BYTES);
-  return { ...TEXT, binary, form: binary ? 'fixed' : 'varying', maxLength };
+  return { ...text, binary, form: binary ? 'fixed' : 'varying', maxLength };
 }

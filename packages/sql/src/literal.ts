@@ -39,7 +39,7 @@ function parseWordLiteral(tokens: Tokens): ExpressionNode | undefined {
   if (INTRODUCERS.has(key)) return parseIntroduced(tokens, text.slice(1));
   if (tokens.peek().kind !== 'string') return undefined;
   if (key === 'N' && tokens.peek().start === end) return parseIntroduced(tokens, 'utf8mb4');
-  tokens.refuse({ TIME: 'the type TIME' });
+  if (tokens.accept('TIME')) return { kind: 'temporal', type: 'time', text: tokens.string() };
   if (!tokens.acceptAny('DATE', 'TIMESTAMP')) return undefined;
   return { kind: 'temporal', type: key === 'DATE' ? 'date' : 'datetime', text: tokens.string() };
 }

@@ -30,6 +30,7 @@ function boundsOf(type: SqlType): { min: bigint; max: bigint; refuse(row: number
   if (!range) throw new Error(`${typeName(type)} has no range`);
   const refuse = (row: number) => {
     if (type.kind === 'decimal') throw new BadValue('columnOutOfRange', `Out of range ${typeName(type)} value`, row);
+    if (type.kind === 'time') throw new BadValue('badTemporalValue', 'Time beyond 838:59:59', row);
     throw new BadValue('badTemporalValue', 'Date outside the years 0 to 9999', row);
   };
   return { ...range, refuse };
@@ -92,6 +93,12 @@ function times({ count, nulls }: Values, micros: (row: number) => bigint): BigIn
 export const milliseconds = integers((values) => {
   const stored = values.view(BigInt64Array);
   return times(values, (row) => stored[row] * 1000n);
+});
+
+/** No 32 bits of them reach the end of a TIME's range. */
+export const timeInMilliseconds = integers((values) => {
+  const stored = values.view(Int32Array);
+  return times(values, (row) => BigInt(stored[row]) * 1000n);
 });
 
 /** Rounds down, so that a time before 1970 keeps its first six digits too. */

@@ -17,6 +17,7 @@ import {
   NULL_TYPE,
   type SqlType,
   TEXT,
+  timeType,
   withNullable,
 } from '@quern/core';
 import * as numbers from './number-conversions.ts';
@@ -118,6 +119,16 @@ function mapInt64(annotation: Annotation, decodedAs: DecodedAs): Mapping {
   return { type, decodedAs, convert: isMillis ? numbers.milliseconds : numbers.bounded(numbers.int64, type) };
 }
 
+/** A time in 32 bits counts milliseconds. Its annotation has the fields of a timestamp's. */
+function mapTime(annotation: Annotation, decodedAs: DecodedAs): Mapping {
+  const { physical } = decodedAs;
+  if (physical === PHYSICAL.int32) return { type: timeType(3), decodedAs, convert: numbers.timeInMilliseconds };
+  if (physical !== PHYSICAL.int64) throw new Error('a time column has an invalid physical type');
+  const isNanos = annotation.logical(LOGICAL.time)?.struct(TIMESTAMP.unit)?.struct(TIME_UNIT.nanos);
+  const type = timeType(6);
+  return { type, decodedAs, convert: numbers.bounded(isNanos ? numbers.nanoseconds : numbers.int64, type) };
+}
+
 function mapDecimal(annotation: Annotation, decodedAs: DecodedAs): Mapping | string {
   const logical = annotation.logical(LOGICAL.decimal);
   const precision = logical?.count(DECIMAL.precision) ?? annotation.element.count(ELEMENT.precision);
@@ -160,7 +171,7 @@ function mapLeaf(element: Struct): Mapping | string {
   const physical = element.count(ELEMENT.type);
   const typeLength = physical === PHYSICAL.fixedBytes ? element.count(ELEMENT.typeLength) : undefined;
   const decodedAs = { physical, typeLength };
-  if (annotation.is(LOGICAL.time, CONVERTED.timeMillis, CONVERTED.timeMicros)) return 'TIME';
+  if (annotation.is(LOGICAL.time, CONVERTED.timeMillis, CONVERTED.timeMicros)) return mapTime(annotation, decodedAs);
   if (annotation.is(LOGICAL.decimal, CONVERTED.decimal)) return mapDecimal(annotation, decodedAs);
   if (typeLength !== undefined) return mapFixedBytes(annotation, decodedAs, typeLength);
   switch (physical) {

@@ -1,19 +1,36 @@
 // MIN, MAX and ANY_VALUE.
+import { type Expression, membersOf } from '@quern/core';
 import { when } from '@quern/wasm';
 import { nullable } from '../binding.ts';
-import type { AggregateFunction, PrimitiveAggregate } from '../declaration.ts';
+import { unify } from '../conversion.ts';
+import type { AddAggregate, AggregateFunction, PrimitiveAggregate } from '../declaration.ts';
+import { groupingKey, withKey, withoutKey } from '../keys.ts';
 import { carried, shownAs } from '../numbers/carried.ts';
 import { lessThan } from '../sql-value.ts';
 
+function bindChoice(name: string, value: Expression, add: AddAggregate): Expression {
+  const full = carried(value);
+  return shownAs(add(name, [full], nullable(full.type)), value.type);
+}
+
+/** As in MySQL, an ENUM is compared by its text here, though it is sorted by its number. */
+function bindExtreme(name: string, argument: Expression, add: AddAggregate): Expression {
+  const value = membersOf(argument.type) ? unify([argument]).values[0] : argument;
+  if (groupingKey(value) === value) return bindChoice(name, value, add);
+  return withoutKey(bindChoice(name, withKey(value), add), value.type);
+}
+
 /** An aggregate whose result is one of its values. */
-const choice = (name: string, summary: string, merge: PrimitiveAggregate['merge']): AggregateFunction => ({
+const choice = (
+  name: string,
+  summary: string,
+  bind: typeof bindChoice,
+  merge: PrimitiveAggregate['merge'],
+): AggregateFunction => ({
   name,
   doc: { usage: `${name.toUpperCase()}(x)`, summary },
   arity: [1, 1],
-  bind([value], add) {
-    const full = carried(value);
-    return shownAs(add(name, [full], nullable(full.type)), value.type);
-  },
+  bind: ([value], add) => bind(name, value, add),
   primitive: {
     initial: ([value], type) => ({ ...value, type }),
     merge,
@@ -26,11 +43,11 @@ const choice = (name: string, summary: string, merge: PrimitiveAggregate['merge'
 });
 
 export const choiceAggregates: readonly AggregateFunction[] = [
-  choice('min', 'The least value.', (current, incoming, replace, type) =>
+  choice('min', 'The least value.', bindExtreme, (current, incoming, replace, type) =>
     when(lessThan(incoming, current, type), () => replace(incoming)),
   ),
-  choice('max', 'The greatest value.', (current, incoming, replace, type) =>
+  choice('max', 'The greatest value.', bindExtreme, (current, incoming, replace, type) =>
     when(lessThan(current, incoming, type), () => replace(incoming)),
   ),
-  choice('any_value', 'One of the values, which need not be the same each time.', () => {}),
+  choice('any_value', 'One of the values, which need not be the same each time.', bindChoice, () => {}),
 ];

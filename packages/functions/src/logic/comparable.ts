@@ -1,26 +1,33 @@
 // How two values of any types are compared. Wherever it is exact, a literal takes the form of what it is compared
 // with, so that a scan can test a column as it is stored.
 import {
+  BIGINT,
   DATE,
   datetimeType,
   decimalType,
   type Expression,
+  isJson,
   isUnsigned64,
+  isYear,
   type Literal,
   literal,
   MAX_PRECISION,
   MICROS_PER_DAY,
   physicalOf,
   type SqlType,
+  timeType,
 } from '@quern/core';
 import type { I32 } from '@quern/wasm';
 import { isNullLiteral, literalText, textLiteral } from '../binding.ts';
+import { comparedStrings } from '../collation/sort-key.ts';
 import { asDouble, asNumber, castTo, strictCastTo } from '../conversion.ts';
+import { jsonKeyOf, jsonValueOf } from '../json/conversions.ts';
 import { powerOfTen, rescale, roundedQuotient } from '../numbers/bounds.ts';
 import { carried } from '../numbers/carried.ts';
 import { Exact } from '../numbers/exact.ts';
 import { isExact, isTemporal, scaleOf } from '../numbers/numeric-types.ts';
 import { equalScalars, lessThan, type SqlValue } from '../sql-value.ts';
+import { fullYear } from '../year.ts';
 
 const FULL_DATETIME = datetimeType(6);
 const WHOLE_DAY = /^\s*(\d{6}|\d{8}|\d{1,4}\D\d{1,2}\D\d{1,2}([ T]0+:0+(:0+(\.0*)?)?)?)\s*$/;
@@ -52,19 +59,51 @@ function asExactLiteral(expression: Expression, other: SqlType): Expression | un
   return whole ? literal(BigInt(whole + fraction), decimalType(MAX_PRECISION, fraction.length)) : undefined;
 }
 
+function asTime(expression: Expression): Expression | undefined {
+  if (expression.type.kind === 'time') return expression;
+  return expression.type.kind === 'string' ? castTo(expression, timeType(6)) : undefined;
+}
+
+/** A YEAR stays as it is stored. */
+const asComparedNumber = (expression: Expression): Expression =>
+  isYear(expression.type) ? expression : asNumber(expression);
+
+/** A literal of one or two digits is a year's last digits. */
+function besideYear(number: Expression, other: SqlType): Expression {
+  if (!isYear(other) || number.kind !== 'literal' || typeof number.value !== 'bigint') return number;
+  const year = scaleOf(number.type) === 0 ? fullYear(number.value) : number.value;
+  return year === number.value ? number : literal(year, BIGINT);
+}
+
 /** Converts two operands to a pair that `emitEqual` and `emitLess` take. If only one is a literal, it is the right. */
 export function comparable(left: Expression, right: Expression): [Expression, Expression] {
   if (isNullLiteral(right)) return [left, literal(null, left.type)];
   if (isNullLiteral(left)) return [literal(null, right.type), right];
-  if (left.type.kind === 'string' && right.type.kind === 'string') return [left, right];
+  if (isJson(left.type) || isJson(right.type)) return [jsonKeyOf(jsonValueOf(left)), jsonKeyOf(jsonValueOf(right))];
+  if (left.type.kind === 'string' && right.type.kind === 'string') {
+    const [first, second] = comparedStrings([left, right]);
+    return [first, second];
+  }
+  if (left.type.kind === 'time' || right.type.kind === 'time') {
+    const [first, second] = [left, right].map(asTime);
+    if (first && second) return [first, second];
+  }
   if (isTemporal(left.type) || isTemporal(right.type)) {
     const [first, second] = [asTemporal(left, right.type), asTemporal(right, left.type)];
     if (first && second) return [first, second];
   }
   const exactLiteral = left.kind === 'literal' ? undefined : asExactLiteral(right, left.type);
-  const [first, second] = [asNumber(left), exactLiteral ?? asNumber(right)].map(carried);
+  const [first, second] = [asComparedNumber(left), besideYear(exactLiteral ?? asComparedNumber(right), left.type)].map(
+    carried,
+  );
   return isExact(first.type) && isExact(second.type) ? [first, second] : [asDouble(first), asDouble(second)];
 }
+
+/** Strings that are compared in a group, as by IN, are all compared under one collation. */
+export const underOneCollation = (values: readonly Expression[]): readonly Expression[] =>
+  values.every(({ type }) => type.kind === 'null' || (type.kind === 'string' && !type.json))
+    ? comparedStrings(values)
+    : values;
 
 /** How many of a type's units make one day, or the number one. */
 const unitsOf = (type: SqlType): bigint => (type.kind === 'datetime' ? MICROS_PER_DAY : powerOfTen(scaleOf(type)));

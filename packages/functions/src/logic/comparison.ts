@@ -7,8 +7,9 @@ import type { ScalarFunction } from '../declaration.ts';
 import { anyNull } from '../nulls.ts';
 import { Bounds } from '../numbers/bounds.ts';
 import { isVolatile } from '../registry.ts';
+import { datedAlike } from '../session-casts.ts';
 import type { SqlValue } from '../sql-value.ts';
-import { comparable, emitEqual, emitLess, neighboursIn } from './comparable.ts';
+import { comparable, emitEqual, emitLess, neighboursIn, underOneCollation } from './comparable.ts';
 import { CONDITION, connect } from './connectives.ts';
 
 type Comparison = 'equal' | 'not_equal' | 'less' | 'less_or_equal' | 'greater' | 'greater_or_equal';
@@ -82,7 +83,10 @@ const comparison = (name: Comparison): ScalarFunction => ({
   ...CONDITION,
   name,
   arity: [2, 2],
-  bind: ([left, right]) => bindComparison(name, left, right),
+  bind(args, session) {
+    const [left, right] = datedAlike(args, session);
+    return bindComparison(name, left, right);
+  },
   emitLazily(args, { type }) {
     const [left, right] = args.map((argument) => argument());
     return { type, scalar: COMPARISONS[name].test(left, right).toI64(), isNull: anyNull([left, right]) };
@@ -93,7 +97,8 @@ const nullSafeEqual: ScalarFunction = {
   ...CONDITION,
   name: 'null_safe_equal',
   arity: [2, 2],
-  bind([left, right], session) {
+  bind(args, session) {
+    const [left, right] = datedAlike(args, session);
     if (left.kind === 'literal' && right.kind !== 'literal') return nullSafeEqual.bind([right, left], session);
     if (isNullLiteral(right)) return call('is_null', [left], BOOLEAN);
     const { value, other } = operandsOf('equal', left, right);
@@ -113,7 +118,8 @@ const between: ScalarFunction = {
   ...CONDITION,
   name: 'between',
   arity: [3, 3],
-  bind([value, low, high]) {
+  bind(args, session) {
+    const [value, low, high] = underOneCollation(datedAlike(args, session));
     if (isVolatile(value)) return strictCall('between', unify([value, low, high]).values, BOOLEAN);
     return connect('and', [
       bindComparison('greater_or_equal', value, low),

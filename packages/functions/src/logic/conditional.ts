@@ -1,15 +1,29 @@
 // Functions that choose one of their arguments. Those that are not chosen are not computed, and so cannot fail.
-import { BOOLEAN, call, DATE, type Expression, literal, NULL_TYPE, type Range, withNullable } from '@quern/core';
+import {
+  BOOLEAN,
+  BYTES,
+  call,
+  DATE,
+  DEFAULT_COLLATION,
+  type Expression,
+  literal,
+  NULL_TYPE,
+  type Range,
+  withNullable,
+} from '@quern/core';
 import { block, when } from '@quern/wasm';
 import { anyValueOf, isNullLiteral, strictCall } from '../binding.ts';
+import { comparingCollation } from '../collation/coercion.ts';
 import { asCondition, castTo, typeOfAny, unify } from '../conversion.ts';
-import type { ScalarFunction } from '../declaration.ts';
+import type { ScalarFunction, SessionContext } from '../declaration.ts';
+import { withKey, withoutKey } from '../keys.ts';
 import { Bounds } from '../numbers/bounds.ts';
 import { shownAs } from '../numbers/carried.ts';
 import { isTemporal } from '../numbers/numeric-types.ts';
+import { bindCall } from '../registry.ts';
+import { datedAlike } from '../session-casts.ts';
 import { isTrue, lessThan, SqlVariable } from '../sql-value.ts';
 import { asTemporal } from '../temporal/arguments.ts';
-import { bindComparison } from './comparison.ts';
 
 /** The bounds of a result that is one of the arguments which `isResult` accepts. */
 const rangeOfAny =
@@ -24,8 +38,11 @@ const rangeOfAny =
 
 const isCaseResult = (index: number, count: number): boolean => index % 2 === 1 || index === count - 1;
 
-function bindCase(args: readonly Expression[]): Expression {
-  const results = args.filter((_, index) => isCaseResult(index, args.length));
+function bindCase(args: readonly Expression[], session: SessionContext): Expression {
+  const results = datedAlike(
+    args.filter((_, index) => isCaseResult(index, args.length)),
+    session,
+  );
   const { type, values } = unify(results);
   const bound = args.map((argument, index) =>
     isCaseResult(index, args.length) ? values[index >> 1] : asCondition(argument),
@@ -66,10 +83,11 @@ const nullIf: ScalarFunction = {
   name: 'nullif',
   doc: { usage: 'NULLIF(x, y)', summary: 'NULL if x equals y, otherwise x.' },
   arity: [2, 2],
-  bind: ([value, other]) => bindCase([bindComparison('equal', value, other), literal(null, NULL_TYPE), value]),
+  bind: (args, session) => bindCase([bindCall('equal', args, session), literal(null, NULL_TYPE), args[0]], session),
 };
 
-function bindCoalesce(args: readonly Expression[]): Expression {
+function bindCoalesce(given: readonly Expression[], session: SessionContext): Expression {
+  const args = datedAlike(given, session);
   const { type, values } = unify(args);
   const last = values.findIndex((value) => !value.type.nullable);
   const reached = last < 0 ? values : values.slice(0, last + 1);
@@ -108,15 +126,25 @@ type Extreme = 'greatest' | 'least';
 
 function bindExtreme(name: Extreme, args: readonly Expression[]): Expression {
   const { type, values } = unify(args);
+  if (type.kind === 'string' && !type.binary && comparingCollation(args) !== DEFAULT_COLLATION)
+    return withoutKey(strictCall(name, values.map(withKey), BYTES), type);
   return shownAs(strictCall(name, values, type), typeOfAny(args));
 }
 
 /** Where some arguments are `dates`, all are compared as such. One that is no date is never the greatest. */
-function extremeAsDates(name: Extreme, args: readonly Expression[], dates: readonly Expression[]): Expression {
+function extremeAsDates(
+  name: Extreme,
+  args: readonly Expression[],
+  dates: readonly Expression[],
+  session: SessionContext,
+): Expression {
   const values = args.map((argument) => {
     const value = asTemporal(argument);
     if (value === argument || name === 'least') return value;
-    return bindCase([call('is_null', [argument], BOOLEAN), literal(null, NULL_TYPE), bindCoalesce([value, dates[0]])]);
+    return bindCase(
+      [call('is_null', [argument], BOOLEAN), literal(null, NULL_TYPE), bindCoalesce([value, dates[0]], session)],
+      session,
+    );
   });
   const result = bindExtreme(name, values);
   return typeOfAny(dates).kind === 'date' ? castTo(result, DATE) : result;
@@ -127,13 +155,14 @@ const extreme = (name: Extreme): ScalarFunction => ({
   doc: { usage: `${name.toUpperCase()}(x, y, ...)`, summary: `The ${name} argument. NULL if any is NULL.` },
   arity: [2, Infinity],
   cheap: true,
-  bind(args) {
+  bind(given, session) {
+    const args = datedAlike(given, session);
     const result = bindExtreme(name, args);
     const dates = args.filter(({ type }) => isTemporal(type));
     if (result.type.kind !== 'string' || dates.length === 0) return result;
-    const asDates = castTo(extremeAsDates(name, args, dates), result.type);
+    const asDates = castTo(extremeAsDates(name, args, dates, session), result.type);
     // What is no date is the least of all, and MySQL then compares the texts instead.
-    return name === 'least' ? bindCoalesce([asDates, result]) : asDates;
+    return name === 'least' ? bindCoalesce([asDates, result], session) : asDates;
   },
   emit([first, ...others], { type }) {
     const best = new SqlVariable(withNullable(type, false));

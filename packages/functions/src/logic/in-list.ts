@@ -1,62 +1,20 @@
 // IN with a list of values.
-import { BOOLEAN, type Expression, expressionKey, physicalOf, type Value, writeWords } from '@quern/core';
-import { CELL, type I32, type I64, i32, PLAIN_WIDTH, StaticMemory } from '@quern/wasm';
+import { BOOLEAN, type Expression, expressionKey } from '@quern/core';
+import { i32 } from '@quern/wasm';
 import { conditionRange, strictCall } from '../binding.ts';
 import type { ScalarFunction } from '../declaration.ts';
 import { anyNull } from '../nulls.ts';
-import { equalScalars, lessThan, loadScalar, type Scalar, type SqlValue, Text } from '../sql-value.ts';
-import { areHeldAlike, emitEqual } from './comparable.ts';
+import { datedAlike } from '../session-casts.ts';
+import type { SqlValue } from '../sql-value.ts';
+import { areHeldAlike, emitEqual, underOneCollation } from './comparable.ts';
 import { alwaysUnlessNull, operandsOf } from './comparison.ts';
 import { connect } from './connectives.ts';
+import { ascending, type Constant, searchAmong } from './sorted-search.ts';
 
 /** This many items stay parameters and are compared one by one, so that short lists share their code. */
 const UNSORTED_ITEMS = 4;
 /** A search among this many numbers takes a handful of steps. */
 const MAX_CHEAP_ITEMS = 16;
-
-type Constant = NonNullable<Value>;
-
-function ascending(left: Constant, right: Constant): number {
-  if (left instanceof Uint8Array && right instanceof Uint8Array) return Buffer.compare(left, right);
-  return left < right ? -1 : left > right ? 1 : 0;
-}
-
-/** The values as a plain vector holds them. A string's address is an offset from the start, and its bytes follow. */
-function layOut(values: readonly Constant[], width: number): Buffer {
-  const words = new BigInt64Array((values.length * width) / 8);
-  const floats = new Float64Array(words.buffer);
-  const parts: Uint8Array[] = [new Uint8Array(words.buffer)];
-  let end = words.byteLength;
-  for (const [index, value] of values.entries()) {
-    const at = (index * width) / 8;
-    if (typeof value === 'bigint') writeWords(words, at, width / 8, value);
-    else if (typeof value === 'number') floats[at] = value;
-    else {
-      words[at + CELL.length / 8] = BigInt(value.length);
-      words[at + CELL.address / 8] = BigInt(end);
-      parts.push(value);
-      end += value.length;
-    }
-  }
-  return Buffer.concat(parts);
-}
-
-/** A binary search, unrolled and without branches, since their outcomes could not be predicted. */
-function isAmong({ scalar, type }: SqlValue, constants: readonly Constant[]): I32 {
-  const physical = physicalOf(type);
-  const width = PLAIN_WIDTH[physical];
-  const table = new StaticMemory(layOut(constants.toSorted(ascending), width)).address();
-  const entryAt = (address: I64): Scalar => {
-    const entry = loadScalar(physical, address);
-    return entry instanceof Text ? new Text(table.add(entry.address), entry.length) : entry;
-  };
-  let first = table;
-  for (let count = constants.length; count > 1; count -= count >> 1) {
-    const middle = first.add((count >> 1) * width);
-    first = lessThan(scalar, entryAt(middle), type).select(first, middle);
-  }
-  return equalScalars(scalar, entryAt(first));
-}
 
 export const inList: ScalarFunction = {
   name: 'in',
@@ -66,7 +24,8 @@ export const inList: ScalarFunction = {
   specializesOn: (argument) => argument > UNSORTED_ITEMS,
 
   /** Items of different types may need the value in different forms, each of which gets a list of its own. */
-  bind([value, ...items]) {
+  bind(args, session) {
+    const [value, ...items] = underOneCollation(datedAlike(args, session));
     const lists = new Map<string, Expression[]>();
     for (const item of items) {
       const operands = operandsOf('equal', value, item);
@@ -75,10 +34,10 @@ export const inList: ScalarFunction = {
       lists.set(key, list);
       if (operands.other) list.push(operands.other);
     }
-    const conditions = [...lists.values()].map((args) =>
-      args.length === 1
-        ? alwaysUnlessNull(args[0], false)
-        : strictCall(args.length === 2 ? 'equal' : 'in', args, BOOLEAN),
+    const conditions = [...lists.values()].map((list) =>
+      list.length === 1
+        ? alwaysUnlessNull(list[0], false)
+        : strictCall(list.length === 2 ? 'equal' : 'in', list, BOOLEAN),
     );
     return connect('or', conditions);
   },
@@ -93,7 +52,7 @@ export const inList: ScalarFunction = {
     }
     const found = others.reduce(
       (any, item) => any.or(item.isNull ? emitEqual(value, item).and(item.isNull.not()) : emitEqual(value, item)),
-      sorted.length > 0 ? isAmong(value, sorted) : i32(0),
+      sorted.length > 0 ? searchAmong(value, sorted.sort(ascending)).isFound : i32(0),
     );
     const result = { type, scalar: found.toI64(), isNull: anyNull(others)?.and(found.not()) };
     return { ...result, isNull: anyNull([value, result]) };

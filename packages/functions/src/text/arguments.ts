@@ -2,6 +2,7 @@
 import { BYTES, type Expression, isUnsigned64, type SqlType, type StringType, TEXT, type Value } from '@quern/core';
 import { type I64, i64 } from '@quern/wasm';
 import { strictCall } from '../binding.ts';
+import { withCollationFrom } from '../collation/coercion.ts';
 import { asString } from '../conversion.ts';
 import { intOf, type SqlValue } from '../sql-value.ts';
 import { Wide } from '../wide.ts';
@@ -12,7 +13,7 @@ export function anyBinary(types: readonly SqlType[]): boolean {
 }
 
 export function stringTypeOf(args: readonly Expression[]): StringType {
-  return anyBinary(args.map(({ type }) => type)) ? BYTES : TEXT;
+  return anyBinary(args.map(({ type }) => type)) ? BYTES : withCollationFrom(TEXT, args);
 }
 
 /** A Buffer over the same memory. */

@@ -17,6 +17,7 @@ import { allocateString, intOf, type Scalar, type SqlValue, Text, textOf } from 
 import { MAX_FRACTION_DIGITS } from '../temporal/calendar.ts';
 import { toTemporal } from '../temporal/casts.ts';
 import { formatAs } from '../temporal/format.ts';
+import { printTime } from '../temporal/time-casts.ts';
 import { bufferOf } from './arguments.ts';
 import { bytesOfFirst, isValidUtf8 } from './characters.ts';
 import { allocateResult, append, quotedValue, raiseAbout, textBetween } from './results.ts';
@@ -43,12 +44,19 @@ const printInteger = routine(['i64', 'i32'], ['i64', 'i64'], (value, isNegative)
   return [start.get(), end];
 });
 
+function printedOnHost(value: SqlValue): Text {
+  const print = ([held]: readonly Value[]) =>
+    Buffer.from(formatValue(typeof held === 'bigint' ? held : Number(held), value.type));
+  return textOf(callEvaluator(print, [value], TEXT));
+}
+
 function printed(value: SqlValue): Text {
   const { type } = value;
   switch (type.kind) {
     case 'string':
       return textOf(value);
     case 'integer':
+      if (type.year) return printedOnHost(value);
       return textBetween(...printInteger(intOf(value), isUnsigned64(type) ? i32(0) : intOf(value).lt(0)));
     case 'date':
       return formatAs(value, Buffer.from('%Y-%m-%d'));
@@ -57,11 +65,10 @@ function printed(value: SqlValue): Text {
       const { address, length } = formatAs(value, Buffer.from('%Y-%m-%d %T.%f'));
       return new Text(address, length.sub(MAX_FRACTION_DIGITS - type.fractionDigits));
     }
-    default: {
-      const print = ([held]: readonly Value[]) =>
-        Buffer.from(formatValue(typeof held === 'bigint' ? held : Number(held), type));
-      return textOf(callEvaluator(print, [value], TEXT));
-    }
+    case 'time':
+      return printTime(value);
+    default:
+      return printedOnHost(value);
   }
 }
 

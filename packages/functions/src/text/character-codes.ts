@@ -2,6 +2,7 @@
 import { BIGINT, BYTES, literal } from '@quern/core';
 import { forRange, i32, i64, variable, when } from '@quern/wasm';
 import { strictCall } from '../binding.ts';
+import { comparedStrings } from '../collation/sort-key.ts';
 import { asInteger, asString } from '../conversion.ts';
 import type { ScalarFunction } from '../declaration.ts';
 import { bindCall } from '../registry.ts';
@@ -13,7 +14,7 @@ const compareStrings: ScalarFunction = {
   name: 'strcmp',
   doc: { usage: 'STRCMP(text, other)', summary: '-1, 0 or 1, as the text sorts before, with or after the other.' },
   arity: [2, 2],
-  bind: (args) => strictCall('strcmp', args.map(asString), BIGINT),
+  bind: (args) => strictCall('strcmp', comparedStrings(args.map(asString)), BIGINT),
   emit([left, right]) {
     const order = compareScalars(left.scalar, right.scalar, left.type);
     return order.gt(0).sub(order.lt(0)).toSignedI64();

@@ -18,6 +18,8 @@ import {
   when,
 } from '@quern/wasm';
 import { conditionRange, isNullLiteral, literalText, strictCall, textLiteral } from '../binding.ts';
+import { comparingCollation } from '../collation/coercion.ts';
+import { foldedPattern, foldedText, foldsCharacters } from '../collation/folding.ts';
 import { asString } from '../conversion.ts';
 import type { ScalarFunction } from '../declaration.ts';
 import { type Text, textOf } from '../sql-value.ts';
@@ -199,7 +201,11 @@ export const like: ScalarFunction = {
     const character = literalText(escapeText);
     if (character === undefined || !/^.?$/su.test(character))
       throw new QuernError('badArguments', 'Incorrect arguments to ESCAPE');
-    return strictCall('like', [asString(value), asString(pattern), escapeText], BOOLEAN);
+    const strings = [value, pattern].map(asString);
+    const collation = comparingCollation(strings);
+    if (!foldsCharacters(collation)) return strictCall('like', [...strings, escapeText], BOOLEAN);
+    const folded = [foldedText(strings[0], collation), foldedPattern(strings[1], escapeText, collation)];
+    return strictCall('like', [...folded, textLiteral('\\')], BOOLEAN);
   },
   optimization: 'compiled_like',
   emit(args, { constants, argumentTypes, mayOptimize, countRowsAs }) {

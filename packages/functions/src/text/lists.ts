@@ -2,6 +2,9 @@
 import { BIGINT, call, type Expression } from '@quern/core';
 import { block, i64, variable, when } from '@quern/wasm';
 import { isNullLiteral, nullable, strictCall } from '../binding.ts';
+import { comparingCollation } from '../collation/coercion.ts';
+import { collationArgument, collationIn } from '../collation/collated-call.ts';
+import { comparedStrings, emitSortKey } from '../collation/sort-key.ts';
 import { asDouble, asInteger, asNumber, asString } from '../conversion.ts';
 import type { ScalarFunction } from '../declaration.ts';
 import { emitEqual } from '../logic/comparable.ts';
@@ -14,7 +17,7 @@ import { forEachPiece } from './delimiters.ts';
 /** Unlike `=`, FIELD compares all its arguments in one way: as strings, as exact numbers, or else as doubles. */
 function comparedAlike(args: readonly Expression[]): Expression[] {
   const types = args.filter((argument) => !isNullLiteral(argument)).map(({ type }) => type);
-  if (!types.some(isNumeric)) return args.map(asString);
+  if (!types.some(isNumeric)) return comparedStrings(args.map(asString));
   return types.every(isExact) ? args.map(asNumber).map(carried) : args.map(asDouble);
 }
 
@@ -58,13 +61,19 @@ const findInSet: ScalarFunction = {
   name: 'find_in_set',
   doc: { usage: 'FIND_IN_SET(text, list)', summary: 'The position of the text in a comma-separated list, or else 0.' },
   arity: [2, 2],
-  bind: (args) => strictCall('find_in_set', args.map(asString), BIGINT),
-  emit(args) {
-    const [sought, list] = args.map(textOf);
+  bind(args) {
+    const strings = args.map(asString);
+    return strictCall('find_in_set', [...strings, collationArgument(comparingCollation(strings))], BIGINT);
+  },
+  specializesOn: (argument) => argument === 2,
+  emit(args, { constants }) {
+    const [text, list] = args.map(textOf);
+    const collation = collationIn(constants[2]);
+    const sought = emitSortKey(text, collation);
     const [visited, position] = [variable(i64(0)), variable(i64(0))];
     forEachPiece(list, ',', (member, exit) => {
       visited.update((count) => count.add(1));
-      when(equalScalars(member, sought), () => {
+      when(equalScalars(emitSortKey(member, collation), sought), () => {
         position.set(visited.get());
         exit.jump();
       });

@@ -2,6 +2,8 @@
 import { BIGINT, type Expression, literal, MAX_STRING_BYTES, type Range } from '@quern/core';
 import { choose, equalBytes, type I32, type I64, i32, i64, variable, whileLoop } from '@quern/wasm';
 import { strictCall, textLiteral } from '../binding.ts';
+import { comparingCollation } from '../collation/coercion.ts';
+import { foldedText } from '../collation/folding.ts';
 import { asInteger, asString } from '../conversion.ts';
 import type { CallSite, ScalarFunction } from '../declaration.ts';
 import { bindCall } from '../registry.ts';
@@ -134,8 +136,11 @@ function positionOf(needle: Text, text: Text, start: I64, binary: boolean): I32 
   return choose(offset.ge(0), found, () => i32(0));
 }
 
-const bindLocate = ([needle, text, ...start]: readonly Expression[]): Expression =>
-  strictCall('locate', [asString(needle), asString(text), ...start.map(asInteger)], BIGINT);
+function bindLocate([needle, text, ...start]: readonly Expression[]): Expression {
+  const strings = [needle, text].map(asString);
+  const collation = comparingCollation(strings);
+  return strictCall('locate', [...strings.map((part) => foldedText(part, collation)), ...start.map(asInteger)], BIGINT);
+}
 
 const locate: ScalarFunction = {
   name: 'locate',

@@ -2,6 +2,7 @@
 import {
   BIGINT,
   BYTES,
+  type Collation,
   DATE,
   DOUBLE,
   datetimeType,
@@ -13,10 +14,12 @@ import {
   NULL_TYPE,
   QuernError,
   TEXT,
+  timeType,
   UNSIGNED_BIGINT,
+  withCollation,
 } from '@quern/core';
 import { evaluateConstant } from '@quern/engine';
-import { castTo } from '@quern/functions';
+import { assignTo, castTo } from '@quern/functions';
 import type { LiteralNode, TemporalNode } from '@quern/sql';
 
 /** Fits a BIGINT whatever its digits are. */
@@ -60,23 +63,27 @@ function bitsAsNumber(bytes: Uint8Array): Literal {
 }
 
 /** Every string literal has the same type, so that a compiled kernel serves literals of any length. */
-export function bindLiteral(node: LiteralNode, isAmongNumbers: boolean): Literal {
+export function bindLiteral(node: LiteralNode, isAmongNumbers: boolean, collation?: Collation): Literal {
   switch (node.kind) {
     case 'null':
       return NULL;
     case 'number':
       return numberLiteral(node.text);
     case 'string':
-      return literal(node.bytes, node.binary ? BYTES : TEXT);
+      if (node.binary) return literal(node.bytes, BYTES);
+      return literal(node.bytes, collation ? withCollation(TEXT, collation, 'coercible') : TEXT);
     case 'bits':
       return isAmongNumbers ? bitsAsNumber(node.bytes) : literal(node.bytes, BYTES);
   }
 }
 
+const TEMPORAL_TYPES = { date: () => DATE, datetime: datetimeType, time: timeType };
+
 export function bindTemporal({ type: kind, text }: TemporalNode): Literal {
   const fractionDigits = /:\d+\.(\d+)/.exec(text)?.[1].length ?? 0;
-  const type = kind === 'date' ? DATE : datetimeType(Math.min(fractionDigits, MAX_FRACTION_DIGITS));
-  const value = evaluateConstant(castTo(literal(Buffer.from(text), TEXT), type));
+  const type = TEMPORAL_TYPES[kind](Math.min(fractionDigits, MAX_FRACTION_DIGITS));
+  const convert = kind === 'time' ? assignTo : castTo;
+  const value = evaluateConstant(convert(literal(Buffer.from(text), TEXT), type));
   if (value === null || (kind === 'date' && text.includes(':'))) {
     throw new QuernError('badTemporalValue', `Incorrect ${kind.toUpperCase()} value: '${text.slice(0, 128)}'`);
   }

@@ -1,6 +1,6 @@
 // Values on their way into and out of a table's columns.
 import { BIGINT, type Expression, literal, QuernError, type SqlType, type Table, type TableColumn } from '@quern/core';
-import { assignTo, bindCall, type SessionContext } from '@quern/functions';
+import { assignTo, bindCall, datedFor, type SessionContext } from '@quern/functions';
 import { fold } from './folding.ts';
 import { nameKey, positionsOf, unknownColumn } from './names.ts';
 
@@ -10,7 +10,8 @@ const isTimestamp = (type: SqlType): boolean => type.kind === 'datetime' && type
 export const inSessionTime = (stored: Expression, session: SessionContext): Expression =>
   isTimestamp(stored.type) ? fold(bindCall('to_session_time', [stored], session)) : stored;
 
-export function toStored(value: Expression, type: SqlType, session: SessionContext): Expression {
+export function toStored(given: Expression, type: SqlType, session: SessionContext): Expression {
+  const value = datedFor(given, type, session);
   if (type.kind !== 'datetime' || !type.timestamp) return fold(assignTo(value, type));
   // A TIMESTAMP's range is in UTC, so it applies only after the shift.
   const local = assignTo(value, { ...type, timestamp: false });

@@ -1,8 +1,19 @@
 // Regular expressions, with RE2's syntax. A binary string is matched as if each byte were a Latin-1 character.
 // The evaluators here take computed patterns, and those whose automaton would be too large.
-import { BIGINT, BOOLEAN, type Expression, literal, QuernError, type Value, withNullable } from '@quern/core';
+import {
+  BIGINT,
+  BOOLEAN,
+  type Expression,
+  ignoresCase,
+  literal,
+  QuernError,
+  TEXT,
+  type Value,
+  withNullable,
+} from '@quern/core';
 import type { Matcher, RE2JS } from 're2js';
 import { strictCall, textLiteral } from '../../binding.ts';
+import { comparingCollation } from '../../collation/coercion.ts';
 import { asInteger, asString } from '../../conversion.ts';
 import type { CallSite, ScalarFunction } from '../../declaration.ts';
 import { callEvaluator } from '../../evaluator.ts';
@@ -19,7 +30,11 @@ function completed(args: readonly Expression[], strings: number, defaults: reado
     if (typeof value === 'string') return given ? asString(given) : textLiteral(value);
     return given ? asInteger(given) : literal(value, BIGINT);
   });
-  return [...args.slice(0, strings).map(asString), ...options];
+  const texts = args.slice(0, strings).map(asString);
+  // Of two letters in a match type that disagree the later wins, so a `c` that is given overrides the collation.
+  if (ignoresCase(comparingCollation(texts.slice(0, 2))))
+    options.push(strictCall('concat', [textLiteral('i'), ...options.splice(-1)], TEXT));
+  return [...texts, ...options];
 }
 
 /** The matching of one call. The subject and the pattern are its first arguments, and the match type is its last. */
