@@ -6,10 +6,11 @@ import { columnsIn, type Expression, expressionKey, mapArguments } from '@quern/
 import { isVolatile } from '@quern/functions';
 import { canFail } from '../analysis/facts.ts';
 import { rowCountOf } from '../analysis/statistics.ts';
-import type { Join, JoinType, Plan, Scan } from '../logical-plan.ts';
+import type { Join, Plan, Scan } from '../logical-plan.ts';
 import { canCompute, JOIN_OUTPUTS, nodesIn, otherSide, outputsById, SIDES, type Side, segmentsOf } from '../nodes.ts';
 import { conditionsOf } from '../search/equalities.ts';
 import type { Estimator } from '../search/estimator.ts';
+import { IGNORES_UNMATCHED } from '../search/join-types.ts';
 import { sharedValues, uncast, valuesOf } from '../search/value-estimates.ts';
 
 /** A key of a join's table. */
@@ -31,12 +32,6 @@ const MIN_SCANNED_ROWS = 256;
 const CHEAP_TABLE_ROWS = 65_536;
 const MAX_USEFUL_SHARE = 0.8;
 const MAX_FILTERS_PER_SCAN = 6;
-
-/** The joins whose result doesn't depend on a side's rows that have no match. */
-const IGNORES_UNMATCHED: Record<Side, readonly JoinType[]> = {
-  left: ['inner', 'semi', 'right', 'rightSemi', 'rightAnti'],
-  right: ['inner', 'semi', 'anti', 'left', 'single', 'mark', 'rightSemi'],
-};
 
 const strictKeysOf = (join: Join) => conditionsOf(join).keys.filter(({ nullSafe }) => !nullSafe);
 

@@ -149,7 +149,7 @@ function grouped({ keys, aggregates }: Aggregate, input: Estimate): Estimate {
   return { rows, work: input.work + input.rows * COSTS.groupRow + rows * COSTS.group, columns };
 }
 
-export function matchesOf(join: Join, left: Estimate, right: Estimate): Matches {
+function matchesOf(join: Join, left: Estimate, right: Estimate): Matches {
   const { keys, others } = conditionsOf(join);
   const sides = keys.map((key) => [valuesOf(key.left, left.columns), valuesOf(key.right, right.columns)]);
   const sources = [0, 1].map((side) => new Set(sides.map((pair) => pair[side].sourceRows)));
