@@ -1,0 +1,134 @@
+// How the functions of JSON take documents and paths.
+import { type Expression, isJson, QuernError, type SqlType, type Value } from '@quern/core';
+import { strictCall } from '../binding.ts';
+import { asString } from '../conversion.ts';
+import type { CallSite, ScalarFunction } from '../declaration.ts';
+import { bufferOf } from '../text/arguments.ts';
+import { jsonElementOf } from './conversions.ts';
+import { JsonParser, JsonSyntaxError } from './parser.ts';
+import { isStep, type Path, parsePath, type Step } from './path.ts';
+import type { Json } from './value.ts';
+
+/** One character for each byte. */
+export const charactersOf = (value: Value): string => bufferOf(value).toString('latin1');
+
+export const readHeld = (value: Value): Json => new JsonParser(charactersOf(value), true).document();
+
+/** `explain` makes the error for a problem, which is given with its position. */
+export function readText(value: Value, explain: (problem: string) => QuernError): Json {
+  try {
+    return new JsonParser(charactersOf(value), false).document();
+  } catch (error) {
+    throw error instanceof JsonSyntaxError ? explain(error.message) : error;
+  }
+}
+
+export const badArgument = (name: string, index: number) => (problem: string) =>
+  new QuernError('badJsonArgument', `Invalid JSON text in argument ${index + 1} to function ${name}: ${problem}.`);
+
+export const binaryIsNoJson = (): QuernError =>
+  new QuernError('badJsonCharacterSet', "Cannot create a JSON value from a string with CHARACTER SET 'binary'.");
+
+/** JSON, or text that is read as JSON row by row. */
+export function asDocument(argument: Expression, name: string, index: number): Expression {
+  const { type } = argument;
+  if (type.kind === 'string' && type.binary) throw binaryIsNoJson();
+  if (type.kind === 'string' || type.kind === 'null') return asString(argument);
+  const problem = `Invalid data type for JSON data in argument ${index + 1} to function ${name}`;
+  throw new QuernError('badJsonType', `${problem}; a JSON string or JSON type is required.`);
+}
+
+/** Reads the arguments of one call, row after row. */
+export class JsonArguments {
+  private readonly site: CallSite;
+  /** The last path at each position, since it is nearly always the same. */
+  private readonly paths: { readonly bytes: Buffer; readonly path: Path }[] = [];
+  values: readonly Value[] = [];
+
+  constructor(site: CallSite) {
+    this.site = site;
+  }
+
+  /** The positions from `first` to the last argument, `stride` apart. */
+  positionsFrom(first: number, stride = 1): number[] {
+    return Array.from({ length: (this.values.length - first) / stride }, (_, index) => first + index * stride);
+  }
+
+  /** A new value at each call, which the caller may change. */
+  json(index: number): Json {
+    const { name, argumentTypes } = this.site;
+    const value = this.values[index];
+    return isJson(argumentTypes[index]) ? readHeld(value) : readText(value, badArgument(name, index));
+  }
+
+  text(index: number): string {
+    return charactersOf(this.values[index]);
+  }
+
+  path(index: number): Path {
+    const bytes = bufferOf(this.values[index]);
+    if (!this.paths[index]?.bytes.equals(bytes))
+      this.paths[index] = { path: parsePath(this.text(index)), bytes: Buffer.from(bytes) };
+    return this.paths[index].path;
+  }
+
+  /** A path to at most one value. Where it is left out, it is that of the whole document. */
+  steps(index: number): readonly Step[] {
+    const path = index < this.values.length ? this.path(index) : [];
+    if (path.every(isStep)) return path;
+    const problem = 'In this situation, path expressions may not contain the * and ** tokens or an array range.';
+    throw new QuernError('jsonPathWildcard', problem);
+  }
+
+  /** Reads `'one'` or `'all'`. */
+  wantsAll(index: number): boolean {
+    const word = this.text(index).toLowerCase();
+    if (word === 'one' || word === 'all') return word === 'all';
+    const problem = `The oneOrAll argument to ${this.site.name} may take these values: 'one' or 'all'.`;
+    throw new QuernError('jsonOneOrAll', problem);
+  }
+}
+
+const wrongArgumentCount = (name: string): QuernError =>
+  new QuernError('argumentCount', `Incorrect parameter count in the call to native function '${name}'`);
+
+/** A `value` is any SQL value, which becomes a JSON value. */
+type Parameter = 'document' | 'value' | 'text';
+
+export interface JsonFunction extends Pick<ScalarFunction, 'name' | 'aliases' | 'doc' | 'arity'> {
+  readonly parameters: readonly Parameter[];
+  /** What follows the parameters, any number of times. */
+  readonly repeated?: readonly Parameter[];
+  readonly type: SqlType;
+  compute(args: JsonArguments): Value;
+}
+
+export function declareJson({
+  parameters,
+  repeated = [],
+  type,
+  compute,
+  ...declaration
+}: JsonFunction): ScalarFunction & Required<Pick<ScalarFunction, 'evaluator'>> {
+  const { name } = declaration;
+  const bindArgument = (argument: Expression, index: number): Expression => {
+    const parameter = parameters[index] ?? repeated[(index - parameters.length) % repeated.length];
+    if (parameter === 'document') return asDocument(argument, name, index);
+    return parameter === 'value' ? jsonElementOf(argument) : asString(argument);
+  };
+  return {
+    ...declaration,
+    bind(args) {
+      if (repeated.length > 1 && (args.length - parameters.length) % repeated.length !== 0)
+        throw wrongArgumentCount(name);
+      return strictCall(name, args.map(bindArgument), type);
+    },
+    evaluator(site) {
+      const args = new JsonArguments(site);
+      return (values) => {
+        args.values = values;
+        return compute(args);
+      };
+    },
+  };
+}

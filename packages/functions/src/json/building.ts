@@ -1,0 +1,146 @@
+// New JSON values: JSON_ARRAY, JSON_OBJECT, JSON_QUOTE and the merges.
+import { call, type Expression, JSON_TYPE, literal, QuernError, TEXT, withNullable } from '@quern/core';
+import { raise, when } from '@quern/wasm';
+import { nullable } from '../binding.ts';
+import { asString } from '../conversion.ts';
+import type { ScalarFunction } from '../declaration.ts';
+import { asDocument, binaryIsNoJson, declareJson, type JsonArguments } from './arguments.ts';
+import { asArray, bytesOf, type Json, type JsonObject, printJson } from './value.ts';
+
+const documentsIn = (args: JsonArguments): Json[] => args.positionsFrom(0).map((index) => args.json(index));
+
+const bindKey = (key: Expression): Expression =>
+  key.type.nullable ? call('json_member_name', [asString(key)], TEXT) : key;
+
+const memberName: ScalarFunction = {
+  name: 'json_member_name',
+  arity: [1, 1],
+  bind: ([key]) => bindKey(key),
+  emitLazily([key], { type }) {
+    const { scalar, isNull } = key();
+    const error = () => new QuernError('jsonNullKey', 'JSON documents may not contain NULL member names.');
+    if (isNull) when(isNull, () => raise([], error));
+    return { type, scalar };
+  },
+};
+
+const objectOfPairs = declareJson({
+  name: 'json_object',
+  doc: { usage: 'JSON_OBJECT(key, value, ...)', summary: 'An object. The last of equal keys wins.' },
+  arity: [0, Infinity],
+  parameters: [],
+  repeated: ['text', 'value'],
+  type: JSON_TYPE,
+  compute: (args) => printJson(new Map(args.positionsFrom(0, 2).map((key) => [args.text(key), args.json(key + 1)]))),
+});
+
+const object: ScalarFunction = {
+  ...objectOfPairs,
+  bind(args, session) {
+    if (args.some(({ type }, index) => index % 2 === 0 && type.kind === 'string' && type.binary))
+      throw binaryIsNoJson();
+    return objectOfPairs.bind(
+      args.map((argument, index) => (index % 2 === 0 ? bindKey(argument) : argument)),
+      session,
+    );
+  },
+};
+
+/** It changes `left`. */
+function mergePreserving(left: Json, right: Json): Json {
+  if (!(left instanceof Map && right instanceof Map)) {
+    const elements = asArray(left);
+    for (const element of asArray(right)) elements.push(element);
+    return elements;
+  }
+  for (const [key, value] of right) {
+    const present = left.get(key);
+    left.set(key, present === undefined ? value : mergePreserving(present, value));
+  }
+  return left;
+}
+
+/** As in RFC 7396. It changes `target`. */
+function patched(target: Json | undefined, patch: Json): Json {
+  if (!(patch instanceof Map)) return patch;
+  const members: JsonObject = target instanceof Map ? target : new Map();
+  for (const [key, value] of patch) {
+    if (value === null) members.delete(key);
+    else members.set(key, patched(members.get(key), value));
+  }
+  return members;
+}
+
+const patchOfDocuments = declareJson({
+  name: 'json_merge_patch',
+  doc: {
+    usage: 'JSON_MERGE_PATCH(json, patch, ...)',
+    summary: "Applies patches as RFC 7396 does: members replace those of the same key, and JSON's null removes one.",
+  },
+  arity: [2, Infinity],
+  parameters: [],
+  repeated: ['document'],
+  type: nullable(JSON_TYPE),
+  compute(args) {
+    // A patch that is no object replaces all before it, so the result may be known after a NULL.
+    const result = args.positionsFrom(0).reduce<Json | undefined>((target, index) => {
+      const patch = args.text(index) === UNKNOWN ? undefined : args.json(index);
+      if (index === 0 || !(patch instanceof Map)) return patch;
+      return target === undefined ? undefined : patched(target, patch);
+    }, undefined);
+    return result === undefined ? null : printJson(result);
+  },
+});
+
+/** Stands for a NULL document. It is no UTF-8, so no text is mistaken for it. */
+const UNKNOWN = '\xff';
+
+const orUnknown = (document: Expression): Expression => {
+  const type = withNullable(document.type, false);
+  return document.type.nullable ? call('coalesce', [document, literal(bytesOf(UNKNOWN), type)], type) : document;
+};
+
+const mergePatch: ScalarFunction = {
+  ...patchOfDocuments,
+  bind: (args, session) =>
+    patchOfDocuments.bind(
+      args.map((argument, index) => orUnknown(asDocument(argument, patchOfDocuments.name, index))),
+      session,
+    ),
+};
+
+export const buildingFunctions: readonly ScalarFunction[] = [
+  memberName,
+  object,
+  mergePatch,
+  declareJson({
+    name: 'json_array',
+    doc: { usage: 'JSON_ARRAY(value, ...)', summary: "An array. A NULL becomes JSON's null." },
+    arity: [0, Infinity],
+    parameters: [],
+    repeated: ['value'],
+    type: JSON_TYPE,
+    compute: (args) => printJson(documentsIn(args)),
+  }),
+  declareJson({
+    name: 'json_quote',
+    doc: { usage: 'JSON_QUOTE(text)', summary: 'The text in double quotes, with the escapes of a JSON string.' },
+    arity: [1, 1],
+    parameters: ['document'],
+    type: TEXT,
+    compute: (args) => printJson(args.text(0)),
+  }),
+  declareJson({
+    name: 'json_merge_preserve',
+    aliases: ['json_merge'],
+    doc: {
+      usage: 'JSON_MERGE_PRESERVE(json, json, ...)',
+      summary: 'Joins objects key by key, and all other values into arrays, so that none is lost.',
+    },
+    arity: [2, Infinity],
+    parameters: [],
+    repeated: ['document'],
+    type: JSON_TYPE,
+    compute: (args) => printJson(documentsIn(args).reduce(mergePreserving)),
+  }),
+];

@@ -1,0 +1,165 @@
+// Whether and where a JSON value has others in it.
+import { BOOLEAN, JSON_TYPE, QuernError, type Value } from '@quern/core';
+import { isNullLiteral, nullable, textLiteral } from '../binding.ts';
+import type { ScalarFunction } from '../declaration.ts';
+import { declareJson, type JsonArguments } from './arguments.ts';
+import { jsonValueOf } from './conversions.ts';
+import { valuesAt } from './extraction.ts';
+import { keyOf } from './order.ts';
+import { Place, valueAt, withDescendants } from './path.ts';
+import { asArray, bytesOf, isContainer, type Json, printJson } from './value.ts';
+
+const truthOf = (holds: boolean): Value => (holds ? 1n : 0n);
+
+/** In an array, a scalar must equal an element, and an array or an object must be contained in one of its own kind. */
+function contains(target: Json, candidate: Json): boolean {
+  if (target instanceof Map) {
+    const hasMember = ([key, value]: [string, Json]): boolean => {
+      const member = target.get(key);
+      return member !== undefined && contains(member, value);
+    };
+    return candidate instanceof Map && [...candidate].every(hasMember);
+  }
+  if (!Array.isArray(target)) return keyOf(target) === keyOf(candidate);
+  const containers = target.filter(isContainer);
+  const scalars = new Set(target.filter((element) => !isContainer(element)).map(keyOf));
+  return asArray(candidate).every((wanted) =>
+    isContainer(wanted)
+      ? containers.some((element) => Array.isArray(element) === Array.isArray(wanted) && contains(element, wanted))
+      : scalars.has(keyOf(wanted)),
+  );
+}
+
+function overlaps(left: Json, right: Json): boolean {
+  const areObjects = left instanceof Map && right instanceof Map;
+  const keysIn = (value: Json): string[] =>
+    (areObjects && value instanceof Map ? [...value] : asArray(value)).map(keyOf);
+  const present = new Set(keysIn(left));
+  return keysIn(right).some((key) => present.has(key));
+}
+
+const ANY_CHARACTERS = Symbol('%');
+const ANY_CHARACTER = Symbol('_');
+type PatternPart = string | typeof ANY_CHARACTERS | typeof ANY_CHARACTER;
+
+const decoded = (text: string): string[] => [...bytesOf(text).toString()];
+
+function patternParts(pattern: readonly string[], escapeMark: string): PatternPart[] {
+  const parts: PatternPart[] = [];
+  for (let at = 0; at < pattern.length; at++) {
+    if (pattern[at] === escapeMark && at + 1 < pattern.length) parts.push(pattern[++at]);
+    else parts.push(pattern[at] === '%' ? ANY_CHARACTERS : pattern[at] === '_' ? ANY_CHARACTER : pattern[at]);
+  }
+  return parts;
+}
+
+/** Only the latest `%` is ever tried again, so the time is at most the product of the lengths. */
+function isLike(text: readonly string[], parts: readonly PatternPart[]): boolean {
+  let [at, part, retryAt, retryPart] = [0, 0, 0, -1];
+  while (at < text.length) {
+    if (parts[part] === ANY_CHARACTERS) [retryAt, retryPart] = [at, ++part];
+    else if (parts[part] === ANY_CHARACTER || parts[part] === text[at]) [at, part] = [at + 1, part + 1];
+    else if (retryPart < 0) return false;
+    else [at, part] = [++retryAt, retryPart];
+  }
+  return parts.slice(part).every((rest) => rest === ANY_CHARACTERS);
+}
+
+const [PATTERN, ESCAPE, FIRST_PATH] = [2, 3, 4];
+
+function searchStrings(args: JsonArguments): Value {
+  const [root, wantsAll] = [new Place(args.json(0)), args.wantsAll(1)];
+  const [escapeMark = '\\', extra] = args.values.length > ESCAPE ? decoded(args.text(ESCAPE)) : [];
+  if (extra !== undefined) throw new QuernError('badArguments', 'Incorrect arguments to ESCAPE');
+  const parts = patternParts(decoded(args.text(PATTERN)), escapeMark);
+  const starts =
+    args.values.length > FIRST_PATH
+      ? args.positionsFrom(FIRST_PATH).flatMap((path) => root.find(args.path(path)))
+      : [root];
+  const found = withDescendants(starts).filter(
+    ({ value }) => typeof value === 'string' && isLike(decoded(value), parts),
+  );
+  if (found.length === 0) return null;
+  return printJson(wantsAll && found.length > 1 ? found.map((place) => place.path()) : found[0].path());
+}
+
+const search = declareJson({
+  name: 'json_search',
+  doc: {
+    usage: "JSON_SEARCH(json, 'one' | 'all', pattern[, escape[, path, ...]])",
+    summary: 'The path of a string that is LIKE the pattern, an array of the paths of several, or NULL.',
+  },
+  arity: [3, Infinity],
+  parameters: ['document'],
+  repeated: ['text'],
+  type: nullable(JSON_TYPE),
+  compute: searchStrings,
+});
+
+const membership = declareJson({
+  name: 'member_of',
+  doc: { usage: 'value MEMBER OF (json)', summary: 'Whether an element of the array equals the value.' },
+  arity: [2, 2],
+  parameters: ['document', 'document'],
+  type: BOOLEAN,
+  compute: (args) =>
+    truthOf(
+      asArray(args.json(1))
+        .map(keyOf)
+        .includes(keyOf(args.json(0))),
+    ),
+});
+
+export const searchingFunctions: readonly ScalarFunction[] = [
+  {
+    ...search,
+    bind: (args, session) =>
+      search.bind(
+        args.map((argument, index) => (index === ESCAPE && isNullLiteral(argument) ? textLiteral('') : argument)),
+        session,
+      ),
+  },
+  { ...membership, bind: ([value, array], session) => membership.bind([jsonValueOf(value), array], session) },
+  declareJson({
+    name: 'json_contains',
+    doc: {
+      usage: 'JSON_CONTAINS(json, part[, path])',
+      summary: 'Whether the value has all the elements or members of the part, or equals it.',
+    },
+    arity: [2, 3],
+    parameters: ['document', 'document', 'text'],
+    type: nullable(BOOLEAN),
+    compute(args) {
+      const [document, part] = [args.json(0), args.json(1)];
+      const target = valueAt(document, args.steps(2));
+      return target === undefined ? null : truthOf(contains(target, part));
+    },
+  }),
+  declareJson({
+    name: 'json_contains_path',
+    doc: {
+      usage: "JSON_CONTAINS_PATH(json, 'one' | 'all', path, ...)",
+      summary: 'Whether one of the paths, or each, leads to a value.',
+    },
+    arity: [3, Infinity],
+    parameters: ['document'],
+    repeated: ['text'],
+    type: BOOLEAN,
+    compute(args) {
+      const [document, paths] = [args.json(0), args.positionsFrom(2)];
+      const exists = (path: number): boolean => valuesAt(document, args.path(path)).length > 0;
+      return truthOf(args.wantsAll(1) ? paths.every(exists) : paths.some(exists));
+    },
+  }),
+  declareJson({
+    name: 'json_overlaps',
+    doc: {
+      usage: 'JSON_OVERLAPS(json, json)',
+      summary: 'Whether two arrays share an element, or two objects a member.',
+    },
+    arity: [2, 2],
+    parameters: ['document', 'document'],
+    type: BOOLEAN,
+    compute: (args) => truthOf(overlaps(args.json(0), args.json(1))),
+  }),
+];
