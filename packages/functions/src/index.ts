@@ -9,6 +9,7 @@ export { groupingKey, joinKeys, orderingKey } from './keys.ts';
 export { failingOnZeroDivisor } from './numbers/arithmetic.ts';
 export { carried, roundedLiteral } from './numbers/carried.ts';
 export { scaleOf } from './numbers/numeric-types.ts';
+export { orderedWords } from './ordered-words.ts';
 export * from './registry.ts';
 export { bindCast, datedFor } from './session-casts.ts';
 export * from './sql-value.ts';

@@ -1,11 +1,11 @@
 // A row's keys as a sequence of words that order as unsigned numbers. A sort holds one word of each row at a time, and
 // goes back to the rows for the next only where words tie.
-import { isUnsigned64, physicalOf, type SortKey, type SqlType, WORDS } from '@quern/core';
-import { canonicalFloatBits, compareScalars, type SqlValue, Text, Wide } from '@quern/functions';
+import { physicalOf, type SortKey, type SqlType, WORDS } from '@quern/core';
+import { compareScalars, orderedWords, type SqlValue, Text, Wide } from '@quern/functions';
 import {
   block,
   choose,
-  F64,
+  type F64,
   forRange,
   type I32,
   type I64,
@@ -64,20 +64,11 @@ function stringWord({ address, length }: Text, part: I32): I64 {
     .or(ending.toI64());
 }
 
-function wideWord(value: Wide, part: I32): I64 {
-  const [highest, ...lower] = value.words.toReversed();
-  const saturated = value.fitsWord().select(value.low.xor(SIGN_BIT), value.isNegative().select(i64(0), i64(-1)));
-  return [highest.xor(SIGN_BIT), ...lower].reduce(
-    (other, word, index) => part.eq(FIRST_WIDE_PART + index).select(word, other),
-    saturated,
-  );
-}
-
 function numberWord(scalar: I64 | F64 | Wide, type: SqlType, part: I32): I64 {
-  if (scalar instanceof Wide) return wideWord(scalar, part);
-  if (!(scalar instanceof F64)) return isUnsigned64(type) ? scalar : scalar.xor(SIGN_BIT);
-  const bits = canonicalFloatBits(scalar);
-  return bits.xor(bits.shr(63).or(SIGN_BIT));
+  const words = orderedWords(scalar, type);
+  if (!(scalar instanceof Wide)) return words[0];
+  const saturated = scalar.fitsWord().select(scalar.low.xor(SIGN_BIT), scalar.isNegative().select(i64(0), i64(-1)));
+  return words.reduce((other, word, index) => part.eq(FIRST_WIDE_PART + index).select(word, other), saturated);
 }
 
 function ascendingWord({ scalar, type, isNull }: SqlValue, part: I32): I64 {

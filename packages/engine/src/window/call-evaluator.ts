@@ -3,7 +3,7 @@ import { type Column, expressionKey, type FrameBound, type PartitionSink, typeKe
 import {
   constantOf,
   findAggregate,
-  findWindow,
+  findWindowBody,
   nullOf,
   type SqlValue,
   stringArena,
@@ -62,12 +62,12 @@ const SIGNATURE = [
   'address',
 ] as const;
 
-const readsOf = ({ name }: WindowCall): WindowFunction['reads'] => findWindow(name)?.reads ?? 'frame';
+const readsOf = ({ name }: WindowCall): WindowFunction['reads'] => findWindowBody(name)?.reads ?? 'frame';
 
 export const readsPeers = (call: WindowCall): boolean =>
   readsOf(call) === 'peers' || (readsOf(call) === 'frame' && needsPeers(call.frame));
 
-const hasSuffixes = ({ name, frame }: WindowCall): boolean => !findWindow(name) && frame.start.kind !== 'unbounded';
+const hasSuffixes = ({ name, frame }: WindowCall): boolean => !findWindowBody(name) && frame.start.kind !== 'unbounded';
 
 function keyOf(
   { name, column, args, frame, firstRowOnly }: WindowCall,
@@ -98,7 +98,7 @@ function oncePerFrame(compute: (row: WindowRow) => SqlValue, { type }: Column, s
 function bodyOf(call: WindowCall, state: CarriedState, suffixes: I64): SlidingAggregate {
   const { name, column } = call;
   const { type } = column;
-  const [declaration, primitive] = [findWindow(name), findAggregate(name)?.primitive];
+  const [declaration, primitive] = [findWindowBody(name), findAggregate(name)?.primitive];
   if (primitive) return slidingAggregate(primitive, type, state, hasSuffixes(call) ? suffixes : undefined);
   if (!declaration) throw new Error(`${name} is neither a window function nor a primitive aggregate`);
   const compute = (row: WindowRow): SqlValue => {

@@ -1,15 +1,24 @@
+import { windowFunnel } from '../aggregates/funnel.ts';
+import { joinedTexts } from '../aggregates/lists.ts';
+import { percentileFunctions } from '../aggregates/percentiles.ts';
 import type { WindowFunction } from './declaration.ts';
 import { navigationFunctions } from './navigation.ts';
 import { rankingFunctions } from './ranking.ts';
 
+export { DISTINCT_COUNT } from '../aggregates/approximate-count.ts';
 export type { RowSpan, WindowFunction, WindowRow } from './declaration.ts';
 export { frameEdge } from './frame-edge.ts';
 
-/** Stands for COUNT(DISTINCT ...) in an aggregate whose call doesn't say DISTINCT. The planner replaces it. */
-export const DISTINCT_COUNT = 'distinct_count';
-
+/** Those that only make sense over a window. */
 export const windowFunctions: readonly WindowFunction[] = [...rankingFunctions, ...navigationFunctions];
 
-const byName = new Map(windowFunctions.map((declaration) => [declaration.name, declaration]));
+const byName = (declarations: readonly WindowFunction[]): Map<string, WindowFunction> =>
+  new Map(declarations.map((declaration) => [declaration.name, declaration]));
 
-export const findWindow = (name: string): WindowFunction | undefined => byName.get(name);
+const windows = byName(windowFunctions);
+const bodies = byName([...windowFunctions, joinedTexts, ...percentileFunctions, windowFunnel]);
+
+export const findWindow = (name: string): WindowFunction | undefined => windows.get(name);
+
+/** The code of a window call that is not a primitive aggregate. It may be an aggregate that needs its whole group. */
+export const findWindowBody = (name: string): WindowFunction | undefined => bodies.get(name);

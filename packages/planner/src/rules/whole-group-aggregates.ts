@@ -12,7 +12,14 @@ import {
   type WindowCall,
   withNullable,
 } from '@quern/core';
-import { DISTINCT_COUNT, findWindow, groupingKey, isVolatile, orderingKey } from '@quern/functions';
+import {
+  DISTINCT_COUNT,
+  findWindowBody,
+  groupingKey,
+  isVolatile,
+  orderingKey,
+  type WindowFunction,
+} from '@quern/functions';
 import type { Aggregate, ColumnFactory, LogicalAggregateCall, Plan, Window } from '../logical-plan.ts';
 import { project } from '../nodes.ts';
 import type { Rule } from '../rule.ts';
@@ -24,7 +31,7 @@ class Layers {
   private plan: Plan;
   private pending: Computed[] = [];
   private readonly known = new Map<string, Column>();
-  private readonly columns: ColumnFactory;
+  readonly columns: ColumnFactory;
 
   constructor(plan: Plan, columns: ColumnFactory) {
     this.plan = plan;
@@ -64,41 +71,44 @@ interface OrderedCall {
 
 const ascending = (column: Column): SortKey => ({ column, descending: false });
 
-/** The first argument in one row of each set that has equal arguments, and NULL in the others. */
+/** `value` in the first of each set of rows whose keys are equal, and NULL in the others. */
 function withoutRepeats(
   layers: Layers,
+  value: Expression,
   keys: readonly Column[],
-  args: readonly Expression[],
   orderBy: readonly SortKey[],
-  columns: ColumnFactory,
-): Expression {
-  const varying = args.filter(({ kind }) => kind !== 'literal').map((value) => layers.columnFor(groupingKey(value)));
-  const column = columns.create('repeat', BIGINT);
-  const call = { column, name: 'row_number', args: [], frame: WHOLE_PARTITION };
-  layers.addWindows([...keys, ...varying], [{ call, orderBy }]);
-  const type = withNullable(args[0].type, true);
-  return callOf('case', [callOf('equal', [column, literal(1n, BIGINT)], BOOLEAN), args[0], literal(null, type)], type);
+): Column {
+  const column = layers.columns.create('repeat', BIGINT);
+  layers.addWindows(keys, [{ call: { column, name: 'row_number', args: [], frame: WHOLE_PARTITION }, orderBy }]);
+  const type = withNullable(value.type, true);
+  const isFirst = callOf('equal', [column, literal(1n, BIGINT)], BOOLEAN);
+  return layers.columnFor(callOf('case', [isFirst, value, literal(null, type)], type));
 }
 
+/** Arguments past those that the body reads are what DISTINCT compares, and sorts by where no order is given. */
 function asWindowCall(
   layers: Layers,
   keys: readonly Column[],
   aggregate: LogicalAggregateCall,
-  columns: ColumnFactory,
+  body: WindowFunction,
 ): OrderedCall {
   const { name, distinct } = aggregate;
-  const declaration = findWindow(name);
-  const read = declaration?.arity[1];
-  const operandOf = (value: Expression) => (value.kind === 'literal' ? value : layers.columnFor(value));
-  const given = distinct ? aggregate.args.map(operandOf) : aggregate.args.slice(0, read).map(operandOf);
-  const ownOrder = declaration?.sortsFirstArgument ? given.slice(0, 1) : given.slice(read ?? given.length);
+  const inOrderOf = (value: Expression): SortKey => ascending(layers.columnFor(orderingKey(value)));
+  const operands = aggregate.args.slice(0, distinct ? undefined : body.arity[1]);
+  const args = operands.map((value) => (value.kind === 'literal' ? value : layers.columnFor(value)));
+  const compared = args.splice(body.arity[1]);
   const orderBy = aggregate.orderBy?.length
     ? aggregate.orderBy.map(({ expression, descending }) => ({ column: layers.columnFor(expression), descending }))
-    : ownOrder.map((value) => ascending(layers.columnFor(orderingKey(value))));
-  const args = given.slice(0, read);
-  if (distinct) args[0] = layers.columnFor(withoutRepeats(layers, keys, given, orderBy, columns));
-  const column = columns.create(name, withNullable(aggregate.column.type, true));
-  return { call: { column, name, args, frame: WHOLE_PARTITION, presorted: true, firstRowOnly: true }, orderBy };
+    : compared.map(inOrderOf);
+  if (distinct) {
+    const values = (compared.length > 0 ? compared : args).map((value) => layers.columnFor(groupingKey(value)));
+    args[0] = withoutRepeats(layers, args[0], [...keys, ...values], orderBy);
+  }
+  const column = layers.columns.create(name, withNullable(aggregate.column.type, true));
+  return {
+    call: { column, name, args, frame: WHOLE_PARTITION, presorted: true, firstRowOnly: true },
+    orderBy: body.sortsFirstArgument ? [inOrderOf(args[0])] : orderBy,
+  };
 }
 
 function lowerAggregate(plan: Aggregate, columns: ColumnFactory): Plan | undefined {
@@ -107,13 +117,14 @@ function lowerAggregate(plan: Aggregate, columns: ColumnFactory): Plan | undefin
       call.name === DISTINCT_COUNT ? { ...call, name: 'count', distinct: true } : call;
     return { ...plan, aggregates: plan.aggregates.map(counted) };
   }
-  if (!plan.aggregates.some(({ name }) => findWindow(name))) return undefined;
+  if (!plan.aggregates.some(({ name }) => findWindowBody(name))) return undefined;
   const layers = new Layers(plan.input, columns);
   const partitionBy = plan.keys.map(({ expression }) => layers.columnFor(expression));
   const calls: OrderedCall[] = [];
   const aggregates = plan.aggregates.map((aggregate) => {
-    if (!findWindow(aggregate.name)) return aggregate;
-    const ordered = asWindowCall(layers, partitionBy, aggregate, columns);
+    const body = findWindowBody(aggregate.name);
+    if (!body) return aggregate;
+    const ordered = asWindowCall(layers, partitionBy, aggregate, body);
     calls.push(ordered);
     return { column: aggregate.column, name: 'any_value', args: [ordered.call.column], distinct: false };
   });
@@ -126,7 +137,7 @@ function lowerAggregate(plan: Aggregate, columns: ColumnFactory): Plan | undefin
 function lowerWindow(plan: Window, columns: ColumnFactory): Plan | undefined {
   if (plan.calls.some(({ name }) => name === DISTINCT_COUNT)) throw notSupported('APPROX_COUNT_DISTINCT over a window');
   const sorts = ({ name, presorted }: WindowCall): boolean =>
-    !presorted && findWindow(name)?.sortsFirstArgument === true;
+    !presorted && findWindowBody(name)?.sortsFirstArgument === true;
   if (!plan.calls.some(sorts)) return undefined;
   const others = plan.calls.filter((call) => !sorts(call));
   const layers = new Layers(others.length > 0 ? { ...plan, calls: others } : plan.input, columns);

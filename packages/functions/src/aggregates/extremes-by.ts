@@ -1,0 +1,118 @@
+// MIN_BY and MAX_BY. A row's key and value are packed into one thing that orders as the key does, so plain MIN and MAX
+// do the work. Two numbers of a word each make a wide integer: the key, whether there is a value, and the value. All
+// else makes a string: the key, the value's bytes, their length, and whether there is a value.
+import { BYTES, call, decimalType, physicalOf, type SqlType, withNullable } from '@quern/core';
+import { F64, forRange, type I32, type I64, i32, i64, PLAIN_WIDTH, reverseBytes, variable } from '@quern/wasm';
+import { nullable, strictCall } from '../binding.ts';
+import type { AggregateFunction, ScalarFunction } from '../declaration.ts';
+import { orderingKey } from '../keys.ts';
+import { unlessNull } from '../nulls.ts';
+import { carried, shownAs } from '../numbers/carried.ts';
+import { orderedWords } from '../ordered-words.ts';
+import { intOf, loadScalar, type Scalar, type SqlValue, storeScalar, Text, textOf } from '../sql-value.ts';
+import { allocateResult, append, textBetween } from '../text/results.ts';
+import { Wide } from '../wide.ts';
+import { WIDEST_PRECISION } from './sums.ts';
+
+const PACKED_WORDS = decimalType(WIDEST_PRECISION, 0);
+const TRAILER = { length: 0, hasValue: 4, bytes: 5 } as const;
+
+const isOneWord = (type: SqlType): boolean => type.kind !== 'string' && PLAIN_WIDTH[physicalOf(type)] === 8;
+
+/** A zero byte is followed by 255, and two end the key, so that a key sorts before the longer ones that it begins. */
+function appendKeyText(target: I64, { address, length }: Text): I64 {
+  const end = variable(target);
+  forRange(address, address.at(length), (source) => {
+    const byte = source.loadI32(1);
+    end.get().store(2, byte.or(0xff00));
+    end.update((place) => place.at(byte.isZero().add(1)));
+  });
+  end.get().store(2, i32(0));
+  return end.get().add(2);
+}
+
+function appendKey(target: I64, { scalar, type }: SqlValue): I64 {
+  if (scalar instanceof Text) return appendKeyText(target, scalar);
+  const words = orderedWords(scalar, type);
+  for (const [index, word] of words.entries()) target.store(8, reverseBytes(word), 8 * index);
+  return target.add(8 * words.length);
+}
+
+const lengthOf = ({ scalar, type }: SqlValue): I32 =>
+  scalar instanceof Text ? scalar.length : i32(PLAIN_WIDTH[physicalOf(type)]);
+
+function packedText(key: SqlValue, value: SqlValue, hasValue: I32): Text {
+  const most = lengthOf(key).toI64().add(1).shl(1).at(lengthOf(value)).add(TRAILER.bytes);
+  const { address } = allocateResult('min_by', most);
+  const start = appendKey(address, key);
+  if (value.scalar instanceof Text) append(start, value.scalar);
+  else storeScalar(value.scalar, start);
+  const trailer = start.at(lengthOf(value));
+  trailer.store(4, lengthOf(value), TRAILER.length);
+  trailer.store(1, hasValue, TRAILER.hasValue);
+  return textBetween(address, trailer.add(TRAILER.bytes));
+}
+
+function packed(key: SqlValue, value: SqlValue, type: SqlType): Scalar {
+  const hasValue = value.isNull?.not() ?? i32(1);
+  if (key.scalar instanceof Text || type.kind === 'string') return packedText(key, value, hasValue);
+  const bits = value.scalar instanceof F64 ? value.scalar.bits() : intOf(value);
+  return new Wide([bits, hasValue.toI64(), ...orderedWords(key.scalar, key.type), i64(0)]);
+}
+
+/** Is NULL only where its key is. */
+const packByKey: ScalarFunction = {
+  name: 'pack_by_key',
+  arity: [2, 2],
+  bind([key, value]) {
+    const type = isOneWord(key.type) && isOneWord(value.type) ? PACKED_WORDS : BYTES;
+    return call('pack_by_key', [key, value], withNullable(type, key.type.nullable));
+  },
+  emitLazily([readKey, readValue], { type }) {
+    const key = readKey();
+    return unlessNull(key.isNull, type, () => packed(key, readValue(), type));
+  },
+};
+
+/** The type of a call is that of the value. */
+const packedValue: ScalarFunction = {
+  name: 'packed_value',
+  arity: [1, 1],
+  bind() {
+    throw new Error('The value of a packed pair is bound with its type');
+  },
+  emit([{ scalar }], { type }) {
+    if (scalar instanceof Wide) {
+      const [bits, hasValue] = scalar.words;
+      return { type, scalar: type.kind === 'float' ? bits.bitsAsF64() : bits, isNull: hasValue.isZero() };
+    }
+    const trailer = textOf(scalar).address.at(textOf(scalar).length).sub(TRAILER.bytes);
+    const start = trailer.sub(trailer.loadI64(4, TRAILER.length));
+    return {
+      type,
+      scalar: type.kind === 'string' ? textBetween(start, trailer) : loadScalar(physicalOf(type), start),
+      isNull: trailer.loadI32(1, TRAILER.hasValue).not(),
+    };
+  },
+};
+
+const extremeBy = (extreme: string, adjective: string): AggregateFunction => ({
+  name: `${extreme}_by`,
+  doc: {
+    usage: `${extreme.toUpperCase()}_BY(x, key)`,
+    summary: `x, even if it is NULL, in a row that has the ${adjective} key. Rows whose key is NULL are skipped.`,
+  },
+  arity: [2, 2],
+  bind([shown, key], add, session) {
+    const value = carried(shown);
+    const pair = packByKey.bind([orderingKey(carried(key)), value], session);
+    const best = add(extreme, [pair], nullable(pair.type));
+    return shownAs(strictCall(packedValue.name, [best], nullable(value.type)), shown.type);
+  },
+});
+
+export const extremeByAggregates: readonly AggregateFunction[] = [
+  extremeBy('min', 'least'),
+  extremeBy('max', 'greatest'),
+];
+export const packingFunctions: readonly ScalarFunction[] = [packByKey, packedValue];
