@@ -209,3 +209,18 @@ export interface Fragment {
   readonly operators: readonly Operator[];
   readonly sink: Sink;
 }
+
+/** The outputs whose tables a fragment probes, filters by or reads. */
+export function tablesOf({ source, operators }: Fragment): number[] {
+  const nested = source.kind === 'recursion' ? source.steps.flatMap((step) => step.operators) : [];
+  const users = [
+    ...[...nested, ...operators].filter((operator) => operator.kind === 'join'),
+    ...(source.kind === 'scan' ? (source.runtimeFilters ?? []) : source.kind === 'leftovers' ? [source] : []),
+  ];
+  return [...new Set(users.map(({ from }) => from))];
+}
+
+/** All the outputs that a fragment reads. */
+export const inputsOf = (fragment: Fragment): number[] => [
+  ...new Set([...('from' in fragment.source ? [fragment.source.from] : []), ...tablesOf(fragment)]),
+];

@@ -1,7 +1,7 @@
 import { QuernError, type QueryTask, type TaskReport } from '@quern/core';
 import type { StoreLocation } from '@quern/storage';
 import type { Exchange } from './exchange.ts';
-import { QueryRun } from './query-run.ts';
+import { QueryRun } from './run/query-run.ts';
 import { type PoolOptions, ThreadPool } from './threads/pool.ts';
 
 export interface EngineOptions {

@@ -10,6 +10,7 @@ function noPeers(): never {
 /** A cluster of one worker in this process, to which plans and chunks are handed as they are. */
 export function localCluster(runner: TaskRunner): Cluster {
   return {
+    workerCount: 1,
     async execute(query, onResult, signal) {
       signal.throwIfAborted();
       let delivered = Promise.resolve();

@@ -24,6 +24,10 @@ export class RemoteCluster implements Cluster {
     this.logger = logger;
   }
 
+  get workerCount(): number {
+    return Math.max(1, this.workers.length);
+  }
+
   /** Returns the port on which workers can join. */
   async listen(address: Address, token: string): Promise<number> {
     this.server = await listen('Coordinator/Join', address, token, (caller, connection) =>
@@ -67,7 +71,7 @@ export class RemoteCluster implements Cluster {
 
   private workersFor({ queryId, fragments }: Query): readonly JoinedWorker[] {
     if (this.workers.length === 0) throw new QuernError('network', 'No worker is connected to the coordinator');
-    if (fragments.some(({ placement }) => placement === 'parallel')) return this.workers;
+    if (fragments.some(({ placement }) => placement !== 'single')) return this.workers;
     const addresses = this.workers.map(({ address }) => address);
     return [this.workers[chooseWorker(scannedSegments(fragments).at(0)?.id ?? queryId, addresses)]];
   }

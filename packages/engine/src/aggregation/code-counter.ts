@@ -8,7 +8,7 @@ import { DirectTable } from './direct-table.ts';
 import { GroupLayout } from './group-layout.ts';
 import type { PreAggregation } from './pre-aggregation.ts';
 
-/** A dictionary serves one segment, so a count fits four bytes. */
+/** The array is flushed before a count can outgrow four bytes. */
 const COUNT_RANGE = { min: 0n, max: 2n ** 31n - 1n };
 
 /** Gives nothing for other aggregations, or where there are no arguments, since a direct array does those as well. */

@@ -26,6 +26,8 @@ import type { GroupLayout } from './group-layout.ts';
 import { defineFromRecords, type RecordList, stateFields } from './record-columns.ts';
 
 const MAX_RANGE_SLOTS = 1 << 18;
+/** So that counting the codes of a dictionary, which may serve any number of rows, needs only four bytes. */
+const MAX_ROWS_BETWEEN_FLUSHES = 2 ** 30;
 const MAX_BYTES = 32 * 2 ** 20;
 /** An array this small is worth using for any input. */
 const SMALL_SLOTS = 1024;
@@ -60,6 +62,7 @@ export class DirectTable {
   private axes: readonly Axis[] | undefined;
   private slotCount = 0;
   private capacity = 0;
+  private rowCount = 0;
 
   /** Gives nothing where the keys can never index an array. */
   static for(context: StepContext, layout: GroupLayout, input: Batch, target: GroupTarget): DirectTable | undefined {
@@ -107,6 +110,7 @@ export class DirectTable {
   /** Gives false, having done nothing, where these rows can't use the array or wouldn't repay it. */
   add(): boolean {
     const { kernel, ranges } = this;
+    if (this.rowCount > MAX_ROWS_BETWEEN_FLUSHES) this.flush();
     kernel.bind();
     for (let key = 0; key < ranges.length; key++) {
       if (ranges[key]) continue;
@@ -115,6 +119,7 @@ export class DirectTable {
     }
     if (!this.axes && !this.start()) return false;
     kernel.runBound(this.slots.origin, this.strides, this.strings.handle);
+    this.rowCount += this.input.count;
     this.context.note('rows aggregated in a direct array', this.input.count);
     return true;
   }
@@ -142,6 +147,7 @@ export class DirectTable {
       if (output.count > 0) this.addOutput();
     }
     this.axes = undefined;
+    this.rowCount = 0;
     this.strings.reset();
   }
 

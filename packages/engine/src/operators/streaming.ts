@@ -3,6 +3,7 @@ import type { Operator } from '@quern/core';
 import { isVolatile } from '@quern/functions';
 import { computation } from '../compiler/computation.ts';
 import type { Batch } from '../pipeline/batch.ts';
+import type { Place } from '../pipeline/pipeline.ts';
 import type { Step, StepContext } from '../pipeline/step.ts';
 import { allPositions } from '../rows/sequence.ts';
 import { RowFilter } from './row-filter.ts';
@@ -29,14 +30,20 @@ export function projectStep(context: StepContext, batch: Batch, { outputs }: Of<
   return { push };
 }
 
-export function expandStep(context: StepContext, batch: Batch, { columns, variants }: Of<'expand'>, next: Step): Step {
+export function expandStep(context: StepContext, { columns, variants }: Of<'expand'>, place: Place): Step {
+  const { batch, next, resumeLater } = place;
   const providers = variants.map((values) => values.map((value) => computation(context, batch, value)));
   let variant = 0;
   for (const [index, column] of columns.entries()) batch.define(column, () => providers[variant][index]());
   const push = (): void => {
-    for (variant = 0; variant < providers.length; variant++) {
-      batch.tentatively(() => next.push());
-    }
+    const restore = batch.checkpoint();
+    const give = (index: number): void => {
+      restore();
+      variant = index;
+      if (index + 1 < providers.length) resumeLater(() => give(index + 1));
+      next.push();
+    };
+    give(0);
   };
   return { push };
 }

@@ -24,6 +24,7 @@ export class Batch {
   readonly strings: Arena;
   /** Called by the source before the dictionaries of the rows so far become invalid. */
   readonly beforeDictionariesEnd: (() => void)[] = [];
+  private readonly columns: Column[] = [];
   private readonly providers: (() => Vector)[] = [];
   private readonly vectors: (Vector | undefined)[] = [];
   /** The ids of the vectors that have been made, in order. */
@@ -37,11 +38,20 @@ export class Batch {
   /** The provider's vector need be right only for the rows that are live when it is called. */
   define(column: Column, provider: () => Vector): void {
     this.providers[column.id] = provider;
+    this.columns.push(column);
   }
 
   /** Defines a column that is not in the plan. Call it once all of the plan's are defined. */
   add(name: string, type: SqlType, provider: () => Vector): Column {
     return { kind: 'column', id: this.providers.push(provider) - 1, name, type };
+  }
+
+  /** Gives this batch every column of another, whose rows `pick` takes. */
+  inherit(other: Batch, pick: (vector: Vector) => Vector): void {
+    for (const column of other.columns) this.define(column, () => pick(other.vector(column)));
+    other.beforeDictionariesEnd.push(() => {
+      for (const flush of this.beforeDictionariesEnd) flush();
+    });
   }
 
   vector({ id, name }: Column): Vector {
@@ -68,21 +78,35 @@ export class Batch {
     this.selection = 0;
   }
 
+  /** Begins with the live rows of another batch. */
+  mirror(other: Batch): void {
+    this.begin(other.rowCount, other.rowsAhead);
+    this.select(other.selection, other.count);
+  }
+
   /** Keeps only some of the live rows. */
   select(selection: Address, count: number): void {
     this.selection = count === this.rowCount ? 0 : selection;
     this.count = count;
   }
 
-  /** Runs work that may drop rows, then brings them back and forgets the columns that were made without them. */
-  tentatively(work: () => void): void {
+  /** Gives a function that brings back the rows dropped since, and forgets the columns that were made without them. */
+  checkpoint(): () => void {
     const { selection, count, loadedCount } = this;
-    try {
-      work();
-    } finally {
+    return () => {
       this.forgetAfter(loadedCount);
       this.selection = selection;
       this.count = count;
+    };
+  }
+
+  /** Runs work that may drop rows, then returns to the state before it. */
+  tentatively(work: () => void): void {
+    const restore = this.checkpoint();
+    try {
+      work();
+    } finally {
+      restore();
     }
   }
 

@@ -10,7 +10,11 @@ interface Stage {
   readonly steps: Step[];
   /** The source's, then each step's. */
   readonly profiles: StepProfile[];
-  /** Set by a limit that needs no more rows. */
+  /** What the source gives, then what each step passes on. */
+  readonly batches: Batch[];
+  /** Steps that have more to give for the batch that they took, the furthest from the source last. */
+  readonly unfinished: { readonly index: number; readonly resume: () => void }[];
+  /** Set by a step that needs no more rows. */
   satisfied: boolean;
 }
 
@@ -20,10 +24,14 @@ export interface Place {
   /** The step that will be added after it. */
   readonly next: Step;
   readonly enough: () => void;
+  /** Has `resume` called once the later steps are done with what they are given next, and there is room for more. */
+  readonly resumeLater: (resume: () => void) => void;
 }
 
 export class Pipeline {
   private readonly job: Job;
+  /** Set where a step records what it sees for other jobs, so that it must see all rows. */
+  readsToEnd = false;
   private readonly stages: Stage[] = [];
   private readonly stopwatch: Stopwatch | undefined;
 
@@ -34,16 +42,26 @@ export class Pipeline {
   }
 
   beginStage({ profile }: StepContext, source: Source): void {
-    this.stages.push({ source, steps: [], profiles: [profile], satisfied: false });
+    this.stages.push({
+      source,
+      steps: [],
+      profiles: [profile],
+      batches: [source.batch],
+      unfinished: [],
+      satisfied: false,
+    });
   }
 
   add<S extends Step>(context: StepContext, build: (place: Place) => S): S {
     const stage = this.stages[this.stages.length - 1];
     const following = stage.steps.length + 1;
     const enough = (): void => {
-      stage.satisfied = true;
+      stage.satisfied = !this.readsToEnd;
     };
-    const step = build({ batch: stage.source.batch, next: { push: () => this.push(stage, following) }, enough });
+    const batch = stage.batches[following - 1];
+    const resumeLater = (resume: () => void): void => void stage.unfinished.push({ index: following, resume });
+    const step = build({ batch, next: { push: () => this.push(stage, following) }, enough, resumeLater });
+    stage.batches.push(step.passes ?? batch);
     stage.steps.push(step);
     stage.profiles.push(context.profile);
     return step;
@@ -64,13 +82,20 @@ export class Pipeline {
   /** Passes batches through a stage until it ends or must wait. The promise tells whether to go on. */
   private pump(stage: Stage): Promise<boolean> | undefined {
     const { job, stopwatch } = this;
-    const { source, profiles } = stage;
+    const { source, profiles, unfinished } = stage;
     const next = (): boolean | Promise<boolean> => source.next();
     const proceed = (): true | Promise<boolean> => {
       if (source.batch.count > 0) this.push(stage, 0);
       return !job.mustWait() || this.wait(stage);
     };
     while (!stage.satisfied && !job.stopped) {
+      const step = unfinished.pop();
+      if (step) {
+        if (stopwatch) stopwatch.time(profiles[step.index], step.resume);
+        else step.resume();
+        if (job.mustWait()) return this.wait(stage);
+        continue;
+      }
       const more = stopwatch ? stopwatch.time(profiles[0], next) : next();
       if (more === false) break;
       const outcome = more === true ? proceed() : more.then((arrived) => arrived && proceed());
@@ -85,8 +110,8 @@ export class Pipeline {
     return true;
   }
 
-  private push({ source, steps, profiles }: Stage, index: number): void {
-    profiles[index].rows += source.batch.count;
+  private push({ batches, steps, profiles }: Stage, index: number): void {
+    profiles[index].rows += batches[index].count;
     if (this.stopwatch) this.stopwatch.time(profiles[index + 1], steps[index].push.bind(steps[index]));
     else steps[index].push();
   }

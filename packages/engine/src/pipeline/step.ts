@@ -11,6 +11,8 @@ export interface Source {
 
 /** An operator or a sink. */
 export interface Step {
+  /** The batch that it passes on, where that is not the one that it takes. */
+  readonly passes?: Batch | undefined;
   /** The batch has at least one live row. */
   push(): void;
   /** Called every few milliseconds, on a stage's last step. */
@@ -42,6 +44,13 @@ export class StepContext {
     const arena = new Arena(this.heap);
     this.arenas.push(arena);
     return arena;
+  }
+
+  /** For a step within this one, whose rows are not counted as this one's. */
+  child(): StepContext {
+    const child = new StepContext(this.runtime, this.settings);
+    this.onRelease(() => child.release());
+    return child;
   }
 
   newBatch(): Batch {

@@ -7,12 +7,13 @@ import type { Source, StepContext } from '../pipeline/step.ts';
 import { sequence } from '../rows/sequence.ts';
 import { MaskFilter } from './mask-filter.ts';
 import { blockCountOf, type Morsels, type ScannedSegment } from './morsels.ts';
+import { RuntimeFilters, rangeOfFilter, type ScanFilter } from './runtime-filters.ts';
 import type { SegmentReader } from './segment-reader.ts';
 import { rangeOfBound, rangeOfCondition, StoredRange, type ValueRange, VERDICT } from './value-range.ts';
 
 interface RangeCondition {
   readonly range: ValueRange;
-  /** Settles it where stored numbers can't. A top-N's bound has none, since the top-N checks every row again. */
+  /** Settles it where stored numbers can't. The ranges of a top-N or a join have none, since those check again. */
   readonly filter?: RowFilter;
   /** For the current segment, made when first needed, so that a column is not read if others rule the segment out. */
   stored?: StoredRange;
@@ -25,6 +26,7 @@ export interface ScanWork {
   readonly reader: SegmentReader;
   /** Whether the steps after the scan read none of its columns. */
   readonly onlyCounted: boolean;
+  readonly runtimeFilters: readonly ScanFilter[];
 }
 
 export class TableScan implements Source {
@@ -36,8 +38,10 @@ export class TableScan implements Source {
   private readonly filters: RowFilter[] = [];
   private readonly pendingFilters: RowFilter[] = [];
   private readonly mask: MaskFilter | undefined;
+  private readonly runtimeFilters: RuntimeFilters | undefined;
   private readonly usesZones: boolean;
   private bound: TopBound | undefined;
+  private hasBoundRange = false;
   private segment = -1;
   private blockCount = 0;
   private liveBlocks = 0;
@@ -60,6 +64,11 @@ export class TableScan implements Source {
       if (range) this.ranges.push({ range, filter, stored: undefined });
       else this.filters.push(filter);
     }
+    for (const range of work.runtimeFilters.map(rangeOfFilter)) {
+      if (range && this.columns.has(range.column.id)) this.ranges.push({ range, filter: undefined, stored: undefined });
+    }
+    this.runtimeFilters =
+      work.runtimeFilters.length > 0 ? new RuntimeFilters(context, batch, work.runtimeFilters) : undefined;
   }
 
   next(): boolean {
@@ -130,7 +139,8 @@ export class TableScan implements Source {
       }
       if (filter) pendingFilters[pending++] = filter;
     }
-    mask?.select(batch, this.work.onlyCounted && pending + filters.length === 0);
+    mask?.select(batch, this.work.onlyCounted && pending + filters.length === 0 && !this.runtimeFilters);
+    this.runtimeFilters?.apply();
     for (let index = 0; index < pending; index++) pendingFilters[index].apply();
     for (let index = 0; index < filters.length; index++) filters[index].apply();
   }
@@ -139,8 +149,8 @@ export class TableScan implements Source {
     this.bound = this.batch.bound;
     const range = this.bound && this.columns.has(this.bound.column.id) && rangeOfBound(this.bound);
     if (!range || !this.context.uses('top_n_bound')) return;
-    const replaced = this.ranges.length > 0 && !this.ranges[0].filter ? 1 : 0;
-    this.ranges.splice(0, replaced, { range, filter: undefined, stored: undefined });
+    this.ranges.splice(0, this.hasBoundRange ? 1 : 0, { range, filter: undefined, stored: undefined });
+    this.hasBoundRange = true;
   }
 
   private rowIds(): Vector {

@@ -12,6 +12,13 @@ import {
 } from './messages.ts';
 
 type Post = (message: ToThread, transfer?: ArrayBuffer[]) => void;
+/** Resolves when there is room for more, and never rejects. */
+export type OnOutput = (chunk: Chunk, worker: number) => Promise<unknown>;
+
+interface InputStream {
+  credits: number;
+  readonly waiting: (() => void)[];
+}
 
 export class JobHandle {
   readonly id: number;
@@ -21,15 +28,13 @@ export class JobHandle {
   private readonly outcome = Promise.withResolvers<JobResult>();
   private readonly control: Int32Array;
   private readonly post: Post;
-  private readonly onOutput: (chunk: Chunk) => Promise<unknown>;
+  private readonly onOutput: OnOutput;
   private readonly outputs = new Set<Promise<unknown>>();
-  private readonly waitingForCredit: (() => void)[] = [];
-  private credits = WINDOW_CHUNKS;
+  private readonly streams = new Map<number, InputStream>();
   private running = true;
   private holdsMemory = false;
 
-  /** `onOutput` resolves when there is room for more, and never rejects. */
-  constructor(id: number, order: JobOrder, post: Post, onOutput: (chunk: Chunk) => Promise<unknown>) {
+  constructor(id: number, order: JobOrder, post: Post, onOutput: OnOutput) {
     this.id = id;
     this.work = order.work;
     this.ended = this.outcome.promise;
@@ -37,6 +42,11 @@ export class JobHandle {
     this.post = post;
     this.onOutput = onOutput;
     post({ kind: 'start', job: id, order });
+  }
+
+  /** How many more chunks it can take at once. */
+  get room(): number {
+    return this.running ? this.streamAt(0).credits : Number.NEGATIVE_INFINITY;
   }
 
   /** Waits until the job has ended and its output has been taken. */
@@ -47,15 +57,16 @@ export class JobHandle {
   }
 
   /** Resolves when there is room for more: with false once the job wants no more. */
-  async deliver(chunk: Chunk): Promise<boolean> {
+  async deliver(chunk: Chunk, stream = 0): Promise<boolean> {
     if (!this.running) return false;
-    this.post({ kind: 'input', job: this.id, chunk }, transferablesOf(chunk));
-    if (--this.credits < 0) await new Promise<void>((resolve) => this.waitingForCredit.push(resolve));
+    this.post({ kind: 'input', job: this.id, stream, chunk }, transferablesOf(chunk));
+    const input = this.streamAt(stream);
+    if (--input.credits < 0) await new Promise<void>((resolve) => input.waiting.push(resolve));
     return this.running;
   }
 
-  endInput(): void {
-    if (this.running) this.post({ kind: 'input', job: this.id });
+  endInput(stream = 0): void {
+    if (this.running) this.post({ kind: 'input', job: this.id, stream });
   }
 
   /** Stops it after its current batch, and with it the other threads that share its work. */
@@ -73,14 +84,14 @@ export class JobHandle {
   onMessage(message: Exclude<FromThread, { kind: 'ready' }>): void {
     switch (message.kind) {
       case 'output':
-        this.takeOutput(message.chunk);
+        this.takeOutput(message.chunk, message.worker);
         break;
       case 'credit':
-        this.credits++;
-        this.waitingForCredit.shift()?.();
+        this.streamAt(message.stream).credits++;
+        this.streamAt(message.stream).waiting.shift()?.();
         break;
       case 'done':
-        this.holdsMemory = message.result.partitions !== undefined;
+        this.holdsMemory = message.result.held !== undefined;
         this.end();
         this.outcome.resolve(message.result);
         break;
@@ -94,8 +105,8 @@ export class JobHandle {
     this.outcome.reject(error);
   }
 
-  private takeOutput(chunk: Chunk): void {
-    const taken = this.onOutput(chunk).then(() => {
+  private takeOutput(chunk: Chunk, worker: number): void {
+    const taken = this.onOutput(chunk, worker).then(() => {
       this.outputs.delete(taken);
       if (this.running) this.post({ kind: 'credit', job: this.id });
     });
@@ -104,6 +115,12 @@ export class JobHandle {
 
   private end(): void {
     this.running = false;
-    for (const wake of this.waitingForCredit.splice(0)) wake();
+    for (const { waiting } of this.streams.values()) for (const wake of waiting.splice(0)) wake();
+  }
+
+  private streamAt(index: number): InputStream {
+    const stream = this.streams.get(index) ?? { credits: WINDOW_CHUNKS, waiting: [] };
+    this.streams.set(index, stream);
+    return stream;
   }
 }

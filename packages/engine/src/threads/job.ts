@@ -7,6 +7,7 @@ import { StepContext } from '../pipeline/step.ts';
 import type { ColumnAccess } from '../scan/segment-reader.ts';
 import {
   type FromThread,
+  type Held,
   type JobOrder,
   type JobResult,
   STOP_FLAG,
@@ -30,14 +31,14 @@ export class Job {
   readonly order: JobOrder;
   readonly thread: ThreadResources;
   readonly cursors: Int32Array;
-  readonly result: JobResult = { partitions: undefined, segments: [], steps: [] };
+  readonly result: JobResult = { held: undefined, segments: [], steps: [] };
   private readonly contexts: StepContext[] = [];
-  private readonly inputs: (Chunk | undefined)[] = [];
-  private deferred: Promise<void> | undefined;
+  private readonly inputs: (Chunk | undefined)[][] = [];
+  private deferred: Promise<unknown> | undefined;
   private batches = 0;
   private credits = WINDOW_CHUNKS;
   private sliceEndMs = performance.now() + SLICE_MS;
-  private wake = (): void => {};
+  private readonly waiting: (() => void)[] = [];
 
   constructor(id: number, order: JobOrder, thread: ThreadResources) {
     this.id = id;
@@ -66,20 +67,24 @@ export class Job {
   readonly claim = (): number => Atomics.add(this.cursors, 0, 1);
 
   readonly defer = (work: Promise<void>): void => {
-    this.deferred = work;
+    this.deferred = Promise.all([this.deferred, work]);
   };
 
-  readonly send = (chunk: Chunk): void => {
+  readonly send = (chunk: Chunk, worker = 0): void => {
     this.credits--;
-    this.thread.post({ kind: 'output', job: this.id, chunk }, transferablesOf(chunk));
+    this.thread.post({ kind: 'output', job: this.id, chunk, worker }, transferablesOf(chunk));
   };
 
-  readonly receive = async (): Promise<Chunk | undefined> => {
-    await this.until(() => this.inputs.length > 0);
-    const chunk = this.inputs.shift();
-    if (chunk) this.thread.post({ kind: 'credit', job: this.id });
+  readonly receive = async (stream = 0): Promise<Chunk | undefined> => {
+    await this.until(() => this.inputs[stream]?.length > 0);
+    const chunk = this.inputs[stream]?.shift();
+    if (chunk) this.thread.post({ kind: 'credit', job: this.id, stream });
     return chunk;
   };
+
+  hold(held: Held): void {
+    this.result.held = held;
+  }
 
   async wait(): Promise<void> {
     await this.deferred;
@@ -93,8 +98,9 @@ export class Job {
     return !this.stopped;
   }
 
-  onInput(chunk: Chunk | undefined): void {
-    this.inputs.push(chunk);
+  onInput(stream: number, chunk: Chunk | undefined): void {
+    this.inputs[stream] ??= [];
+    this.inputs[stream].push(chunk);
     this.wake();
   }
 
@@ -112,11 +118,13 @@ export class Job {
     for (const context of this.contexts.splice(0)) context.release();
   }
 
+  private wake(): void {
+    for (const resolve of this.waiting.splice(0)) resolve();
+  }
+
   private async until(condition: () => boolean): Promise<void> {
     while (!condition() && !this.stopped) {
-      await new Promise<void>((resolve) => {
-        this.wake = resolve;
-      });
+      await new Promise<void>((resolve) => this.waiting.push(resolve));
     }
     this.sliceEndMs = performance.now() + SLICE_MS;
   }

@@ -1,8 +1,21 @@
 // What the main thread and the engine's threads say to each other.
-import type { AggregateSink, Chunk, ErrorReport, Fragment, QueryTask, Segment, Sink, StepProfile } from '@quern/core';
+import type {
+  AggregateSink,
+  BuildSink,
+  Chunk,
+  ErrorReport,
+  Fragment,
+  QueryTask,
+  Segment,
+  Sink,
+  StepProfile,
+} from '@quern/core';
 import type { SharedColumnCache, StoreLocation } from '@quern/storage';
 import type { SharedHeap } from '@quern/wasm';
 import type { PartitionSet, PartitionShare } from '../aggregation/partitions.ts';
+import type { JoinTable } from '../join/table.ts';
+import type { RowBlock } from '../rows/row-blocks.ts';
+import type { SortedRows } from '../sorting/index.ts';
 
 export interface ThreadSetUp {
   readonly heap: SharedHeap;
@@ -19,9 +32,32 @@ export interface Partitions {
   readonly candidates?: Uint8Array;
 }
 
+/** What a job leaves in the heap for later jobs to read. */
+export interface Held {
+  partitions?: readonly PartitionSet[];
+  /** One list, or one for each worker where a build is partitioned. */
+  shares?: readonly (readonly RowBlock[])[];
+  sorted?: SortedRows;
+  table?: JoinTable;
+}
+
+/** One thread's copy of a fragment. */
+export interface FragmentWork {
+  readonly kind: 'fragment';
+  readonly fragment: Fragment;
+  /** The sink whose rows its source reads. They arrive as input, or are in one of the next three. */
+  readonly input?: Sink;
+  readonly partitions?: Partitions;
+  readonly blocks?: readonly RowBlock[];
+  readonly sorted?: readonly SortedRows[];
+  /** Those that it probes, filters by or reads, by their outputs. */
+  readonly tables?: ReadonlyMap<number, JoinTable>;
+}
+
 export type Work =
-  /** One thread's copy of a fragment. `input` is the sink of the fragment that it reads. */
-  | { readonly kind: 'fragment'; readonly fragment: Fragment; readonly input?: Sink; readonly partitions?: Partitions }
+  | FragmentWork
+  /** Makes a join's table of a build's rows. */
+  | { readonly kind: 'table'; readonly sink: BuildSink; readonly blocks: readonly RowBlock[] }
   /** Finds this worker's candidates among its groups. */
   | { readonly kind: 'survey'; readonly sink: AggregateSink; readonly partitions: Partitions }
   /** Merges the partitions that another worker finishes, and sends their groups to it. */
@@ -37,7 +73,8 @@ export interface JobOrder {
 }
 
 export interface JobResult {
-  partitions?: readonly PartitionSet[];
+  /** Where it is set, the job's memory stays until it is released. */
+  held?: Held;
   candidates?: Uint8Array;
   readonly segments: Segment[];
   steps: StepProfile[];
@@ -45,18 +82,19 @@ export interface JobResult {
 
 export type ToThread =
   | { readonly kind: 'start'; readonly job: number; readonly order: JobOrder }
-  /** Without a chunk, it ends the input. */
-  | { readonly kind: 'input'; readonly job: number; readonly chunk?: Chunk }
+  /** Without a chunk, it ends the stream. A job that merges has one stream for each worker, and others only stream 0. */
+  | { readonly kind: 'input'; readonly job: number; readonly stream: number; readonly chunk?: Chunk }
   /** There is room for one more chunk of output. It also wakes a job that has been told to stop. */
   | { readonly kind: 'credit'; readonly job: number }
-  /** Frees the partitions that the job made. */
+  /** Frees what the job holds. */
   | { readonly kind: 'release'; readonly job: number };
 
 export type FromThread =
   | { readonly kind: 'ready' }
-  | { readonly kind: 'output'; readonly job: number; readonly chunk: Chunk }
+  /** `worker` is where a shuffle sends it. */
+  | { readonly kind: 'output'; readonly job: number; readonly chunk: Chunk; readonly worker: number }
   /** There is room for one more chunk of input. */
-  | { readonly kind: 'credit'; readonly job: number }
+  | { readonly kind: 'credit'; readonly job: number; readonly stream: number }
   | { readonly kind: 'done'; readonly job: number; readonly result: JobResult }
   | { readonly kind: 'failed'; readonly job: number; readonly error: ErrorReport; readonly cause: Error | undefined };
 

@@ -1,10 +1,10 @@
 // The engine's threads and their heap, as the main thread sees them.
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { type Chunk, QuernError } from '@quern/core';
+import { QuernError } from '@quern/core';
 import { ColumnCache, type StoreLocation } from '@quern/storage';
 import { Heap } from '@quern/wasm';
-import { JobHandle } from './job-handle.ts';
+import { JobHandle, type OnOutput } from './job-handle.ts';
 import type { FromThread, JobOrder, ThreadSetUp, ToThread } from './messages.ts';
 
 export interface PoolOptions {
@@ -19,6 +19,7 @@ const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 64, stackSizeMb: 8 };
 export class ThreadPool {
   /** Set once a thread has died. It may have held locks and memory, so the whole pool is then given up. */
   failure: QuernError | undefined;
+  readonly heap: Heap;
   private readonly workers: readonly Worker[];
   private readonly running = new Map<number, JobHandle>();
   private nextJob = 0;
@@ -31,7 +32,8 @@ export class ThreadPool {
   }
 
   private constructor({ threads, heapBytes, store }: PoolOptions) {
-    const heap = Heap.create(heapBytes).shared;
+    this.heap = Heap.create(heapBytes);
+    const heap = this.heap.shared;
     const lastingPages = new Int32Array(new SharedArrayBuffer(4));
     const workerData: ThreadSetUp = { heap, lastingPages, cache: ColumnCache.createShared(), store, threads };
     this.workers = Array.from({ length: threads }, () => {
@@ -53,7 +55,7 @@ export class ThreadPool {
   }
 
   /** Consecutive jobs go to different threads. */
-  start(order: JobOrder, onOutput: (chunk: Chunk) => Promise<unknown>): JobHandle {
+  start(order: JobOrder, onOutput: OnOutput): JobHandle {
     if (this.failure) throw this.failure;
     const worker = this.workers[this.nextThread];
     this.nextThread = (this.nextThread + 1) % this.workers.length;

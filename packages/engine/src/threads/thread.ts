@@ -20,7 +20,7 @@ function serve(port: MessagePort, setUp: ThreadSetUp): void {
     threads: setUp.threads,
     post,
   };
-  /** Those that are running, and those whose partitions other threads may read. */
+  /** Those that are running, and those whose rows other threads may read. */
   const jobs = new Map<number, Job>();
 
   const release = (id: number): void => {
@@ -38,7 +38,7 @@ function serve(port: MessagePort, setUp: ThreadSetUp): void {
       const cause = error instanceof Error && !(error instanceof QuernError) ? error : undefined;
       post({ kind: 'failed', job: job.id, error: QuernError.from(error).toReport(), cause });
     }
-    if (!job.result.partitions) release(job.id);
+    if (!job.result.held) release(job.id);
   }
 
   port.on('message', (message: ToThread) => {
@@ -46,7 +46,7 @@ function serve(port: MessagePort, setUp: ThreadSetUp): void {
       case 'start':
         return void run(new Job(message.job, message.order, thread));
       case 'input':
-        return jobs.get(message.job)?.onInput(message.chunk);
+        return jobs.get(message.job)?.onInput(message.stream, message.chunk);
       case 'credit':
         return jobs.get(message.job)?.onCredit();
       case 'release':

@@ -1,6 +1,9 @@
-import type { StepProfile } from '@quern/core';
+import type { Fragment, StepProfile } from '@quern/core';
 
 const emptyStep = (): StepProfile => ({ rows: 0, timeMs: 0, memoryBytes: 0, counters: {} });
+
+/** Takes the profile of a job that is no fragment of the plan. */
+export type Charge = (steps: readonly StepProfile[]) => void;
 
 /** Sums the profiles of a worker's jobs, by fragment and step. */
 export class ProfileTotals {
@@ -18,19 +21,23 @@ export class ProfileTotals {
   }
 
   /** Taking in another worker's groups is charged to the step that merges them. */
-  addToSource(fragment: number, steps: readonly StepProfile[]): void {
-    if (steps.length === 0) return;
-    const counters = { 'groups received from other workers': steps[0].rows };
-    this.addCost(
-      fragment,
-      0,
-      steps.map((step, index) => ({ ...step, counters: index === 0 ? counters : {} })),
-    );
+  sourceOf({ id }: Fragment): Charge {
+    return (steps) => {
+      if (steps.length === 0) return;
+      const counters = { 'groups received from other workers': steps[0].rows };
+      this.addCost(
+        id,
+        0,
+        steps.map((step, index) => ({ ...step, counters: index === 0 ? counters : {} })),
+      );
+    };
   }
 
-  /** Sending groups is charged to the step that made them. */
-  addToSink(fragment: number, steps: readonly StepProfile[]): void {
-    if (steps.length > 0) this.addCost(fragment, this.steps[fragment].length - 1, steps);
+  /** Sending rows, and making a table of them, are charged to the sink that kept them. */
+  sinkOf({ id, operators }: Fragment): Charge {
+    return (steps) => {
+      if (steps.length > 0) this.addCost(id, operators.length + 1, steps);
+    };
   }
 
   private addCost(fragment: number, index: number, steps: readonly StepProfile[]): StepProfile {

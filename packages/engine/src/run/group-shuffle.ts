@@ -1,17 +1,17 @@
 // One worker's part in moving an aggregation's partitions to the workers that finish them.
-import { type AggregateSink, BYTES, type Chunk, chunkOf, type StepProfile, valueAt } from '@quern/core';
-import { unionOf } from './aggregation/group-survey.ts';
-import type { PartitionSet } from './aggregation/partitions.ts';
-import type { ChunkWriter } from './exchange.ts';
-import type { QueryJobs } from './query-jobs.ts';
-import type { JobHandle } from './threads/job-handle.ts';
-import type { JobResult, Partitions } from './threads/messages.ts';
+import { type AggregateSink, BYTES, type Chunk, chunkOf, valueAt } from '@quern/core';
+import { unionOf } from '../aggregation/group-survey.ts';
+import type { PartitionSet } from '../aggregation/partitions.ts';
+import type { ChunkWriter } from '../exchange.ts';
+import type { JobResult, Partitions } from '../threads/messages.ts';
+import type { Charges, QueryJobs } from './query-jobs.ts';
+import { feed } from './stream.ts';
 
 /** With fewer rows, agreeing on candidates takes longer than sending every group. */
 const MIN_SURVEYED_ROWS = 50_000;
 const MAX_SURVEYED_GROUPS = 16_384;
 
-export interface ShuffleRoutes {
+export interface ShuffleRoutes extends Charges {
   /** How many workers finish partitions. */
   readonly stride: number;
   /** By worker. */
@@ -19,16 +19,10 @@ export interface ShuffleRoutes {
   readonly sources: readonly AsyncIterable<Chunk>[];
   /** Whether every worker both sends and receives. */
   readonly isSymmetric: boolean;
-  chargeSending(steps: readonly StepProfile[]): void;
-  chargeReceiving(steps: readonly StepProfile[]): void;
 }
 
-export const partitionsOf = (results: readonly JobResult[]): PartitionSet[] =>
-  results.flatMap(({ partitions }) => partitions ?? []);
-
-export async function feed(job: JobHandle, chunks: AsyncIterable<Chunk>): Promise<void> {
-  for await (const chunk of chunks) if (!(await job.deliver(chunk))) return;
-}
+const partitionsOf = (results: readonly JobResult[]): PartitionSet[] =>
+  results.flatMap(({ held }) => held?.partitions ?? []);
 
 /** Where there is a survey, a worker's candidates are the first chunk that it sends to each of the others. */
 async function readCandidates(source: AsyncIterator<Chunk>): Promise<Uint8Array> {
@@ -39,7 +33,7 @@ async function readCandidates(source: AsyncIterator<Chunk>): Promise<Uint8Array>
 }
 
 /** Gives what this worker must finish, once `produced` has given its own groups and the others have sent theirs. */
-export async function shuffle(
+export async function shuffleGroups(
   jobs: QueryJobs,
   sink: AggregateSink,
   routes: ShuffleRoutes,
@@ -76,7 +70,7 @@ export async function shuffle(
     const [job] = jobs.start({ kind: 'receive', sink });
     const [results] = await Promise.all([
       jobs.finish([job], ({ steps }) => chargeReceiving(steps)),
-      feed(job, { [Symbol.asyncIterator]: () => source }).then(() => job.endInput()),
+      feed({ [Symbol.asyncIterator]: () => source }, (chunk) => job.deliver(chunk)).then(() => job.endInput()),
     ]);
     return partitionsOf(results);
   }

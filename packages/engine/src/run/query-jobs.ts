@@ -1,13 +1,21 @@
 // The jobs that one query has on this worker's threads.
-import { type Chunk, type Fragment, QuernError, type Segment } from '@quern/core';
+import { type Chunk, QuernError, type Segment } from '@quern/core';
+import type { Heap } from '@quern/wasm';
+import { Morsels } from '../scan/morsels.ts';
+import type { JobHandle } from '../threads/job-handle.ts';
+import { type JobOrder, type JobResult, STOP_FLAG, type Work } from '../threads/messages.ts';
+import type { ThreadPool } from '../threads/pool.ts';
 import { parallelismOf } from './parallelism.ts';
-import { Morsels } from './scan/morsels.ts';
-import type { JobHandle } from './threads/job-handle.ts';
-import { type JobOrder, type JobResult, STOP_FLAG, type Work } from './threads/messages.ts';
-import type { ThreadPool } from './threads/pool.ts';
+import type { Charge } from './profile-totals.ts';
 
-/** Takes a fragment's rows, and gives false once it wants no more. */
-export type Consumer = (chunk: Chunk) => Promise<boolean>;
+/** Takes a fragment's rows, with the worker that they are for, and gives false once it wants no more. */
+export type Consumer = (chunk: Chunk, worker: number) => Promise<boolean>;
+
+/** Where the time of the jobs that move an output's rows is counted. */
+export interface Charges {
+  readonly chargeSending: Charge;
+  readonly chargeReceiving: Charge;
+}
 
 export const noOutput: Consumer = async () => false;
 export const cancelled = (): QuernError => new QuernError('interrupted', 'Query was cancelled');
@@ -19,11 +27,16 @@ export class QueryJobs {
   readonly failure = Promise.withResolvers<never>();
   private readonly pool: ThreadPool;
   private readonly jobs: JobHandle[] = [];
+  private readonly unwantedOutputs = new Set<number>();
   private closed = false;
 
   constructor(pool: ThreadPool, task: JobOrder['task']) {
     this.pool = pool;
     this.task = task;
+  }
+
+  get heap(): Heap {
+    return this.pool.heap;
   }
 
   /** Starts the work on as many threads as it can keep busy. */
@@ -32,8 +45,9 @@ export class QueryJobs {
     const scan = work.kind === 'fragment' && work.fragment.source.kind === 'scan' ? work.fragment.source : undefined;
     const words = STOP_FLAG + 1 + Morsels.cursorCount(scan?.segments ?? []);
     const order = { task: this.task, work, control: new Int32Array(new SharedArrayBuffer(4 * words)) };
-    const onOutput = (chunk: Chunk): Promise<void> =>
-      consumer(chunk).then((more) => {
+    if (work.kind === 'fragment' && this.unwantedOutputs.has(work.fragment.output)) order.control[STOP_FLAG] = 1;
+    const onOutput = (chunk: Chunk, worker: number): Promise<void> =>
+      consumer(chunk, worker).then((more) => {
         if (!more) for (const job of jobs) job.stop();
       }, this.failure.reject);
     const length = Math.min(parallelismOf(work), this.pool.size);
@@ -51,11 +65,13 @@ export class QueryJobs {
     return results;
   }
 
-  stop(fragment: Fragment): void {
-    for (const job of this.jobs) if (job.work.kind === 'fragment' && job.work.fragment === fragment) job.stop();
+  /** Stops the fragments that make an output, and those that have yet to start. */
+  stop(output: number): void {
+    this.unwantedOutputs.add(output);
+    for (const job of this.jobs) if (job.work.kind === 'fragment' && job.work.fragment.output === output) job.stop();
   }
 
-  /** Threads read each other's partitions, so none is freed until all have stopped. */
+  /** Threads read what others hold, so none is freed until all have stopped. */
   async close(): Promise<void> {
     this.closed = true;
     for (const job of this.jobs) job.stop();

@@ -1,0 +1,105 @@
+// The pairs of a probe batch's rows and the table's rows that have their keys, a batch of them at a time. Each round
+// takes the next few rows of every chain, so a semi join stops early and the chains' cache misses overlap.
+import { type Address, BLOCK_ROWS, forRange, i32, i64, loop, variable } from '@quern/wasm';
+import type { Batch } from '../pipeline/batch.ts';
+import type { StepContext } from '../pipeline/step.ts';
+import { fillBytes } from '../rows/fill.ts';
+import { gatherVector } from '../rows/gather.ts';
+import type { LiveRows } from '../rows/row-copier.ts';
+import { selectLive } from './live-rows.ts';
+import type { JoinTable } from './table.ts';
+import { defineTableColumns } from './table-batch.ts';
+import { storeWords, wordAt } from './table-rows.ts';
+
+export class Pairs {
+  /** Has the columns of both sides. */
+  readonly batch: Batch;
+  /** For each pair, its position in the probe batch and its row of the table. */
+  readonly positions: Address;
+  readonly rows: Address;
+  private readonly context: StepContext;
+  private readonly input: Batch;
+  private readonly table: JoinTable;
+  /** The positions whose chains have rows left. */
+  private readonly open: { selection: Address; count: number };
+  private readonly parameters: Address;
+  private readonly openCount: BigInt64Array;
+  private roundRows = 0;
+
+  /** `heads` has the next row of each position's chain. */
+  constructor(context: StepContext, input: Batch, table: JoinTable, heads: Address, addsNulls: boolean) {
+    const [positions, rows, open] = [0, 1, 2].map(() => context.arena.allocate(4 * BLOCK_ROWS));
+    const batch = context.newBatch();
+    this.context = context;
+    this.input = input;
+    this.table = table;
+    this.batch = batch;
+    this.positions = positions;
+    this.rows = rows;
+    this.open = { selection: open, count: 0 };
+    this.parameters = storeWords(context, [0, open, heads, table.next, positions, rows]);
+    this.openCount = context.heap.view(BigInt64Array, this.parameters, 1);
+    batch.inherit(input, (vector) => gatherVector(context.runtime, vector, positions, batch));
+    defineTableColumns(context, batch, table, rows, addsNulls);
+  }
+
+  get hasMore(): boolean {
+    return this.open.count > 0;
+  }
+
+  /** Takes the probe rows that have a chain. `firstRoundRows` bounds what the first round takes from one. */
+  begin(rows: LiveRows, firstRoundRows: number): void {
+    this.open.count = selectLive(this.context, 'all', rows, this.open.selection, [], () => i32(1));
+    this.roundRows = firstRoundRows;
+  }
+
+  /** Fills the batch with the next round's pairs. */
+  advance(): void {
+    const { open, table, input } = this;
+    const take = this.context.runtime.kernel(
+      `pairs ${table.next !== 0}`,
+      ['address', 'address', 'address'],
+      (words, count, most) => {
+        const [list, heads, next, positions, rows] = [1, 2, 3, 4, 5].map((index) => wordAt(words, index));
+        const [made, kept] = [variable(i64(0)), variable(i64(0))];
+        forRange(i64(0), count, (index) => {
+          const position = list.at(index, 4).loadI64(4);
+          const [row, limit] = [variable(heads.at(position, 4).loadI64(4)), made.get().add(most)];
+          loop(({ exit }) => {
+            positions.at(made.get(), 4).store(4, position);
+            rows.at(made.get(), 4).store(4, row.get());
+            made.update((pairs) => pairs.add(1));
+            row.set(table.next ? next.at(row.get(), 4).loadI64(4) : i64(0));
+            exit.jumpIf(made.get().eq(limit).or(row.get().isZero()));
+          });
+          heads.at(position, 4).store(4, row.get());
+          list.at(kept.get(), 4).store(4, position);
+          kept.update((total) => total.at(row.get().ne(0)));
+        });
+        words.store(8, kept.get());
+        return made.get();
+      },
+    );
+    const count = take(this.parameters, open.count, Math.min(this.roundRows, Math.floor(BLOCK_ROWS / open.count)));
+    open.count = Number(this.openCount[0]);
+    this.roundRows *= 4;
+    this.batch.begin(count, Math.max(count, (input.rowsAhead * count) / input.rowCount));
+  }
+
+  /** Gives up the chains of the positions whose byte is set. */
+  close(flags: Address): void {
+    const { open } = this;
+    if (open.count === 0) return;
+    open.count = selectUnflagged(this.context, open, open.selection, flags);
+  }
+
+  /** Fills the batch with the live probe rows whose byte is clear, each paired with no row. */
+  pairWithNone(flags: Address): void {
+    const count = selectUnflagged(this.context, this.input, this.positions, flags);
+    fillBytes(this.context.runtime, this.rows, 4 * count, 0);
+    this.batch.begin(count);
+  }
+}
+
+export const selectUnflagged = (context: StepContext, rows: LiveRows, target: Address, flags: Address): number =>
+  selectLive(context, 'unflagged', rows, target, [flags], (position, bytes) => bytes.at(position).loadI32(1).isZero());

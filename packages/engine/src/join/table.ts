@@ -1,0 +1,59 @@
+// A join's table, as every thread of a worker finds it. Its rows are numbered from 1, and 0 stands for no row.
+import { type BuildSink, BYTES, type Column, type JoinKey, physicalOf, type Range, withNullable } from '@quern/core';
+import type { Address, Vector } from '@quern/wasm';
+
+/** One bit for each integer from `min` to `min + span`, and a clear one after them. */
+export interface Bitmap {
+  readonly bits: Address;
+  readonly min: bigint;
+  readonly span: number;
+}
+
+/** Each finds the first row that has a key. */
+export type KeyIndex =
+  /** There are no keys. */
+  | { readonly kind: 'all' }
+  /** `heads` has a row for each integer from `min` to `min + span`, and 0 after them. */
+  | { readonly kind: 'array'; readonly heads: Address; readonly min: bigint; readonly span: number }
+  /** `heads` has a row for each set bit, and `ranks` the number of those before each 64-bit word. */
+  | { readonly kind: 'ranked'; readonly heads: Address; readonly bitmap: Bitmap; readonly ranks: Address }
+  | { readonly kind: 'hashed'; readonly slots: Address; readonly slotBits: number };
+
+/** Tells of most values that a column doesn't hold them. */
+export type KeyFilter = (
+  | { readonly kind: 'bitmap'; readonly bitmap: Bitmap }
+  | { readonly kind: 'bloom'; readonly words: Address; readonly wordBits: number }
+) & {
+  /** Of an integer column's words, read with their signs. Its minimum is above its maximum where there are none. */
+  readonly range: Range | undefined;
+};
+
+export interface JoinTable {
+  readonly rowCount: number;
+  /** By column id. Row 0 is readable, and is NULL where the vector has flags. */
+  readonly columns: ReadonlyMap<number, { readonly column: Column; readonly vector: Vector }>;
+  /** NULL flags for a vector that has none: only row 0's is set. */
+  readonly noRow: Address;
+  readonly index: KeyIndex;
+  /** For each row, the next one with its key. 0 where no two rows share a key. */
+  readonly next: Address;
+  readonly hasNullKey: boolean;
+  /** A byte for each row, which is 1 once a probe has matched it. 0 unless the table tracks matches. */
+  readonly matched: Address;
+  /** By column id. */
+  readonly filters: ReadonlyMap<number, KeyFilter>;
+}
+
+/** Such a key is kept as a number, since its range may allow an index without hashing. Others are packed. */
+export const isOneInteger = ([first, second]: readonly JoinKey[]): boolean =>
+  first !== undefined && !second && !first.nullSafe && physicalOf(first.expression.type) === 'int64';
+
+/** What a build keeps and sends of each row: its columns, then its key unless one of them is that. */
+export function keptOf({ keys, columns }: BuildSink): { readonly types: Column['type'][]; readonly keyAt: number } {
+  const types = columns.map(({ type }) => type);
+  if (keys.length === 0) return { types, keyAt: -1 };
+  if (!isOneInteger(keys)) return { types: [...types, withNullable(BYTES, true)], keyAt: types.length };
+  const [{ expression }] = keys;
+  const keyAt = columns.findIndex(({ id }) => expression.kind === 'column' && expression.id === id);
+  return keyAt < 0 ? { types: [...types, expression.type], keyAt: types.length } : { types, keyAt };
+}

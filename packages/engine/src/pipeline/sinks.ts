@@ -1,0 +1,62 @@
+// Makes the sink of a fragment's pipeline.
+import type { Fragment } from '@quern/core';
+import { type AggregationHost, aggregateSink } from '../aggregation/aggregate-sink.ts';
+import { buildSink } from '../join/build-sink.ts';
+import { ChunkSource } from '../rows/chunk-source.ts';
+import { storeSink } from '../rows/row-blocks.ts';
+import { FileScan } from '../scan/file-scan.ts';
+import { ChunkSink } from '../sinks/chunk-sink.ts';
+import { shuffleSink } from '../sinks/shuffle-sink.ts';
+import { writeSink } from '../sinks/write-sink.ts';
+import { sortSink } from '../sorting/index.ts';
+import type { Job } from '../threads/job.ts';
+import { partitionSink } from '../window/index.ts';
+import type { Batch } from './batch.ts';
+import type { Source, Step, StepContext } from './step.ts';
+
+export const aggregationHostOf = (job: Job): AggregationHost => ({
+  threads: job.thread.threads,
+  onSealed: (partitions) => job.hold({ partitions }),
+});
+
+function locatorOf(
+  source: Source,
+  batch: Batch,
+  fragment: Fragment,
+): ((position: number) => Promise<string>) | undefined {
+  if (source.batch !== batch) return undefined;
+  if (source instanceof FileScan) return (position) => source.locate(position);
+  const isLiteral = source instanceof ChunkSource && fragment.source.kind === 'values';
+  return isLiteral ? async (position) => `row ${source.firstRow + position + 1}` : undefined;
+}
+
+export function sinkStep(context: StepContext, job: Job, fragment: Fragment, source: Source, batch: Batch): Step {
+  const { sink } = fragment;
+  const { queryId, workerIndex, workerCount } = job.order.task;
+  switch (sink.kind) {
+    case 'aggregate':
+      return aggregateSink(context, batch, sink, aggregationHostOf(job));
+    case 'build':
+      return buildSink(context, batch, sink, workerCount, (shares) => job.hold({ shares }));
+    case 'store':
+      return storeSink(context, batch, sink.columns, (blocks) => job.hold({ shares: [blocks] }));
+    case 'sort':
+      return sortSink(context, batch, sink, { hold: (sorted) => job.hold({ sorted }), defer: job.defer });
+    case 'partition':
+      return partitionSink(context, batch, sink, { hold: (sorted) => job.hold({ sorted }), defer: job.defer });
+    case 'shuffle':
+      return shuffleSink(context, batch, sink, job);
+    case 'gather':
+    case 'result':
+      return new ChunkSink(context, batch, sink.columns, job);
+    case 'write':
+      return writeSink(context, batch, sink, {
+        store: job.thread.store,
+        idPrefix: `${queryId}-${workerIndex}-${job.id}`,
+        onWritten: (segment) => job.result.segments.push(segment),
+        threads: job.thread.threads,
+        defer: job.defer,
+        locate: locatorOf(source, batch, fragment),
+      });
+  }
+}

@@ -1,0 +1,114 @@
+// Makes the source of a fragment's pipeline.
+import type { AggregateSink, Fragment, ScanSource } from '@quern/core';
+import { FinalAggregation } from '../aggregation/final-aggregation.ts';
+import { unitsOf } from '../aggregation/partitions.ts';
+import { leftoversSource } from '../join/leftovers.ts';
+import { Recursion } from '../recursion/recursion.ts';
+import { ChunkSource } from '../rows/chunk-source.ts';
+import { blockSource } from '../rows/row-blocks.ts';
+import { FileScan } from '../scan/file-scan.ts';
+import { Morsels, segmentsToScan } from '../scan/morsels.ts';
+import { numbersSource } from '../scan/numbers.ts';
+import { SegmentReader } from '../scan/segment-reader.ts';
+import { TableScan } from '../scan/table-scan.ts';
+import { mergeSource, sortedSource } from '../sorting/index.ts';
+import type { Job } from '../threads/job.ts';
+import type { FragmentWork, Partitions } from '../threads/messages.ts';
+import { windowSource } from '../window/index.ts';
+import { addOperator, tableFor } from './operators.ts';
+import type { Source, StepContext } from './step.ts';
+
+/** Only aggregations and joins' tables gain much by keeping the addresses of stored strings, rather than copies. */
+function keptColumnsOf({ operators, sink }: Fragment): Set<number> {
+  if (sink.kind === 'build') return new Set(sink.columns.map(({ id }) => id));
+  if (sink.kind !== 'aggregate') return new Set();
+  const values = [
+    ...sink.keys.map(({ expression }) => expression),
+    ...sink.aggregates.flatMap(({ args }) => args),
+    ...operators.flatMap((operator) => (operator.kind === 'expand' ? operator.variants.flat() : [])),
+  ];
+  return new Set(values.flatMap((value) => (value.kind === 'column' ? [value.id] : [])));
+}
+
+const onlyCounts = ({ operators, sink }: Fragment): boolean =>
+  operators.length === 0 &&
+  sink.kind === 'aggregate' &&
+  sink.keys.length === 0 &&
+  sink.aggregates.every(({ args }) => args.length === 0);
+
+function scanSource(context: StepContext, job: Job, source: ScanSource, fragment: Fragment): Source {
+  const segments = segmentsToScan(source, fragment.placement, job.order.task.ownSegments);
+  const runtimeFilters = (source.runtimeFilters ?? []).map(({ from, column, expression }) => {
+    const filter = tableFor(job, from).filters.get(column.id);
+    if (!filter) throw new Error(`The table of output ${from} has no filter for ${column.name}`);
+    return { expression, filter };
+  });
+  return new TableScan(context, source, {
+    segments,
+    morsels: new Morsels(job.cursors, segments),
+    reader: new SegmentReader(context, job.thread, keptColumnsOf(fragment)),
+    onlyCounted: onlyCounts(fragment),
+    runtimeFilters,
+  });
+}
+
+export function groupsSource(context: StepContext, job: Job, sink: AggregateSink, partitions: Partitions): Source {
+  const units = unitsOf(partitions.sets, partitions.share);
+  return new FinalAggregation(context, sink, () => units[job.claim()], {
+    candidates: partitions.candidates,
+    use: job.order.work.kind === 'send' ? 'shuffle' : 'result',
+  });
+}
+
+/** A source that reads another fragment's sink, if the two go together. */
+function readerOf(context: StepContext, job: Job, work: FragmentWork): Source | undefined {
+  const { input, partitions, sorted = [] } = work;
+  const { source } = work.fragment;
+  switch (input?.kind) {
+    case 'aggregate':
+      return partitions && groupsSource(context, job, input, partitions);
+    case 'sort':
+      return sortedSource(context, input, sorted);
+    case 'partition':
+      return source.kind === 'window' ? windowSource(context, input, source.calls, sorted, job.claim) : undefined;
+    case 'gather':
+    case 'shuffle': {
+      if (source.kind !== 'merge') return new ChunkSource(context, input.columns, job.receive);
+      const streams = Array.from({ length: job.order.task.workerCount }, (_, worker) => () => job.receive(worker));
+      return mergeSource(context, input.columns, source.keys, streams);
+    }
+    default:
+      return undefined;
+  }
+}
+
+export function sourceOf(context: StepContext, job: Job, work: FragmentWork): Source {
+  const { fragment, input, blocks = [] } = work;
+  const { source, placement } = fragment;
+  const { workerIndex, workerCount } = job.order.task;
+  const claim = placement === 'single' ? job.claim : () => workerIndex + workerCount * job.claim();
+  switch (source.kind) {
+    case 'scan':
+      return scanSource(context, job, source, fragment);
+    case 'numbers':
+      return numbersSource(context, source.column, source.count, claim);
+    case 'values':
+      return new ChunkSource(context, source.columns, async () => (claim() === 0 ? source.chunk : undefined));
+    case 'file':
+      return new FileScan(context, source, claim);
+    case 'stored':
+      return blockSource(context, source.columns, () => blocks[job.claim()]);
+    case 'leftovers':
+      return leftoversSource(context, tableFor(job, source.from), source.matched, job.claim);
+    case 'recursion':
+      return new Recursion(context, job, source, {
+        anchor: new ChunkSource(context, source.columns, job.receive),
+        addOperator: (pipeline, own, operator) => addOperator(pipeline, own, job, operator),
+      });
+    default: {
+      const reader = readerOf(context, job, work);
+      if (!reader) throw new Error(`Fragment ${fragment.id} reads a fragment whose sink is ${input?.kind}`);
+      return reader;
+    }
+  }
+}

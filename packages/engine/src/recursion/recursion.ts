@@ -1,0 +1,96 @@
+// A recursive query, wholly inside one job. A round is made only when its rows are asked for, so a LIMIT can end one
+// that would never end by itself.
+import { type Operator, QuernError, type RecursionSource } from '@quern/core';
+import type { Batch } from '../pipeline/batch.ts';
+import { Pipeline } from '../pipeline/pipeline.ts';
+import type { Source, StepContext } from '../pipeline/step.ts';
+import { blockSource, byPosition, type RowBlock, RowBlocks } from '../rows/row-blocks.ts';
+import type { Job } from '../threads/job.ts';
+import { SeenRows } from './seen-rows.ts';
+
+export interface RecursionParts {
+  /** Gives the first rows, under the recursion's columns. */
+  readonly anchor: Source;
+  addOperator(pipeline: Pipeline, context: StepContext, operator: Operator): void;
+}
+
+export class Recursion implements Source {
+  readonly batch: Batch;
+  private readonly context: StepContext;
+  private readonly job: Job;
+  private readonly plan: RecursionSource;
+  private readonly anchor: Pipeline;
+  private readonly steps: readonly Pipeline[];
+  private readonly output: Source;
+  private readonly seen: SeenRows | undefined;
+  /** The rows that the steps make, and those of them that were given out and that the next round reads. */
+  private readonly made: RowBlocks;
+  private readonly given: RowBlocks;
+  private unread: RowBlock[] = [];
+  private lastRound: RowBlock[] = [];
+  private rounds = 0;
+
+  constructor(context: StepContext, job: Job, plan: RecursionSource, { anchor, addOperator }: RecursionParts) {
+    const types = plan.columns.map(({ type }) => type);
+    this.context = context;
+    this.job = job;
+    this.plan = plan;
+    this.made = new RowBlocks(context, types);
+    this.given = new RowBlocks(context, types);
+    this.output = blockSource(context, byPosition(plan.columns), () => this.unread.pop());
+    this.batch = this.output.batch;
+    this.seen = plan.distinctBy && new SeenRows(context, this.batch, plan.distinctBy);
+    this.anchor = this.intoRound(new Pipeline(job, context.child(), anchor), plan.columns);
+    this.steps = plan.steps.map(({ operators, outputs }) => {
+      const source = blockSource(context, byPosition(plan.columns), () => this.unread.pop());
+      const pipeline = new Pipeline(job, context.child(), source);
+      for (const operator of operators) addOperator(pipeline, context.child(), operator);
+      return this.intoRound(pipeline, outputs);
+    });
+  }
+
+  next(): boolean | Promise<boolean> {
+    if (!this.output.next()) return this.makeRound();
+    const { batch } = this;
+    this.seen?.keepNew();
+    if (batch.count > 0) this.given.append(this.vectorsOf(batch, this.plan.columns), batch);
+    return true;
+  }
+
+  /** Its rows' strings lie in memory that later rounds reuse. */
+  private vectorsOf(batch: Batch, columns: RecursionSource['columns']) {
+    return columns.map((column) => ({ ...batch.vector(column), lasting: false }));
+  }
+
+  private intoRound(pipeline: Pipeline, columns: RecursionSource['columns']): Pipeline {
+    pipeline.add(this.context.child(), ({ batch }) => ({
+      push: () => this.made.append(this.vectorsOf(batch, columns), batch),
+    }));
+    return pipeline;
+  }
+
+  private async makeRound(): Promise<boolean> {
+    const { maxRounds } = this.plan;
+    this.lastRound = this.given.take();
+    if (this.rounds > 0 && this.lastRound.length === 0) return false;
+    if (this.rounds > maxRounds) {
+      const advice = 'Try increasing @@cte_max_recursion_depth to a larger value';
+      throw new QuernError('recursionTooDeep', `Recursive query aborted after ${this.rounds} iterations. ${advice}`);
+    }
+    this.made.reset();
+    for (const pipeline of this.rounds++ === 0 ? [this.anchor] : this.steps) {
+      this.unread = this.lastRound.toReversed();
+      await pipeline.run();
+    }
+    this.given.reset();
+    this.context.note('rounds');
+    this.unread = this.made.take().map(transient).toReversed();
+    this.batch.begin(0);
+    return !this.job.stopped;
+  }
+}
+
+const transient = ({ rowCount, vectors }: RowBlock): RowBlock => ({
+  rowCount,
+  vectors: vectors.map((vector) => ({ ...vector, lasting: false })),
+});

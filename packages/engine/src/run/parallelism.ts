@@ -1,0 +1,37 @@
+import { BLOCK_ROWS } from '@quern/wasm';
+import { unitsOf } from '../aggregation/partitions.ts';
+import { rowCountOf } from '../rows/row-blocks.ts';
+import type { FragmentWork, Work } from '../threads/messages.ts';
+import { windowUnits } from '../window/index.ts';
+
+/** Waking another thread costs about as much as this many rows. */
+const ROWS_PER_THREAD = 2 * BLOCK_ROWS;
+
+function piecesOf({ fragment: { source }, blocks = [], sorted = [], tables }: FragmentWork): number {
+  switch (source.kind) {
+    case 'scan':
+      return rowCountOf(source.segments) / ROWS_PER_THREAD;
+    case 'numbers':
+      return source.count / ROWS_PER_THREAD;
+    case 'file':
+      return source.file.pieces.length;
+    case 'stored':
+      return Math.min(blocks.length, rowCountOf(blocks) / ROWS_PER_THREAD);
+    case 'leftovers':
+      return (tables?.get(source.from)?.rowCount ?? 0) / ROWS_PER_THREAD;
+    case 'window':
+      return windowUnits(sorted);
+    case 'shuffled':
+      return Number.POSITIVE_INFINITY;
+    default:
+      return 1;
+  }
+}
+
+/** How many threads some work can keep busy. At least one runs, since an aggregate of no rows still gives a group. */
+export function parallelismOf(work: Work): number {
+  if (work.kind === 'receive' || work.kind === 'table') return 1;
+  if (work.kind === 'fragment' && work.fragment.placement !== 'parallel') return 1;
+  if (work.partitions) return Math.max(1, unitsOf(work.partitions.sets, work.partitions.share).length);
+  return work.kind === 'fragment' ? Math.max(1, Math.ceil(piecesOf(work))) : 1;
+}

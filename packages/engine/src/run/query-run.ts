@@ -1,0 +1,180 @@
+// Runs one worker's part of a query: starts each fragment's jobs when their inputs are ready, and connects them to each
+// other and to the exchange. Every worker walks the whole plan, since it may send to fragments that run elsewhere.
+import { type AggregateSink, type Fragment, QuernError, type QueryTask, type TaskReport, tablesOf } from '@quern/core';
+import type { ChunkReader, ChunkWriter, Exchange } from '../exchange.ts';
+import type { JoinTable } from '../join/table.ts';
+import type { JobHandle } from '../threads/job-handle.ts';
+import type { FragmentWork, Held, Partitions } from '../threads/messages.ts';
+import type { ThreadPool } from '../threads/pool.ts';
+import { shuffleGroups } from './group-shuffle.ts';
+import { type Output, outputsOf, type Peers, peersOf, workersOf } from './outputs.ts';
+import { ProfileTotals } from './profile-totals.ts';
+import { type Consumer, cancelled, noOutput, QueryJobs } from './query-jobs.ts';
+import { stream } from './stream.ts';
+import { makeTable, withMergedFilters } from './table-exchange.ts';
+
+function once<T>(known: Map<number, Promise<T>>, id: number, make: () => Promise<T>): Promise<T> {
+  const promise = known.get(id) ?? make();
+  known.set(id, promise);
+  return promise;
+}
+
+export class QueryRun {
+  private readonly fragments: readonly Fragment[];
+  private readonly outputs: ReadonlyMap<number, Output>;
+  private readonly exchange: Exchange;
+  private readonly jobs: QueryJobs;
+  private readonly profile: ProfileTotals;
+  private readonly runs = new Map<number, Promise<Held[]>>();
+  private readonly tables = new Map<number, Promise<JoinTable | undefined>>();
+
+  constructor(pool: ThreadPool, { fragments, ...task }: QueryTask, exchange: Exchange) {
+    this.fragments = fragments;
+    this.outputs = outputsOf(fragments);
+    this.exchange = exchange;
+    this.jobs = new QueryJobs(pool, task);
+    this.profile = new ProfileTotals(fragments.length);
+  }
+
+  /** Settles only when none of the query's jobs is running. */
+  async run(signal: AbortSignal): Promise<TaskReport> {
+    const { jobs, fragments } = this;
+    const cancel = (): void => jobs.failure.reject(signal.reason instanceof QuernError ? signal.reason : cancelled());
+    const sendResult: Consumer = (chunk) => this.exchange.sendResult(chunk).then(() => true);
+    if (signal.aborted) cancel();
+    signal.addEventListener('abort', cancel);
+    try {
+      const last = this.output(fragments[fragments.length - 1].output);
+      await Promise.race([jobs.failure.promise, this.runOutput(last, sendResult)]);
+      return { segments: jobs.segments, steps: this.profile.steps };
+    } finally {
+      signal.removeEventListener('abort', cancel);
+      await jobs.close();
+    }
+  }
+
+  private output(id: number): Output {
+    const output = this.outputs.get(id);
+    if (!output) throw new Error(`No fragment has the output ${id}`);
+    return output;
+  }
+
+  private runsHere(fragments: readonly Fragment[]): boolean {
+    return workersOf(fragments, this.jobs.task.workerCount).includes(this.jobs.task.workerIndex);
+  }
+
+  private peersOf(senders: readonly Fragment[], receivers: readonly Fragment[]): Peers {
+    const { workerIndex, workerCount } = this.jobs.task;
+    return peersOf(workerIndex, workersOf(senders, workerCount), workersOf(receivers, workerCount));
+  }
+
+  private open(channel: number, { targets, sources }: Peers): [Map<number, ChunkWriter>, Map<number, ChunkReader>] {
+    return [
+      new Map(targets.map((worker) => [worker, this.exchange.sendTo(channel, worker)])),
+      new Map(sources.map((worker) => [worker, this.exchange.receiveFrom(channel, worker)])),
+    ];
+  }
+
+  /** Runs this worker's part of each of the output's fragments in turn, however often it is asked to. */
+  private runOutput({ id, fragments }: Output, consumer: Consumer = noOutput): Promise<Held[]> {
+    return once(this.runs, id, async () => {
+      const held: Held[] = [];
+      for (const fragment of fragments) held.push(...(await this.runFragment(fragment, consumer)));
+      return held;
+    });
+  }
+
+  private async runFragment(fragment: Fragment, consumer: Consumer): Promise<Held[]> {
+    const { source } = fragment;
+    const input = 'from' in source ? this.output(source.from) : undefined;
+    const [tables, rows] = await Promise.all([this.tablesFor(fragment), input && this.heldInput(fragment, input)]);
+    const work: FragmentWork = { kind: 'fragment', fragment, input: input?.sink, tables, ...rows };
+    const jobs = this.runsHere([fragment]) ? this.jobs.start(work, consumer) : [];
+    const isStreamed = input?.sink.kind === 'gather' || input?.sink.kind === 'shuffle';
+    const [results] = await Promise.all([
+      this.jobs.finish(jobs, ({ steps }) => this.profile.addFragment(fragment.id, steps)),
+      isStreamed && this.stream(input, fragment, jobs),
+    ]);
+    return results.flatMap(({ held }) => held ?? []);
+  }
+
+  private async tablesFor(fragment: Fragment): Promise<Map<number, JoinTable>> {
+    const ids = tablesOf(fragment);
+    const tables = await Promise.all(ids.map((id) => once(this.tables, id, () => this.table(this.output(id)))));
+    return new Map(tables.flatMap((table, at) => (table ? [[ids[at], table]] : [])));
+  }
+
+  private async heldInput(reader: Fragment, input: Output): Promise<Partial<FragmentWork>> {
+    switch (input.sink.kind) {
+      case 'aggregate':
+        return { partitions: await this.groups(input, input.sink) };
+      case 'store':
+        return { blocks: (await this.runOutput(input)).flatMap(({ shares }) => shares?.[0] ?? []) };
+      case 'sort':
+      case 'partition':
+        return { sorted: (await this.runOutput(input)).flatMap(({ sorted }) => sorted ?? []) };
+      case 'build':
+        await Promise.all(this.probersBefore(reader, input).map((output) => this.runOutput(output)));
+        return {};
+      default:
+        return {};
+    }
+  }
+
+  /** Those that share the reader's sink have run already. The others give no rows, so nothing else waits for them. */
+  private probersBefore(reader: Fragment, table: Output): Output[] {
+    const onlyMatches = ({ operators }: Fragment): boolean =>
+      operators.some((operator) => operator.kind === 'join' && operator.from === table.id && operator.gives === 'none');
+    return table.readers
+      .filter((other) => other !== reader && onlyMatches(other))
+      .map(({ output }) => this.output(output));
+  }
+
+  private stream(input: Output, reader: Fragment, readers: readonly JobHandle[]): Promise<void> {
+    const [targets, sources] = this.open(input.id, this.peersOf(input.fragments, [reader]));
+    return stream({
+      self: this.jobs.task.workerIndex,
+      readers,
+      keepsApart: reader.source.kind === 'merge',
+      targets,
+      sources,
+      produce: (consumer) => this.runOutput(input, consumer),
+      stopProducing: () => this.jobs.stop(input.id),
+    });
+  }
+
+  private groups(input: Output, sink: AggregateSink): Promise<Partitions> {
+    const { profile, jobs } = this;
+    const [targets, sources] = this.open(input.id, this.peersOf(input.fragments, input.readers));
+    const produced = this.runOutput(input).then((held) => held.flatMap(({ partitions }) => partitions ?? []));
+    const routes = {
+      stride: workersOf(input.readers, jobs.task.workerCount).length,
+      targets,
+      sources: [...sources.values()],
+      isSymmetric: targets.size > 0 && sources.size > 0,
+      chargeSending: profile.sinkOf(input.fragments[0]),
+      chargeReceiving: profile.sourceOf(input.readers[0]),
+    };
+    return shuffleGroups(jobs, sink, routes, produced);
+  }
+
+  private async table(output: Output): Promise<JoinTable | undefined> {
+    const { id, sink, fragments, readers } = output;
+    if (sink.kind !== 'build') throw new Error(`The output ${id} is no join's table`);
+    const [targets, sources] = this.open(id, this.peersOf(fragments, readers));
+    const charge = this.profile.sinkOf(fragments[0]);
+    const routes = {
+      targets,
+      sources: [...sources.values()],
+      isProbed: this.runsHere(readers),
+      chargeSending: charge,
+      chargeReceiving: charge,
+    };
+    const table = await makeTable(this.jobs, sink, routes, this.runOutput(output));
+    if (!table || sink.distribution === 'broadcast' || table.filters.size === 0 || this.jobs.task.workerCount === 1)
+      return table;
+    // Fragments' ids name the channels of their rows, so those of filters come after them.
+    const [writers, others] = this.open(this.fragments.length + id, this.peersOf(readers, readers));
+    return withMergedFilters(this.jobs, table, [...writers.values()], [...others.values()]);
+  }
+}
