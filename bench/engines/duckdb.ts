@@ -20,11 +20,21 @@ export class DuckDb implements Engine {
   }
 
   async connection(): Promise<DuckDBConnection> {
+    return (await this.start()).connection;
+  }
+
+  /** Opens another connection, and gives what runs a statement on it and returns the result's first value. */
+  async newRunner(): Promise<(sql: string) => Promise<unknown>> {
+    const connection = await (await this.start()).instance.connect();
+    return async (sql) => (await connection.runAndReadAll(sql)).getRows()[0]?.[0];
+  }
+
+  private async start(): Promise<NonNullable<DuckDb['running']>> {
     if (!this.running) {
       const instance = await DuckDBInstance.create(this.path, OPTIONS);
       this.running = { instance, connection: await instance.connect() };
     }
-    return this.running.connection;
+    return this.running;
   }
 
   async load(table: BenchTable, path: string): Promise<number> {

@@ -20,22 +20,30 @@ export class Quern implements Engine {
   /** A name of its own, so that nothing on a running cluster is overwritten. */
   private readonly database = `bench_${randomBytes(4).toString('hex')}`;
   private readonly server: Server;
-  private session?: Connection;
+  private readonly sessions: Connection[] = [];
   private hasDatabase = false;
 
   constructor(server: Server) {
     this.server = server;
   }
 
+  private async connect(): Promise<Connection> {
+    const session = await createConnection({ ...(await this.server.start()), user: 'root' });
+    this.sessions.push(session);
+    if (!this.hasDatabase) await session.query(`CREATE DATABASE ${this.database}`);
+    this.hasDatabase = true;
+    await session.query(`USE ${this.database}`);
+    return session;
+  }
+
   private async connection(): Promise<Connection> {
-    if (!this.session) {
-      const session = await createConnection({ ...(await this.server.start()), user: 'root' });
-      if (!this.hasDatabase) await session.query(`CREATE DATABASE ${this.database}`);
-      this.hasDatabase = true;
-      await session.query(`USE ${this.database}`);
-      this.session = session;
-    }
-    return this.session;
+    return this.sessions.at(0) ?? this.connect();
+  }
+
+  /** Opens another connection, and gives what runs a statement on it and returns the result's first value. */
+  async newRunner(): Promise<(sql: string) => Promise<unknown>> {
+    const session = await this.connect();
+    return async (sql) => (await session.query<RowDataPacket[][]>({ sql, rowsAsArray: true }))[0][0]?.[0];
   }
 
   async load(table: BenchTable, path: string): Promise<number> {
@@ -76,8 +84,7 @@ export class Quern implements Engine {
   }
 
   async stop(): Promise<void> {
-    this.session?.destroy();
-    this.session = undefined;
+    for (const session of this.sessions.splice(0)) session.destroy();
     await this.server.stop();
   }
 
