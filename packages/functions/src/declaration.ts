@@ -1,5 +1,15 @@
 // What a function declares: its signature, its body and its documentation, in one object.
-import type { Call, Column, Expression, Implementation, Range, SqlType, Value, WorkerOptimization } from '@quern/core';
+import type {
+  Call,
+  Collation,
+  Column,
+  Expression,
+  Implementation,
+  Range,
+  SqlType,
+  Value,
+  WorkerOptimization,
+} from '@quern/core';
 import type { I64 } from '@quern/wasm';
 import type { Scalar, SqlValue } from './sql-value.ts';
 
@@ -11,7 +21,10 @@ export interface SessionContext {
   readonly serverVersion: string;
   /** When the statement began, in microseconds since the epoch. */
   readonly nowMicros: bigint;
-  readonly utcOffsetSeconds: number;
+  /** The value of `time_zone`. */
+  readonly timeZone: string;
+  /** That of string literals, where it is not the default. */
+  readonly collation?: Collation;
 }
 
 interface Declaration {

@@ -22,7 +22,7 @@ export const SESSION: SessionContext = {
   connectionId: 7,
   serverVersion: '8.0.33',
   nowMicros: 0n,
-  utcOffsetSeconds: 0,
+  timeZone: 'UTC',
 };
 
 export interface ExactLiteral extends Literal {

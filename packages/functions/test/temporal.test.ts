@@ -1,4 +1,15 @@
-import { BIGINT, DATE, datetimeType, decimalType, type Expression, formatValue, INT, literal, TEXT } from '@quern/core';
+import {
+  BIGINT,
+  DATE,
+  datetimeType,
+  decimalType,
+  type Expression,
+  formatValue,
+  INT,
+  literal,
+  TEXT,
+  timeType,
+} from '@quern/core';
 import { assignTo, bindCall, castTo, findScalar } from '@quern/functions';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -67,7 +78,7 @@ test.each<[string, Argument[], string | number | null]>([
   ['extract', ['day_microsecond', '2020-01-02 03:04:05.06'], '2030405060000'],
   ['extract', ['year_month', '2020-01-02'], '202001'],
   ['hour', ['10:05:03'], '10'],
-  ['hour', ['100:05:03'], 1235],
+  ['hour', ['100:05:03'], '100'],
   ['year', ['no date'], null],
   ['week', ['2008-12-31', 1], '53'],
   ['week', ['2000-01-01', 2], '52'],
@@ -101,7 +112,7 @@ test('a datetime as a number is its digits, and is rounded as a time', () => {
 });
 
 test("the clock and Unix times are in the session's zone", () => {
-  const session = { ...SESSION, nowMicros: 86_399_987_654n, utcOffsetSeconds: 3600 };
+  const session = { ...SESSION, nowMicros: 86_399_987_654n, timeZone: '+01:00' };
   const inZone = (name: string, ...args: Expression[]) => shown(bindCall(name, args, session));
   expect(inZone('now', integer(2))).toBe('1970-01-02 00:59:59.98');
   expect([inZone('curdate'), inZone('utc_date')]).toEqual(['1970-01-02', '1970-01-01']);
@@ -109,4 +120,30 @@ test("the clock and Unix times are in the session's zone", () => {
   expect(inZone('unix_timestamp', text('1970-01-01 01:00:05'))).toBe('5');
   expect(inZone('to_session_time', literal(0n, datetimeType()))).toBe('1970-01-01 01:00:00');
   expect(inZone('from_session_time', literal(0n, datetimeType()))).toBe('1969-12-31 23:00:00');
+});
+
+test.each(['America/St_Johns', 'Australia/Lord_Howe', 'Africa/Casablanca'])(
+  'times in %s are those of Intl',
+  (timeZone) => {
+    const format = new Intl.DateTimeFormat('sv-SE', { timeZone, dateStyle: 'short', timeStyle: 'medium' });
+    const property = fc.property(fc.integer({ min: 86_400, max: 2 ** 31 - 1 }), (seconds) => {
+      const universal = literal(BigInt(seconds) * 1_000_000n, datetimeType());
+      const local = format.format(seconds * 1000);
+      for (const zone of [timeZone, computed(timeZone)]) {
+        expect(run('convert_tz', universal, 'UTC', zone)).toBe(local);
+        expect(run('convert_tz', local, zone, zone)).toBe(local);
+      }
+    });
+    fc.assert(property, { ...RUNS, numRuns: 100 });
+  },
+);
+
+test('a TIME is printed, and read back from its text and its digits', () => {
+  const type = timeType(6);
+  const property = fc.property(fc.oneof(fc.bigInt(boundsOf(type)), fc.bigInt(0n, 86_400_000_000n)), (micros) => {
+    const time = literal(micros, type);
+    expect(shown(castTo(time, TEXT))).toBe(formatValue(micros, type));
+    for (const form of [TEXT, decimalType(13, 6)]) expect(evaluate(assignTo(castTo(time, form), type))).toBe(micros);
+  });
+  fc.assert(property, RUNS);
 });

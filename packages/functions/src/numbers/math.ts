@@ -1,10 +1,11 @@
 // Functions of real numbers. Those for which Wasm has no instruction call JavaScript's.
 import { randomBytes } from 'node:crypto';
-import { BIGINT, call, DOUBLE, literal, notSupported } from '@quern/core';
+import { BIGINT, call, DOUBLE, literal } from '@quern/core';
 import { callHost, F64, finishHash, i64, mixHash, StaticMemory } from '@quern/wasm';
 import { anyValueOf, nullable, strictCall } from '../binding.ts';
 import { asDouble, asNumber } from '../conversion.ts';
 import type { ScalarFunction } from '../declaration.ts';
+import { bindSeededRandom } from '../library/seeded-random.ts';
 import { floatOf } from '../sql-value.ts';
 import { carried } from './carried.ts';
 import { Exact } from './exact.ts';
@@ -88,13 +89,14 @@ const COUNTER_STEP = 0xbf58476d1ce4e5b9n;
 
 const rand: ScalarFunction = {
   name: 'rand',
-  doc: { usage: 'RAND()', summary: 'A random double from 0 up to but not including 1. It is not fit for secrets.' },
+  doc: {
+    usage: 'RAND([seed])',
+    summary:
+      "A random double from 0 up to but not including 1. It is not fit for secrets. A constant seed starts MySQL's sequence on each thread, and any other gives that sequence's first number.",
+  },
   arity: [0, 1],
   volatile: true,
-  bind(args) {
-    if (args.length > 0) throw notSupported('RAND with a seed');
-    return call('rand', [], DOUBLE);
-  },
+  bind: ([seed]) => (seed ? bindSeededRandom(seed) : call('rand', [], DOUBLE)),
   /** Hashes a counter, which starts at a random value for each call in the code and on each thread. */
   emit() {
     const counter = new StaticMemory(randomBytes(8)).address();

@@ -1,10 +1,11 @@
 // Numbers written in other bases, or with their digits in groups.
 import { BIGINT, DOUBLE, formatValue, literal, MAX_SCALE, notSupported, TEXT, type Value } from '@quern/core';
 import { F64 } from '@quern/wasm';
-import { nullable, strictCall } from '../binding.ts';
+import { nullable, strictCall, textLiteral } from '../binding.ts';
 import { asInteger, asNumber, asString } from '../conversion.ts';
 import type { ScalarFunction } from '../declaration.ts';
 import { callEvaluator } from '../evaluator.ts';
+import { bindCall } from '../registry.ts';
 import { bufferOf } from '../text/arguments.ts';
 import { Bounds } from './bounds.ts';
 import { carried } from './carried.ts';
@@ -22,22 +23,43 @@ function withGroups(number: string, places: number): string {
   return groupingByPlaces[places].format(number as Intl.StringNumericLiteral);
 }
 
+/** The mark between groups of digits and the decimal point. MySQL's are not always those of Intl. */
+const LOCALE_MARKS = new Map(
+  [
+    [',', '.', 'en_US en_GB en_AU en_CA en_NZ ja_JP ko_KR zh_CN zh_TW'],
+    ['.', ',', 'de_DE'],
+    ['', ',', 'es_ES fr_FR it_IT pt_BR'],
+    [' ', ',', 'ru_RU'],
+  ].flatMap(([group, point, locales]) => locales.split(' ').map((locale) => [locale.toLowerCase(), { group, point }])),
+);
+
+function inLocale(number: string, locale: string): string {
+  const marks = LOCALE_MARKS.get(locale.toLowerCase());
+  if (!marks) throw notSupported(`FORMAT with the locale '${locale.slice(0, 64)}'`);
+  return number.replace(/[,.]/g, (mark) => (mark === ',' ? marks.group : marks.point));
+}
+
 const format: ScalarFunction = {
   name: 'format',
-  doc: { usage: 'FORMAT(x, places)', summary: 'x rounded to 0 to 30 places, as text such as `1,234.50`.' },
-  arity: [2, 3],
-  bind([value, places, locale]) {
-    if (locale) throw notSupported('FORMAT with a locale');
-    return strictCall('format', [carried(asNumber(value)), asInteger(places)], TEXT);
+  doc: {
+    usage: 'FORMAT(x, places[, locale])',
+    summary: "x rounded to 0 to 30 places, as text such as `1,234.50`, or `1.234,50` for `'de_DE'`.",
   },
-  emit([value, places]) {
+  arity: [2, 3],
+  bind([value, places, given], session) {
+    const locale = given ? [bindCall('ifnull', [asString(given), textLiteral('en_US')], session)] : [];
+    return strictCall('format', [carried(asNumber(value)), asInteger(places), ...locale], TEXT);
+  },
+  emit([value, places, ...locale]) {
     const kept = { type: BIGINT, scalar: placesWithin(places, 0, MAX_SCALE) };
     const number =
       value.scalar instanceof F64 ? { type: DOUBLE, scalar: roundFloat(value.scalar, kept, 'nearest') } : value;
     const { type } = number;
-    const print = ([held, count]: readonly Value[]): Value =>
-      Buffer.from(withGroups(typeof held === 'bigint' ? formatValue(held, type) : String(held), Number(count)));
-    return callEvaluator(print, [number, kept], TEXT).scalar;
+    const print = ([held, count, name]: readonly Value[]): Value => {
+      const text = withGroups(typeof held === 'bigint' ? formatValue(held, type) : String(held), Number(count));
+      return Buffer.from(name ? inLocale(text, bufferOf(name).toString()) : text);
+    };
+    return callEvaluator(print, [number, kept, ...locale], TEXT).scalar;
   },
 };
 

@@ -1,15 +1,16 @@
 // How the functions of time take arguments of other types.
-import { DATE, datetimeType, type Expression, notSupported, withNullable } from '@quern/core';
+import { DATE, datetimeType, type Expression, literal, MICROS_PER_DAY, type SqlType, timeType } from '@quern/core';
 import { strictCall } from '../binding.ts';
-import { asString, castTo } from '../conversion.ts';
-import type { ScalarFunction } from '../declaration.ts';
+import { castTo } from '../conversion.ts';
+import type { ScalarFunction, SessionContext } from '../declaration.ts';
 import { isTemporal } from '../numbers/numeric-types.ts';
-import { bufferOf } from '../text/arguments.ts';
 import { MAX_FRACTION_DIGITS } from './calendar.ts';
-import { clockMicros, readDatetime, readValue } from './reading.ts';
+import { readTimeValue, readValue } from './reading.ts';
+import { toLocalMicros } from './time-zone.ts';
 
-/** The digits after the point that a number or a string may have, up to those of a microsecond. */
-export function fractionDigitsOf({ type }: Expression): number {
+/** The digits after the point that a value may have, up to those of a microsecond. */
+export function digitsOfType(type: SqlType): number {
+  if (type.kind === 'datetime' || type.kind === 'time') return type.fractionDigits;
   if (type.kind === 'decimal') return Math.min(type.scale, MAX_FRACTION_DIGITS);
   return type.kind === 'float' || type.kind === 'string' ? MAX_FRACTION_DIGITS : 0;
 }
@@ -18,32 +19,41 @@ export function fractionDigitsOf({ type }: Expression): number {
 export function asTemporal(argument: Expression): Expression {
   if (isTemporal(argument.type)) return argument;
   const reading = argument.kind === 'literal' ? readValue(argument.value, argument.type) : undefined;
-  const digits = reading ? reading.fractionDigits : fractionDigitsOf(argument);
+  const digits = reading ? reading.fractionDigits : digitsOfType(argument.type);
   return castTo(argument, digits === undefined ? DATE : datetimeType(digits));
 }
 
-/** Like `asTemporal`, but it also takes a time without a date, and may drop the date. */
-export function asTimeOfDay(argument: Expression): Expression {
-  if (isTemporal(argument.type)) return argument;
-  return strictCall('time_of_day', [asString(argument)], withNullable(datetimeType(MAX_FRACTION_DIGITS), true));
+/** A TIME. A literal gets the digits that its spelling shows. */
+export function asTime(argument: Expression): Expression {
+  const { type } = argument;
+  if (type.kind === 'time') return argument;
+  const reading = argument.kind === 'literal' && !isTemporal(type) ? readTimeValue(argument.value, type) : undefined;
+  return castTo(argument, timeType(reading?.fractionDigits ?? digitsOfType(type)));
 }
 
-const DELIMITED_TIME = /^(\d+):(\d\d?)(?::(\d\d?)(?:\.(\d*))?)?$/;
+/** A date, a datetime or a TIME, for a function that reads no part of a date. */
+export const asClock = (argument: Expression): Expression => (isTemporal(argument.type) ? argument : asTime(argument));
 
-function clockFields(text: string): string[] | undefined {
-  const [, digits, fraction] = /^(\d{1,7})(?:\.(\d*))?$/.exec(text) ?? [];
-  if (digits === undefined) return DELIMITED_TIME.exec(text)?.slice(1);
-  return [digits.slice(0, -4), digits.slice(-4, -2), digits.slice(-2), fraction];
+/** Whether it is a TIME, or a string literal that spells one and no date. */
+export function isTimeAlone(argument: Expression): boolean {
+  if (argument.kind !== 'literal' || argument.type.kind !== 'string') return argument.type.kind === 'time';
+  const reading = readTimeValue(argument.value, argument.type);
+  return reading?.complete === true && !reading.day;
 }
 
-export const timeOfDay: ScalarFunction = {
-  name: 'time_of_day',
-  arity: [1, 1],
-  bind: ([value]) => asTimeOfDay(value),
-  evaluator: () => (args) => {
-    const text = bufferOf(args[0]).toString('latin1').trim();
-    const clock = clockFields(text);
-    if (clock && Number(clock[0]) > 23) throw notSupported('times of 24 hours or more');
-    return (clock ? clockMicros(clock) : readDatetime(text)?.micros) ?? null;
-  },
-};
+/** A TIME as a datetime: so long after the start of today. A value of any other type is unchanged. */
+export function onCurrentDate(argument: Expression, session: SessionContext): Expression {
+  if (argument.type.kind !== 'time') return argument;
+  const today = literal(toLocalMicros(session.nowMicros, session.timeZone) / MICROS_PER_DAY, DATE);
+  return strictCall('addtime', [today, argument], { ...datetimeType(argument.type.fractionDigits), nullable: true });
+}
+
+/** For a function that needs a date. */
+export const takingTimesAsToday = (declaration: ScalarFunction): ScalarFunction => ({
+  ...declaration,
+  bind: (args, session) =>
+    declaration.bind(
+      args.map((argument) => onCurrentDate(argument, session)),
+      session,
+    ),
+});

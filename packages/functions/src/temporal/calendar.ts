@@ -1,6 +1,6 @@
 // The calendar in generated code. Every division has an unsigned dividend and a constant divisor, so that V8 makes it
 // a multiplication, and all but the first of a datetime are in 32 bits.
-import { datetimeType, MICROS_PER_DAY, type Range, type SqlType } from '@quern/core';
+import { datetimeType, MAX_TIME_MICROS, MICROS_PER_DAY, type Range, type SqlType } from '@quern/core';
 import { type I32, type I64, i32, i64 } from '@quern/wasm';
 import { Bounds } from '../numbers/bounds.ts';
 import { intOf, type SqlValue } from '../sql-value.ts';
@@ -11,6 +11,8 @@ export const MAX_FRACTION_DIGITS = 6;
 export const DAYS_BEFORE_EPOCH = 719_528;
 /** A year of two digits is from 1970 to 2069. */
 export const FIRST_SHORT_YEAR = 70;
+/** 3001-01-18 23:59:59, where MySQL's Unix times end. */
+export const MAX_UNIX_SECONDS = 32_536_771_199n;
 
 /** The calendar repeats every 400 years. */
 const ERA = { years: 400, days: 146_097 };
@@ -37,18 +39,29 @@ export function daysOf(value: SqlValue): I32 {
 
 export const startOfDay = (days: I32): I64 => days.toSignedI64().mul(MICROS_PER_DAY);
 
-/** Microseconds since the epoch, of a date or a datetime. */
+/** Microseconds since the epoch, of a date or a datetime, or those of a TIME. */
 export const microsOf = (value: SqlValue): I64 =>
   value.type.kind === 'date' ? startOfDay(daysOf(value)) : intOf(value);
 
-export const microsOfDay = (value: SqlValue): I64 => microsOf(value).sub(startOfDay(daysOf(value)));
+/** Negates the number if `signed` is negative. */
+export const withSignOf = (signed: I64, number: I64): I64 => signed.lt(0).select(i64(0).sub(number), number);
+
+/** Of a TIME, they are its size, which may be more than a day. */
+export const microsOfDay = (value: SqlValue): I64 =>
+  value.type.kind === 'time' ? withSignOf(intOf(value), intOf(value)) : microsOf(value).sub(startOfDay(daysOf(value)));
+
+export const microsIntoSecond = (micros: I64): I64 =>
+  micros.add(BigInt(DAY_BIAS) * MICROS_PER_DAY).remUnsigned(MICROS_PER_SECOND);
 
 /** Whole periods since midnight. A second is a multiple of 64 microseconds, and a day's worth of those fits 32 bits. */
-export const periodsOfDay = (value: SqlValue, periodSeconds: number): I32 =>
-  microsOfDay(value)
+export function periodsOfDay(value: SqlValue, periodSeconds: number): I32 {
+  const [micros, periodMicros] = [microsOfDay(value), periodSeconds * Number(MICROS_PER_SECOND)];
+  if (value.type.kind === 'time') return micros.divUnsigned(periodMicros).toI32();
+  return micros
     .shrUnsigned(6)
     .toI32()
-    .divUnsigned((periodSeconds * Number(MICROS_PER_SECOND)) / 64);
+    .divUnsigned(periodMicros / 64);
+}
 
 const daysBeforeMonth = (monthsFromMarch: I32): I32 => monthsFromMarch.mul(153).add(2).divUnsigned(5);
 
@@ -108,8 +121,16 @@ export function weekOf(days: I32, mode: I32): { week: I32; year: I32 } {
 
 const TIMESTAMP_RANGE: Range = { min: MICROS_PER_SECOND, max: 2n ** 31n * MICROS_PER_SECOND - 1n };
 
-/** The microseconds since the epoch that a date, datetime or timestamp may stand for. */
+export const TIME_RANGE: Range = { min: -MAX_TIME_MICROS, max: MAX_TIME_MICROS };
+
+export function clampTime(micros: I64): I64 {
+  const [least, most] = [i64(TIME_RANGE.min), i64(TIME_RANGE.max)];
+  return micros.lt(least).select(least, micros.lt(most).select(micros, most));
+}
+
+/** The microseconds that a date, datetime, timestamp or TIME may stand for. */
 export function validRange(type: SqlType): Range {
+  if (type.kind === 'time') return TIME_RANGE;
   return type.kind === 'datetime' && type.timestamp ? TIMESTAMP_RANGE : Bounds.of(datetimeType());
 }
 

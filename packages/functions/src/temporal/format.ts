@@ -1,14 +1,14 @@
-// DATE_FORMAT. Each specifier is one emitter: a literal format strings them together, and any other format is walked
-// by a loop that branches to them.
+// DATE_FORMAT and TIME_FORMAT. Each specifier is one emitter: a literal format strings them together, and any other
+// format is walked by a loop that branches to them.
 import type { Expression } from '@quern/core';
-import { block, type I32, type I64, i32, i64, StaticMemory, variable, when, whileLoop } from '@quern/wasm';
-import { strictCall, textLiteral } from '../binding.ts';
+import { block, choose, type I32, type I64, i32, i64, StaticMemory, variable, when, whileLoop } from '@quern/wasm';
+import { nullable, strictCall, textLiteral } from '../binding.ts';
 import { asString } from '../conversion.ts';
 import type { ScalarFunction } from '../declaration.ts';
-import { allocateString, type SqlValue, Text, textOf } from '../sql-value.ts';
-import { stringTypeOf } from '../text/arguments.ts';
+import { allocateString, intOf, type SqlValue, Text, textOf } from '../sql-value.ts';
+import { bufferOf, stringTypeOf } from '../text/arguments.ts';
 import { allocateResult, append, textBetween } from '../text/results.ts';
-import { asTemporal } from './arguments.ts';
+import { asTemporal, asTime } from './arguments.ts';
 import { type Civil, civilOf, dayInWeek, daysOf, weekOf } from './calendar.ts';
 import { PARTS } from './parts.ts';
 
@@ -29,6 +29,7 @@ type Field = (moment: Moment) => I32;
 
 const ZERO = 0x30;
 const PERCENT = 0x25;
+const MINUS = 0x2d;
 
 const fixed = (byte: number): Piece => ({
   maxBytes: 1,
@@ -62,6 +63,32 @@ const unpadded = (field: Field): Piece => ({
     return last.add(1);
   },
 });
+
+/** The hours of a TIME may have a third digit. */
+const hours = (twoDigits: (field: Field) => Piece): Piece => ({
+  maxBytes: 3,
+  write(target, moment) {
+    const { hour, value } = moment;
+    const short = twoDigits(() => hour);
+    if (value.type.kind !== 'time') return short.write(target, moment);
+    const long = padded(3, () => hour);
+    return choose(
+      hour.ge(100),
+      () => long.write(target, moment),
+      () => short.write(target, moment),
+    );
+  },
+});
+
+/** A negative TIME has its sign before all else. */
+const sign: Piece = {
+  maxBytes: 1,
+  write(target, { value }) {
+    if (value.type.kind !== 'time') return target;
+    target.store(1, i32(MINUS));
+    return target.at(intOf(value).lt(0));
+  },
+};
 
 /** Each entry of the table is a length and then a name. */
 function named(names: readonly string[], index: Field): Piece {
@@ -104,16 +131,16 @@ const SPECIFIERS: Readonly<Record<string, () => Piece>> = {
   d: () => padded(2, ({ day }) => day),
   e: () => unpadded(({ day }) => day),
   f: () => padded(6, ({ value }) => PARTS.microsecond.of(value)),
-  H: () => padded(2, ({ hour }) => hour),
+  H: () => hours((field) => padded(2, field)),
   h: () => padded(2, twelveHour),
   I: () => padded(2, twelveHour),
   i: () => padded(2, ({ value }) => PARTS.minute.of(value)),
   j: () => padded(3, ({ value }) => PARTS.dayofyear.of(value)),
-  k: () => unpadded(({ hour }) => hour),
+  k: () => hours(unpadded),
   l: () => unpadded(twelveHour),
   M: () => named(MONTHS, ({ month }) => month.sub(1)),
   m: () => padded(2, ({ month }) => month),
-  p: () => named(['AM', 'PM'], ({ hour }) => hour.ge(12)),
+  p: () => named(['AM', 'PM'], ({ hour }) => hour.remUnsigned(24).ge(12)),
   r: () => pieceFor(Buffer.from('%h:%i:%s %p')),
   S: () => SPECIFIERS.s(),
   s: () => padded(2, ({ value }) => PARTS.second.of(value)),
@@ -148,7 +175,7 @@ function momentOf(value: SqlValue): Moment {
 }
 
 export function formatAs(value: SqlValue, format: Uint8Array): Text {
-  const piece = pieceFor(format);
+  const piece = sequence([sign, pieceFor(format)]);
   const start = allocateString(i32(piece.maxBytes));
   return textBetween(start, piece.write(start, momentOf(value)));
 }
@@ -156,9 +183,9 @@ export function formatAs(value: SqlValue, format: Uint8Array): Text {
 function formatByWalking(value: SqlValue, format: Text): Text {
   const pieces = Object.entries(SPECIFIERS).map(([letter, piece]) => ({ letter: letter.charCodeAt(0), ...piece() }));
   const growth = Math.ceil(Math.max(...pieces.map(({ maxBytes }) => maxBytes)) / 2);
-  const start = allocateResult('date_format', i64(growth).mul(format.length.toI64())).address;
+  const start = allocateResult('date_format', i64(growth).mul(format.length.toI64()).add(sign.maxBytes)).address;
   const [moment, end] = [momentOf(value), format.address.at(format.length)];
-  const [source, target] = [variable(format.address), variable(start)];
+  const [source, target] = [variable(format.address), variable(sign.write(start, moment))];
   whileLoop(
     () => source.get().lt(end),
     () =>
@@ -201,7 +228,7 @@ const dateFormat: ScalarFunction = {
     if (known instanceof Uint8Array && known.length > 0 && known.length <= MAX_UNROLLED_BYTES)
       return formatAs(value, known);
     const scalar = formatByWalking(value, textOf(format));
-    return type.nullable ? { type, scalar, isNull: scalar.length.isZero() } : scalar;
+    return type.nullable ? { type, scalar, isNull: textOf(format).length.isZero() } : scalar;
   },
   specializesOn: (argument) => argument === 1,
 };
@@ -213,8 +240,50 @@ const nameFunction = (name: string, format: string, summary: string): ScalarFunc
   bind: ([value]) => bindFormat(value, textLiteral(format)),
 });
 
-export const formatFunctions: readonly ScalarFunction[] = [
+export const dateFormatFunctions: readonly ScalarFunction[] = [
   dateFormat,
   nameFunction('dayname', '%W', 'The English name of the day of the week.'),
   nameFunction('monthname', '%M', 'The English name of the month.'),
 ];
+
+/** What the specifiers of a date give for a TIME. */
+const ZERO_DATE: Readonly<Record<string, string | undefined>> = {
+  Y: '0000',
+  y: '00',
+  m: '00',
+  d: '00',
+  c: '0',
+  e: '0',
+};
+const CALENDAR_LETTERS = 'abDjMUuVvWwXx';
+
+/** A format with only the specifiers of a clock, or NULL if it needs a real date. A constant one is folded. */
+const clockFormat: ScalarFunction = {
+  name: 'clock_format',
+  arity: [1, 1],
+  bind: ([format]) => strictCall('clock_format', [asString(format)], nullable(stringTypeOf([format]))),
+  evaluator:
+    () =>
+    ([format]) => {
+      let needsDate = false;
+      const text = bufferOf(format)
+        .toString('latin1')
+        .replace(/%(.)/gs, (specifier, letter) => {
+          needsDate ||= CALENDAR_LETTERS.includes(letter);
+          return ZERO_DATE[letter] ?? specifier;
+        });
+      return needsDate ? null : Buffer.from(text, 'latin1');
+    },
+};
+
+const timeFormat: ScalarFunction = {
+  name: 'time_format',
+  doc: { usage: 'TIME_FORMAT(time, format)', summary: "A TIME as text, by DATE_FORMAT's specifiers of a clock." },
+  arity: [2, 2],
+  bind([value, given], session) {
+    const format = clockFormat.bind([given], session);
+    return strictCall('date_format', [asTime(value), format], format.type);
+  },
+};
+
+export const timeFormatFunctions: readonly ScalarFunction[] = [timeFormat, clockFormat];

@@ -1,26 +1,41 @@
 import type { ScalarFunction } from '../declaration.ts';
-import { timeOfDay } from './arguments.ts';
+import { takingTimesAsToday } from './arguments.ts';
 import { dayNumberFunctions } from './day-numbers.ts';
-import { formatFunctions } from './format.ts';
-import { intervalFunctions } from './intervals.ts';
-import { partFunctions } from './parts.ts';
+import { dateFormatFunctions, timeFormatFunctions } from './format.ts';
+import { differenceFunctions, intervalFunctions } from './intervals.ts';
+import { partFunctions, weekFunctions } from './parts.ts';
 import { periodFunctions } from './periods.ts';
 import { sessionTimeFunctions } from './session-time.ts';
+import { getFormat } from './standard-formats.ts';
 import { strToDateFunctions } from './str-to-date.ts';
+import { timeArithmeticFunctions } from './time-arithmetic.ts';
+import { timeBuildingFunctions } from './time-building.ts';
 import { truncationFunctions } from './truncation.ts';
-import { zoneFunctions } from './zones.ts';
+import { convertZone } from './zones.ts';
 
+export { onCurrentDate } from './arguments.ts';
 export { emitTemporalCast } from './casts.ts';
+export { emitTimeCast, printTime } from './time-casts.ts';
+export { checkTimeZone, toLocalMicros } from './time-zone.ts';
+
+const functionsOfDates = [
+  ...weekFunctions,
+  ...dayNumberFunctions,
+  ...dateFormatFunctions,
+  ...differenceFunctions,
+  ...truncationFunctions,
+  convertZone,
+];
 
 export const temporalFunctions: readonly ScalarFunction[] = [
+  ...functionsOfDates.map(takingTimesAsToday),
   ...partFunctions,
-  ...dayNumberFunctions,
-  ...formatFunctions,
   ...intervalFunctions,
   ...periodFunctions,
   ...sessionTimeFunctions,
   ...strToDateFunctions,
-  ...truncationFunctions,
-  ...zoneFunctions,
-  timeOfDay,
+  ...timeArithmeticFunctions,
+  ...timeBuildingFunctions,
+  ...timeFormatFunctions,
+  getFormat,
 ];

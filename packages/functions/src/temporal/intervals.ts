@@ -10,6 +10,7 @@ import {
   MICROS_PER_DAY,
   QuernError,
   type SqlType,
+  timeType,
 } from '@quern/core';
 import { type I32, type I64, i32 } from '@quern/wasm';
 import { nullable, strictCall, textLiteral } from '../binding.ts';
@@ -19,7 +20,7 @@ import { Bounds } from '../numbers/bounds.ts';
 import type { SqlValue } from '../sql-value.ts';
 import { bufferOf, countOf } from '../text/arguments.ts';
 import { lesser } from '../text/characters.ts';
-import { asTemporal, fractionDigitsOf } from './arguments.ts';
+import { asTemporal, digitsOfType, onCurrentDate } from './arguments.ts';
 import {
   civilOf,
   dayNumberRange,
@@ -99,7 +100,7 @@ interface Interval {
 }
 
 function bindInterval(amount: Expression, unit: string): Interval {
-  const secondsDigits = unit === 'second' ? fractionDigitsOf(amount) : 0;
+  const secondsDigits = unit === 'second' ? digitsOfType(amount.type) : 0;
   if (secondsDigits > 0) {
     const micros = castTo(amount, decimalType(MAX_COLUMN_PRECISION, MAX_FRACTION_DIGITS));
     return { amount: micros, unit: 'microsecond', fractionDigits: secondsDigits };
@@ -117,6 +118,7 @@ function bindInterval(amount: Expression, unit: string): Interval {
 
 function sumType(type: SqlType, { unit, fractionDigits }: Interval): SqlType {
   const { size, inMonths } = unitNamed(unit);
+  if (type.kind === 'time') return timeType(Math.max(type.fractionDigits, fractionDigits));
   if (type.kind === 'datetime') return datetimeType(Math.max(type.fractionDigits, fractionDigits));
   return inMonths || size >= MICROS_PER_DAY ? DATE : datetimeType(fractionDigits);
 }
@@ -147,11 +149,13 @@ const intervalFunction = (name: string, alias: string, sign: number, verb: strin
   aliases: [alias],
   doc: {
     usage: `${name.toUpperCase()}(datetime, INTERVAL amount unit)`,
-    summary: `${verb} an interval. The result is NULL outside the years 0 to 9999.`,
+    summary: `${verb} an interval. The result is NULL outside the years 0 to 9999, or the range of a TIME.`,
   },
   arity: [2, 3],
-  bind([value, amount, unit = textLiteral('day')]) {
-    const [start, interval] = [asTemporal(value), bindInterval(amount, unitOf(unit))];
+  bind([value, amount, unit = textLiteral('day')], session) {
+    const staysTime = value.type.kind === 'time' && /^(hour|minute|second|microsecond)/.test(unitOf(unit));
+    const start = staysTime ? value : asTemporal(onCurrentDate(value, session));
+    const interval = bindInterval(amount, unitOf(unit));
     const args = [start, interval.amount, textLiteral(interval.unit)];
     return strictCall(name, args, nullable(sumType(start.type, interval)));
   },
@@ -203,6 +207,5 @@ export const intervalFunctions: readonly ScalarFunction[] = [
   intervalFunction('date_add', 'adddate', 1, 'Adds'),
   intervalFunction('date_sub', 'subdate', -1, 'Subtracts'),
   compoundInterval,
-  dateDifference,
-  timestampDifference,
 ];
+export const differenceFunctions: readonly ScalarFunction[] = [dateDifference, timestampDifference];

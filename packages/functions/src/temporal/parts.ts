@@ -14,10 +14,10 @@ import {
 import { type I32, type I64, i32, i64 } from '@quern/wasm';
 import { literalText, strictCall, textLiteral } from '../binding.ts';
 import { asInteger } from '../conversion.ts';
-import type { ScalarFunction } from '../declaration.ts';
+import type { ScalarFunction, SessionContext } from '../declaration.ts';
 import { intOf, type SqlValue } from '../sql-value.ts';
 import { bufferOf } from '../text/arguments.ts';
-import { asTemporal, asTimeOfDay } from './arguments.ts';
+import { asClock, asTemporal, isTimeAlone, onCurrentDate } from './arguments.ts';
 import {
   civilOf,
   dayInWeek,
@@ -28,6 +28,7 @@ import {
   microsOfDay,
   periodsOfDay,
   weekOf,
+  withSignOf,
 } from './calendar.ts';
 
 interface Part {
@@ -70,7 +71,12 @@ export const PARTS = {
       return days.sub(firstDayOfYear(days)).add(1);
     },
   },
-  hour: { summary: 'The hour', bounds: [0, 23], ofClock: true, of: (value) => periodsOfDay(value, 3600) },
+  hour: {
+    summary: 'The hours of a TIME, or the hour of a datetime',
+    bounds: [0, 23],
+    ofClock: true,
+    of: (value) => periodsOfDay(value, 3600),
+  },
   minute: {
     summary: 'The minute',
     bounds: [0, 59],
@@ -93,10 +99,13 @@ export const PARTS = {
 
 const partNamed: Readonly<Record<string, Part>> = PARTS;
 
-const argumentOf = (name: string, value: Expression): Expression =>
-  partNamed[name].ofClock ? asTimeOfDay(value) : asTemporal(value);
+const argumentOf = (name: string, value: Expression, session: SessionContext): Expression =>
+  partNamed[name].ofClock ? asClock(value) : asTemporal(onCurrentDate(value, session));
 
-const bindPart = (name: string, value: Expression): Expression => strictCall(name, [argumentOf(name, value)], INT);
+const bindPart = (name: string, value: Expression, session: SessionContext): Expression =>
+  strictCall(name, [argumentOf(name, value, session)], INT);
+
+const HOURS_OF_TIME: Range = { min: 0n, max: 838n };
 
 /** Only the year never starts over, so only its bounds follow from those of the dates. */
 function partRange(name: string, days: Range | undefined): Range {
@@ -111,9 +120,10 @@ const declarePart = ([name, { summary, bounds, aliases, of }]: [string, Part]): 
   aliases,
   doc: { usage: `${name.toUpperCase()}(datetime)`, summary: `${summary}, ${bounds[0]} to ${bounds[1]}.` },
   arity: [1, 1],
-  bind: ([value]) => bindPart(name, value),
+  bind: ([value], session) => bindPart(name, value, session),
   emit: ([value]) => of(value).toI64(),
-  range: ([range], { args }) => partRange(name, range && dayNumberRange(range, args[0].type)),
+  range: ([range], { args: [{ type }] }) =>
+    name === 'hour' && type.kind === 'time' ? HOURS_OF_TIME : partRange(name, range && dayNumberRange(range, type)),
 });
 
 const bindWeek = (value: Expression, mode: Expression = literal(0n, INT)): Expression =>
@@ -177,6 +187,8 @@ export function partsOfCompound(unit: string): string[] {
   return order.slice(order.indexOf(first), order.indexOf(last) + 1);
 }
 
+const partsOfUnit = (unit: string): string[] => (Object.hasOwn(PARTS, unit) ? [unit] : partsOfCompound(unit));
+
 export function unitOf(unit: Expression): string {
   const name = literalText(unit);
   if (name === undefined) throw new QuernError('badArguments', 'A unit of time must be a keyword such as DAY');
@@ -197,21 +209,32 @@ const extract: ScalarFunction = {
     summary: 'One part, such as MINUTE, or the digits of several, such as YEAR_MONTH.',
   },
   arity: [2, 2],
-  bind([unit, value]) {
+  bind([unit, value], session) {
     const name = unitOf(unit);
-    if (name === 'week') return bindWeek(value);
-    if (Object.hasOwn(PARTS, name)) return bindPart(name, value);
-    const [largest] = partsOfCompound(name);
-    return strictCall('extract', [textLiteral(name), argumentOf(largest, value)], BIGINT);
+    if (name === 'week') return bindWeek(onCurrentDate(value, session));
+    const [largest, ...others] = partsOfUnit(name);
+    // The hours of a TIME include its days.
+    const argument = argumentOf(
+      largest === 'day' && others.length > 0 && isTimeAlone(value) ? 'hour' : largest,
+      value,
+      session,
+    );
+    if (others.length === 0 && argument.type.kind !== 'time') return bindPart(name, argument, session);
+    return strictCall('extract', [textLiteral(name), argument], BIGINT);
   },
-  emit: ([, value], { constants }) => digitsOf(value, partsOfCompound(bufferOf(constants[0]).toString())),
+  emit([, value], { constants }) {
+    const parts = partsOfUnit(bufferOf(constants[0]).toString());
+    if (value.type.kind !== 'time') return digitsOf(value, parts);
+    return withSignOf(
+      intOf(value),
+      digitsOf(
+        value,
+        parts.filter((part) => part !== 'day'),
+      ),
+    );
+  },
   specializesOn: (argument) => argument === 0,
 };
 
-export const partFunctions: readonly ScalarFunction[] = [
-  ...Object.entries(partNamed).map(declarePart),
-  week,
-  weekOfYear,
-  yearWeek,
-  extract,
-];
+export const partFunctions: readonly ScalarFunction[] = [...Object.entries(partNamed).map(declarePart), extract];
+export const weekFunctions: readonly ScalarFunction[] = [week, weekOfYear, yearWeek];

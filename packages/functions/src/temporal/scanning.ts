@@ -1,4 +1,5 @@
-// Reads `YYYY-MM-DD[ hh:mm:ss[.ffffff]]` in generated code, since a load does so for every field of such a column.
+// Reads `YYYY-MM-DD[ hh:mm:ss[.ffffff]]` and `hh:mm:ss[.ffffff]` in generated code, since a load does so for every
+// field of such a column.
 import { forRange, type I32, type I64, i32, i64, returnValue, routine, variable, when } from '@quern/wasm';
 import type { Text } from '../sql-value.ts';
 import { daysOfCivil, lastDayOfMonth, MAX_FRACTION_DIGITS, MICROS_PER_SECOND, startOfDay } from './calendar.ts';
@@ -7,7 +8,8 @@ import { daysOfCivil, lastDayOfMonth, MAX_FRACTION_DIGITS, MICROS_PER_SECOND, st
 export const NO_DATETIME = 1n << 62n;
 
 const DATE_BYTES = 10;
-const DATETIME_BYTES = 19;
+const CLOCK_BYTES = 8;
+const DATETIME_BYTES = DATE_BYTES + 1 + CLOCK_BYTES;
 const ZERO = 0x30;
 
 const giveUpIf = (condition: I32): void => when(condition, () => returnValue(i64(NO_DATETIME)));
@@ -50,22 +52,14 @@ function readDate(address: I64): I32 {
   return days;
 }
 
-function readSeconds(address: I64): I32 {
-  const separator = address.loadI32(1, DATE_BYTES);
-  giveUpIf(separator.ne(' '.charCodeAt(0)).and(separator.ne('T'.charCodeAt(0))));
-  const [hour, minute, second] = [0, 3, 6].map(readShape(address, DATE_BYTES + 1, '00:00:00'));
-  giveUpIf(hour.gt(23).or(minute.gt(59)).or(second.gt(59)));
-  return hour.mul(60).add(minute).mul(60).add(second);
-}
-
 function readFraction(address: I64, digits: I32): I32 {
-  giveUpIf(address.loadI32(1, DATETIME_BYTES).ne('.'.charCodeAt(0)).or(digits.gt(MAX_FRACTION_DIGITS)));
+  giveUpIf(address.loadI32(1, CLOCK_BYTES).ne('.'.charCodeAt(0)).or(digits.gt(MAX_FRACTION_DIGITS)));
   const micros = variable(i32(0));
   forRange(i32(0), i32(MAX_FRACTION_DIGITS), (index) => {
     const digit = index.lt(digits).select(
       address
         .at(index)
-        .loadI32(1, DATETIME_BYTES + 1)
+        .loadI32(1, CLOCK_BYTES + 1)
         .sub(ZERO),
       i32(0),
     );
@@ -75,14 +69,33 @@ function readFraction(address: I64, digits: I32): I32 {
   return micros.get();
 }
 
+/** The text has at least the bytes of a clock. */
+function readClock(address: I64, length: I32): I64 {
+  const [hour, minute, second] = [0, 3, 6].map(readShape(address, 0, '00:00:00'));
+  giveUpIf(hour.gt(23).or(minute.gt(59)).or(second.gt(59)));
+  const micros = variable(hour.mul(60).add(minute).mul(60).add(second).toI64().mul(MICROS_PER_SECOND));
+  when(length.gt(CLOCK_BYTES), () =>
+    micros.update((whole) => whole.add(readFraction(address, length.sub(CLOCK_BYTES + 1)).toI64())),
+  );
+  return micros.get();
+}
+
 const scan = routine(['i64', 'i32'], ['i64'], (address, length) => {
   giveUpIf(length.ne(DATE_BYTES).and(length.lt(DATETIME_BYTES)));
   const midnight = startOfDay(readDate(address));
   when(length.eq(DATE_BYTES), () => returnValue(midnight));
-  const whole = midnight.add(readSeconds(address).toI64().mul(MICROS_PER_SECOND));
-  when(length.eq(DATETIME_BYTES), () => returnValue(whole));
-  return [whole.add(readFraction(address, length.sub(DATETIME_BYTES + 1)).toI64())];
+  const separator = address.loadI32(1, DATE_BYTES);
+  giveUpIf(separator.ne(' '.charCodeAt(0)).and(separator.ne('T'.charCodeAt(0))));
+  return [midnight.add(readClock(address.add(DATE_BYTES + 1), length.sub(DATE_BYTES + 1)))];
 });
 
 /** Microseconds since the epoch, or `NO_DATETIME` for any other spelling and for what is no date. */
 export const scanDatetime = (text: Text): I64 => scan(text.address, text.length)[0];
+
+const scanClock = routine(['i64', 'i32'], ['i64'], (address, length) => {
+  giveUpIf(length.lt(CLOCK_BYTES));
+  return [readClock(address, length)];
+});
+
+/** Microseconds since midnight, or `NO_DATETIME` for any other spelling and for what is no time of day. */
+export const scanTime = (text: Text): I64 => scanClock(text.address, text.length)[0];

@@ -6,33 +6,46 @@ import {
   decimalType,
   type Expression,
   literal,
-  MAX_COLUMN_PRECISION,
   MICROS_PER_DAY,
   QuernError,
   type SqlType,
+  timeType,
+  type Value,
 } from '@quern/core';
 import { i64, when } from '@quern/wasm';
-import { nullable, strictCall } from '../binding.ts';
-import { asInteger, castTo } from '../conversion.ts';
+import { literalText, nullable, strictCall, textLiteral } from '../binding.ts';
 import type { ScalarFunction, SessionContext } from '../declaration.ts';
 import { powerOfTen } from '../numbers/bounds.ts';
 import { scaleOf } from '../numbers/numeric-types.ts';
-import { intOf } from '../sql-value.ts';
-import { countOf } from '../text/arguments.ts';
-import { asTemporal, fractionDigitsOf } from './arguments.ts';
-import { isOutside, MAX_FRACTION_DIGITS, MICROS_PER_SECOND, microsOf, shiftRange, validRange } from './calendar.ts';
+import { bufferOf, countOf } from '../text/arguments.ts';
+import { asTemporal, digitsOfType, onCurrentDate } from './arguments.ts';
+import {
+  isOutside,
+  MAX_FRACTION_DIGITS,
+  MAX_UNIX_SECONDS,
+  MICROS_PER_SECOND,
+  microsOf,
+  validRange,
+} from './calendar.ts';
 import { raiseBadTemporal } from './casts.ts';
 import { bindFormat } from './format.ts';
+import { asSeconds, microsPerStep } from './time-building.ts';
+import { MAX_OFFSET_MICROS, timeZoneNamed, toLocalMicros } from './time-zone.ts';
+import { type Shifts, shiftsIn } from './zones.ts';
 
-/** 3001-01-18 23:59:59, where MySQL's Unix times end. */
-export const MAX_UNIX_SECONDS = 32_536_771_199n;
 const UNIX_SECONDS_DIGITS = 12;
 
-const offsetMicros = (session: SessionContext): bigint => BigInt(session.utcOffsetSeconds) * MICROS_PER_SECOND;
-const offsetLiteral = (session: SessionContext): Expression => literal(offsetMicros(session), BIGINT);
+/** A call takes the session's zone as its second argument, and its code is made for that zone. */
+const zoneLiteral = (session: SessionContext): Expression => textLiteral(session.timeZone);
+const specializesOn = (argument: number): boolean => argument === 1;
+const shiftsOf = ([, zone]: readonly (Value | undefined)[]): Shifts =>
+  shiftsIn(timeZoneNamed(bufferOf(zone).toString()));
 
-/** The microseconds in the last digit of a number of seconds. */
-const microsPerStep = (digits: number): bigint => powerOfTen(MAX_FRACTION_DIGITS - digits);
+function fixedOffsetOf(zone: Expression): bigint | undefined {
+  const name = literalText(zone);
+  return name === undefined ? undefined : timeZoneNamed(name).fixedOffset;
+}
+
 const unixRange = (type: SqlType) => ({ min: 0n, max: (MAX_UNIX_SECONDS + 1n) * powerOfTen(scaleOf(type)) - 1n });
 
 function precisionOf(name: string, argument: Expression | undefined): number {
@@ -52,25 +65,42 @@ function precisionOf(name: string, argument: Expression | undefined): number {
   return Number(argument.value);
 }
 
-type Zone = (session: SessionContext) => bigint;
+interface Clock {
+  readonly where: string;
+  read(session: SessionContext): bigint;
+}
 
-const clockFunction = ([name, ...aliases]: readonly string[], zone: Zone, where: string): ScalarFunction => ({
+const LOCAL: Clock = {
+  where: "the session's time zone",
+  read: ({ nowMicros, timeZone }) => toLocalMicros(nowMicros, timeZone),
+};
+const UNIVERSAL: Clock = { where: 'UTC', read: ({ nowMicros }) => nowMicros };
+
+const clockFunction = (
+  [name, ...aliases]: readonly string[],
+  clock: Clock,
+  kind: 'datetime' | 'time',
+): ScalarFunction => ({
   name,
   aliases,
-  doc: { usage: `${name.toUpperCase()}([precision])`, summary: `When the statement began, in ${where}.` },
+  doc: {
+    usage: `${name.toUpperCase()}([precision])`,
+    summary: `${kind === 'time' ? 'The time of day when' : 'When'} the statement began, in ${clock.where}.`,
+  },
   arity: [0, 1],
   bind([precision], session) {
-    const [micros, digits] = [session.nowMicros + zone(session), precisionOf(name, precision)];
-    return literal(micros - (micros % microsPerStep(digits)), datetimeType(digits));
+    const [exact, digits] = [clock.read(session), precisionOf(name, precision)];
+    const micros = exact - (exact % microsPerStep(digits));
+    return kind === 'time' ? literal(micros % MICROS_PER_DAY, timeType(digits)) : literal(micros, datetimeType(digits));
   },
 });
 
-const todayFunction = ([name, ...aliases]: readonly string[], zone: Zone, where: string): ScalarFunction => ({
+const todayFunction = ([name, ...aliases]: readonly string[], clock: Clock): ScalarFunction => ({
   name,
   aliases,
-  doc: { usage: `${name.toUpperCase()}()`, summary: `The date on which the statement began, in ${where}.` },
+  doc: { usage: `${name.toUpperCase()}()`, summary: `The date on which the statement began, in ${clock.where}.` },
   arity: [0, 0],
-  bind: (_, session) => literal((session.nowMicros + zone(session)) / MICROS_PER_DAY, DATE),
+  bind: (_, session) => literal(clock.read(session) / MICROS_PER_DAY, DATE),
 });
 
 const fromUnixTime: ScalarFunction = {
@@ -81,17 +111,22 @@ const fromUnixTime: ScalarFunction = {
   },
   arity: [1, 2],
   bind([amount, format], session) {
-    const digits = fractionDigitsOf(amount);
-    const seconds = digits === 0 ? asInteger(amount) : castTo(amount, decimalType(MAX_COLUMN_PRECISION, digits));
-    const time = strictCall('from_unixtime', [seconds, offsetLiteral(session)], nullable(datetimeType(digits)));
+    const type = nullable(datetimeType(digitsOfType(amount.type)));
+    const time = strictCall('from_unixtime', [asSeconds(amount), zoneLiteral(session)], type);
     return format ? bindFormat(time, format) : time;
   },
-  emit([seconds, offset], { type }) {
+  emit([seconds], { type, constants }) {
     const steps = countOf(seconds);
-    const scalar = steps.mul(microsPerStep(scaleOf(seconds.type))).add(intOf(offset));
-    return { type, scalar, isNull: isOutside(steps, unixRange(seconds.type)) };
+    const isNull = isOutside(steps, unixRange(seconds.type));
+    const universal = isNull.select(i64(0), steps.mul(microsPerStep(scaleOf(seconds.type))));
+    return { type, scalar: shiftsOf(constants).toLocal(universal), isNull };
   },
+  specializesOn,
 };
+
+/** The UTC that a TIMESTAMP column holds. Its local time may stand for two instants, so it is not shifted back. */
+const storedInstantOf = (value: Expression): Expression | undefined =>
+  value.kind === 'call' && value.name === 'to_session_time' ? value.args[0] : undefined;
 
 const unixTimestamp: ScalarFunction = {
   name: 'unix_timestamp',
@@ -102,56 +137,63 @@ const unixTimestamp: ScalarFunction = {
   arity: [0, 1],
   bind([argument], session) {
     if (!argument) return literal(session.nowMicros / MICROS_PER_SECOND, BIGINT);
-    const value = asTemporal(argument);
-    const digits = value.type.kind === 'datetime' ? value.type.fractionDigits : 0;
+    const value = asTemporal(onCurrentDate(argument, session));
+    const digits = digitsOfType(value.type);
     const type = digits === 0 ? BIGINT : decimalType(UNIX_SECONDS_DIGITS + digits, digits);
-    return strictCall('unix_timestamp', [value, offsetLiteral(session)], type);
+    const instant = storedInstantOf(value);
+    return strictCall('unix_timestamp', instant ? [instant, textLiteral('UTC')] : [value, zoneLiteral(session)], type);
   },
-  emit([value, offset], { type }) {
-    const steps = microsOf(value)
-      .sub(intOf(offset))
+  emit([value], { type, constants }) {
+    const steps = shiftsOf(constants)
+      .toUniversal(microsOf(value))
       .div(microsPerStep(scaleOf(type)));
     return isOutside(steps, unixRange(type)).select(i64(0), steps);
   },
   range: (_, { type }) => unixRange(type),
+  specializesOn,
 };
 
 /** Gives a DATETIME, because the ends of TIMESTAMP's range are in UTC. */
 function bindShift(name: string, argument: Expression, session: SessionContext): Expression {
-  if (session.utcOffsetSeconds === 0) return argument;
+  if (timeZoneNamed(session.timeZone).fixedOffset === 0n) return argument;
   const value = asTemporal(argument);
-  const digits = value.type.kind === 'datetime' ? value.type.fractionDigits : 0;
-  return strictCall(name, [value, offsetLiteral(session)], datetimeType(digits));
+  return strictCall(name, [value, zoneLiteral(session)], datetimeType(digitsOfType(value.type)));
 }
 
 const toSessionTime: ScalarFunction = {
   name: 'to_session_time',
   arity: [1, 1],
   bind: ([value], session) => bindShift('to_session_time', value, session),
-  emit: ([value, offset]) => microsOf(value).add(intOf(offset)),
-  cheap: true,
-  range: ([known], { args: [{ type }, offset] }) =>
-    offset.kind === 'literal' ? shiftRange(known ?? validRange(type), Number(offset.value)) : undefined,
+  emit: ([value], { constants }) => shiftsOf(constants).toLocal(microsOf(value)),
+  specializesOn,
+  cheap: ({ args }) => fixedOffsetOf(args[1]) !== undefined,
+  range([known], { args: [{ type }, zone] }) {
+    const [{ min, max }, offset] = [known ?? validRange(type), fixedOffsetOf(zone)];
+    return { min: min + (offset ?? -MAX_OFFSET_MICROS), max: max + (offset ?? MAX_OFFSET_MICROS) };
+  },
 };
 
+/** For a value that is stored. As in MySQL's strict mode, a time that the clocks skip is refused. */
 const fromSessionTime: ScalarFunction = {
   name: 'from_session_time',
   arity: [1, 1],
   bind: ([value], session) => bindShift('from_session_time', value, session),
-  emit([value, offset], { type }) {
-    const micros = microsOf(value).sub(intOf(offset));
-    when(isOutside(micros, validRange(type)), () => raiseBadTemporal(value, type));
+  emit([value], { type, constants }) {
+    const [shifts, local] = [shiftsOf(constants), microsOf(value)];
+    const micros = shifts.toUniversal(local);
+    when(isOutside(micros, validRange(type)).or(shifts.toLocal(micros).ne(local)), () => raiseBadTemporal(value, type));
     return micros;
   },
+  specializesOn,
 };
 
-const SESSION_ZONE = "the session's time zone";
-
 export const sessionTimeFunctions: readonly ScalarFunction[] = [
-  clockFunction(['now', 'current_timestamp', 'localtime', 'localtimestamp'], offsetMicros, SESSION_ZONE),
-  clockFunction(['utc_timestamp'], () => 0n, 'UTC'),
-  todayFunction(['curdate', 'current_date'], offsetMicros, SESSION_ZONE),
-  todayFunction(['utc_date'], () => 0n, 'UTC'),
+  clockFunction(['now', 'current_timestamp', 'localtime', 'localtimestamp', 'sysdate'], LOCAL, 'datetime'),
+  clockFunction(['utc_timestamp'], UNIVERSAL, 'datetime'),
+  clockFunction(['curtime', 'current_time'], LOCAL, 'time'),
+  clockFunction(['utc_time'], UNIVERSAL, 'time'),
+  todayFunction(['curdate', 'current_date'], LOCAL),
+  todayFunction(['utc_date'], UNIVERSAL),
   fromUnixTime,
   unixTimestamp,
   toSessionTime,

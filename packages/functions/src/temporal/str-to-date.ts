@@ -5,10 +5,10 @@ import {
   daysFromCivil,
   type Expression,
   MICROS_PER_DAY,
-  notSupported,
   QuernError,
   type SqlType,
   TEXT,
+  timeType,
 } from '@quern/core';
 import { literalText, nullable, strictCall } from '../binding.ts';
 import { asString } from '../conversion.ts';
@@ -28,10 +28,11 @@ function resultType(format: Expression): SqlType {
   const used = new Set(text.matchAll(/%./gs).map(([specifier]) => specifier[1]));
   const usesAny = (letters: string): boolean => [...letters].some((letter) => used.has(letter));
   if (!usesAny(CLOCK_LETTERS)) return DATE;
-  if (!usesAny(DATE_LETTERS)) throw notSupported('STR_TO_DATE with a format that gives a TIME');
-  return datetimeType(used.has('f') ? MAX_FRACTION_DIGITS : 0);
+  const digits = used.has('f') ? MAX_FRACTION_DIGITS : 0;
+  return usesAny(DATE_LETTERS) ? datetimeType(digits) : timeType(digits);
 }
 
+const MAX_DAY = 31;
 const MAX_WEEK = 53;
 /** The specifier of the year that goes with each of a week. The other weeks are in the calendar's year. */
 const WEEK_YEARS: Readonly<Record<string, string | undefined>> = { V: 'X', v: 'x' };
@@ -59,11 +60,13 @@ function daysIn({ year, month, day, dayOfYear, week, weekYear, weekday }: Fields
 /** MySQL takes the year 0 as a missing year. */
 const [FIRST_DAY, LAST_DAY] = [daysFromCivil(1, 1, 1), daysFromCivil(9999, 12, 31)];
 
-function microsIn(fields: Fields): bigint | undefined {
+/** A TIME counts a day of the month as so many days. */
+function microsIn(fields: Fields, type: SqlType): bigint | undefined {
   const { hour, minute, second, microsecond, isAfternoon } = fields;
   if (isAfternoon !== undefined && (hour < 1 || hour > 12)) return undefined;
   const fullHour = isAfternoon === undefined ? hour : (hour % 12) + (isAfternoon ? 12 : 0);
-  const [days, clock] = [daysIn(fields), clockMicros([fullHour, minute, second].map(String))];
+  const days = type.kind === 'time' ? (fields.day > MAX_DAY ? undefined : fields.day) : daysIn(fields);
+  const clock = clockMicros([fullHour, minute, second].map(String));
   if (days === undefined || clock === undefined || days < FIRST_DAY || days > LAST_DAY) return undefined;
   return BigInt(days) * MICROS_PER_DAY + clock + BigInt(microsecond);
 }
@@ -80,7 +83,7 @@ const declare = (name: string, strict: boolean): ScalarFunction => ({
     ({ type }) =>
     ([text, format]) => {
       const reader = new FormatReader(bufferOf(text).toString('latin1'));
-      const micros = reader.read(bufferOf(format).toString('latin1')) ? microsIn(reader.fields) : undefined;
+      const micros = reader.read(bufferOf(format).toString('latin1')) ? microsIn(reader.fields, type) : undefined;
       if (strict && (micros === undefined || reader.hasMore())) {
         const problem = `Incorrect datetime value: ${quotedValue(text, TEXT)} for function str_to_date`;
         throw new QuernError('badTemporalValue', problem);
@@ -96,7 +99,7 @@ export const strToDateFunctions: readonly ScalarFunction[] = [
     doc: {
       usage: 'STR_TO_DATE(text, format)',
       summary:
-        'The inverse of DATE_FORMAT: a date, or a datetime if the format has a time. It is NULL if the text does not fit.',
+        'The inverse of DATE_FORMAT: a date, a TIME or a datetime, as the format has those parts. It is NULL if the text does not fit.',
     },
   },
   declare('strict_str_to_date', true),

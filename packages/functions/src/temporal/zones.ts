@@ -1,71 +1,120 @@
-// CONVERT_TZ, between zones that are a fixed offset from UTC.
-import { BIGINT, datetimeType, type Expression, QuernError, type Range, TEXT, type Value } from '@quern/core';
+// Moves times between zones in generated code, and CONVERT_TZ.
+import { BIGINT, datetimeType, type Range, type Value } from '@quern/core';
+import { callHost, currentHeap, type I32, type I64, i32, i64, StaticMemory, when } from '@quern/wasm';
 import { nullable, strictCall } from '../binding.ts';
 import { asString } from '../conversion.ts';
 import type { ScalarFunction } from '../declaration.ts';
-import { intOf } from '../sql-value.ts';
+import { callEvaluator } from '../evaluator.ts';
+import type { SqlValue } from '../sql-value.ts';
 import { bufferOf } from '../text/arguments.ts';
-import { quotedValue } from '../text/results.ts';
-import { asTemporal } from './arguments.ts';
-import { isOutside, MICROS_PER_SECOND, microsOf } from './calendar.ts';
-import { MAX_UNIX_SECONDS } from './session-time.ts';
+import { asTemporal, digitsOfType } from './arguments.ts';
+import { isOutside, MAX_UNIX_SECONDS, MICROS_PER_SECOND, microsIntoSecond, microsOf } from './calendar.ts';
+import { BLOCK_BITS, findTimeZone, type Stretch, type TimeZone } from './time-zone.ts';
 
-/** MySQL's range of offsets: -13:59 to +14:00. */
-const OFFSET_MINUTES = { min: -839, max: 840 };
-
-/** Gives nothing for a named zone or a malformed offset. */
-export function zoneOffsetSeconds(zone: string): number | undefined {
-  if (/^(UTC|SYSTEM)$/i.test(zone)) return 0;
-  const parts = /^([+-])(\d+):([0-5]?\d)$/.exec(zone);
-  const minutes = parts ? (parts[1] === '-' ? -1 : 1) * (Number(parts[2]) * 60 + Number(parts[3])) : Number.NaN;
-  return minutes >= OFFSET_MINUTES.min && minutes <= OFFSET_MINUTES.max ? minutes * 60 : undefined;
+export interface Shifts {
+  toLocal(universal: I64): I64;
+  /** As in MySQL, a time that occurs twice is the first, and one that the clocks skip is the moment when they do. */
+  toUniversal(local: I64): I64;
 }
 
-export const unknownTimeZone = (quoted: string): QuernError =>
-  new QuernError(
-    'unknownTimeZone',
-    `Unknown or incorrect time zone: ${quoted}. Give UTC or an offset such as '+02:00'`,
-  );
+/** Emits code that gives the address of three words: the fields of the Stretch around a time. */
+type StretchFinder = (micros: I64) => I64;
 
-/** A malformed offset is NULL, as in MySQL. A name fails, since it may be a real zone and NULL would hide that. */
-function offsetMicrosOf([zone]: readonly Value[]): bigint | null {
-  const text = bufferOf(zone).toString('latin1');
-  const seconds = zoneOffsetSeconds(text);
-  if (seconds !== undefined) return BigInt(seconds) * MICROS_PER_SECOND;
-  if (/^[a-z]/i.test(text)) throw unknownTimeZone(quotedValue(zone, TEXT));
-  return null;
+const [CHANGE, BEFORE, AFTER, BLOCK_TAG] = [0, 8, 16, 24];
+const ENTRY_BYTES = 32;
+/** Enough for 35 years. */
+const ENTRIES = 8192;
+
+const wordsOf = ({ change, before, after }: Stretch): bigint[] => [change, before, after];
+
+function changingShifts(findStretch: StretchFinder): Shifts {
+  const stretchAround = (micros: I64): I64[] => {
+    const entry = findStretch(micros);
+    return [CHANGE, BEFORE, AFTER].map((field) => entry.loadI64(8, field));
+  };
+  return {
+    toLocal(universal) {
+      const [change, before, after] = stretchAround(universal);
+      return universal.add(universal.lt(change).select(before, after));
+    },
+    toUniversal(local) {
+      const [change, before, after] = stretchAround(local);
+      const [early, late] = [local.sub(before), local.sub(after)];
+      return early.lt(change).select(early, late.lt(change).select(change.add(microsIntoSecond(local)), late));
+    },
+  };
 }
 
-const bindOffset = (zone: Expression): Expression => strictCall('zone_offset', [asString(zone)], nullable(BIGINT));
+/** A direct-mapped cache by block of time, which the host fills. A tag is never 0, which marks an empty entry. */
+const cachedStretches =
+  (zone: TimeZone): StretchFinder =>
+  (micros) => {
+    const [heap, cache] = [currentHeap(), new StaticMemory(ENTRIES * ENTRY_BYTES)];
+    const tag = micros.shrUnsigned(Number(BLOCK_BITS)).add(1);
+    const entry = cache.address().at(tag.toI32().and(ENTRIES - 1), ENTRY_BYTES);
+    when(entry.loadI64(8, BLOCK_TAG).ne(tag), () => {
+      const fill = (address: number, time: bigint): void =>
+        heap.view(BigInt64Array, address, 3).set(wordsOf(zone.stretchAround(time)));
+      callHost(['address', 'i64'], [], fill, entry, micros);
+      entry.store(8, tag, BLOCK_TAG);
+    });
+    return entry;
+  };
 
-/** A call of its own, so that a constant zone is read once. */
-const zoneOffset: ScalarFunction = {
-  name: 'zone_offset',
-  arity: [1, 1],
-  bind: ([zone]) => bindOffset(zone),
-  evaluator: () => offsetMicrosOf,
-};
+export function shiftsIn(zone: TimeZone): Shifts {
+  const offset = zone.fixedOffset;
+  if (offset === undefined) return changingShifts(cachedStretches(zone));
+  return { toLocal: (universal) => universal.add(i64(offset)), toUniversal: (local) => local.sub(i64(offset)) };
+}
+
+const zoneIn = (name: Value): TimeZone | undefined => findTimeZone(bufferOf(name).toString('latin1'));
+
+/** For a zone that may differ from row to row, or be unknown. */
+function shiftsByName(name: SqlValue, constant: Value | undefined, onUnknown: (isUnknown: I32) => void): Shifts {
+  const known = constant ? zoneIn(constant) : undefined;
+  if (known) return shiftsIn(known);
+  return changingShifts((micros) => {
+    const entry = new StaticMemory(ENTRY_BYTES);
+    const words = currentHeap().view(BigInt64Array, entry.hostAddress, 3);
+    const fill = ([text, time]: readonly Value[]): Value => {
+      const zone = zoneIn(text);
+      if (zone && typeof time === 'bigint') words.set(wordsOf(zone.stretchAround(time)));
+      return zone ? 0n : null;
+    };
+    onUnknown(callEvaluator(fill, [name, { type: BIGINT, scalar: micros }], nullable(BIGINT)).isNull ?? i32(0));
+    return entry.address();
+  });
+}
 
 const CONVERTED_MICROS: Range = { min: MICROS_PER_SECOND, max: (MAX_UNIX_SECONDS + 1n) * MICROS_PER_SECOND - 1n };
 
-const convertZone: ScalarFunction = {
+export const convertZone: ScalarFunction = {
   name: 'convert_tz',
   doc: {
     usage: 'CONVERT_TZ(datetime, from, to)',
     summary:
-      "Moves a time between zones, each `'UTC'` or an offset such as `'+02:00'`. One before 1970 or after 3001 is unchanged.",
+      "Moves a time between zones such as `'Europe/Paris'` or `'+02:00'`. One before 1970 or after 3001 is unchanged. An unknown zone gives NULL.",
   },
   arity: [3, 3],
   bind([argument, ...zones]) {
     const value = asTemporal(argument);
-    const digits = value.type.kind === 'datetime' ? value.type.fractionDigits : 0;
-    return strictCall('convert_tz', [value, ...zones.map(bindOffset)], datetimeType(digits));
+    return strictCall('convert_tz', [value, ...zones.map(asString)], nullable(datetimeType(digitsOfType(value.type))));
   },
-  emit([value, from, to]) {
+  emit([value, ...names], { type, constants }) {
+    let isNull = i32(0);
+    const [from, to] = names.map((name, index) =>
+      shiftsByName(name, constants[index + 1], (isUnknown) => {
+        isNull = isNull.or(isUnknown);
+      }),
+    );
     const local = microsOf(value);
-    const universal = local.sub(intOf(from));
-    return isOutside(universal, CONVERTED_MICROS).select(local, universal.add(intOf(to)));
+    const universal = from.toUniversal(local);
+    const scalar = isOutside(universal, CONVERTED_MICROS).select(local, to.toLocal(universal));
+    return { type, scalar, isNull };
   },
+  specializesOn: (argument) => argument > 0,
 };
 
-export const zoneFunctions: readonly ScalarFunction[] = [zoneOffset, convertZone];
+export const zoneOffsetSeconds = (zone: string): number | undefined =>
+  findTimeZone(zone) && Number(findTimeZone(zone)?.fixedOffset ?? 0n) / 1e6;
+export const unknownTimeZone = (quoted: string): Error => new Error(quoted);
