@@ -19,7 +19,7 @@ const EXPONENT_BIAS = 5000;
 
 /** The place of the first digit, then the digits. For a negative number each is taken from 9, which turns the order. */
 function numberKey({ text }: JsonNumber): string {
-  const [mantissa, exponent = '0'] = text.replace('-', '').split('e');
+  const [mantissa, exponent = '0'] = text.replace(/^-/, '').split('e');
   const [whole, fraction = ''] = mantissa.split('.');
   const digits = (whole + fraction).replace(/^0+/, '');
   if (digits === '') return TAGS.zero;

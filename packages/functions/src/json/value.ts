@@ -1,5 +1,5 @@
 // JSON values on the host, and the text that MySQL prints for them, which is how a column holds them.
-import { DOUBLE, formatValue, QuernError } from '@quern/core';
+import { DOUBLE, formatValue, MAX_STRING_BYTES, QuernError } from '@quern/core';
 
 /** Kept as its text, so that no digit is lost. */
 export class JsonNumber {
@@ -48,7 +48,15 @@ function printAt(value: Json, depth: number, margin: string | undefined): string
   if (!isContainer(value)) return String(value);
   if (depth === MAX_JSON_DEPTH) throw tooDeep();
   const inner = margin && margin + INDENT;
-  const printChild = (child: Json): string => printAt(child, depth + 1, inner);
+  let length = 0;
+  // Indents, and paths that find one value inside another, can make a text many times as long as its document.
+  const printChild = (child: Json): string => {
+    const text = printAt(child, depth + 1, inner);
+    length += text.length + (inner?.length ?? 0);
+    if (length > MAX_STRING_BYTES)
+      throw new QuernError('stringTooLarge', `A JSON text is longer than ${MAX_STRING_BYTES} bytes`);
+    return text;
+  };
   const parts = Array.isArray(value)
     ? value.map(printChild)
     : sortedMembers(value).map(([key, child]) => `${quoted(key)}: ${printChild(child)}`);
