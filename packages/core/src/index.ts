@@ -8,6 +8,7 @@ export * from './fragment.ts';
 export * from './join.ts';
 export * from './printing.ts';
 export * from './sketch.ts';
+export * from './suggestion.ts';
 export * from './table.ts';
 export * from './task.ts';
 export * from './types.ts';

@@ -1,5 +1,6 @@
-// Queries and expressions as they were written. Names are unresolved and keep their case, except where noted.
-import type { SqlType } from '@quern/core';
+// Expressions as they were written. Names are unresolved and keep their case, except where noted.
+import type { Collation, SqlType } from '@quern/core';
+import type { Select, WindowNode } from './query-ast.ts';
 
 export type VariableScope = 'session' | 'global' | 'user';
 
@@ -32,6 +33,15 @@ export interface FunctionNode {
   readonly name: string;
   readonly args: readonly ExpressionNode[];
   readonly distinct: boolean;
+  /** The order in which an aggregate takes its values. */
+  readonly orderBy?: readonly OrderItem<ExpressionNode>[];
+  /** A window, or the name of one. */
+  readonly over?: WindowNode | string;
+}
+
+export interface OrderItem<Key> {
+  readonly key: Key;
+  readonly descending: boolean;
 }
 
 /** An operator or other special syntax, under the name of the function that defines it. */
@@ -58,12 +68,51 @@ export interface CastNode {
 /** `DATE '2024-01-31'` or `TIMESTAMP '2024-01-31 12:00:00'`. Unlike a cast, it fails on a bad value. */
 export interface TemporalNode {
   readonly kind: 'temporal';
-  readonly type: 'date' | 'datetime';
+  readonly type: 'date' | 'time' | 'datetime';
   readonly text: string;
 }
 
+export interface CollateNode {
+  readonly kind: 'collate';
+  readonly value: ExpressionNode;
+  readonly collation: Collation;
+}
+
+/** `(a, b)` or `ROW(a, b)`. */
+export interface RowNode {
+  readonly kind: 'row';
+  readonly args: readonly ExpressionNode[];
+}
+
+export interface SubqueryNode {
+  readonly kind: 'subquery' | 'exists';
+  readonly select: Select;
+}
+
+/** `value < ANY (select)` or `value < ALL (select)`. IN is `= ANY`. */
+export interface QuantifiedNode {
+  readonly kind: 'quantified';
+  readonly value: ExpressionNode;
+  readonly comparison: Comparison;
+  readonly quantifier: 'any' | 'all';
+  readonly select: Select;
+}
+
+export type Comparison = 'equal' | 'not_equal' | 'less' | 'less_or_equal' | 'greater' | 'greater_or_equal';
+
 export type ExpressionNode =
-  LiteralNode | TemporalNode | ColumnNode | VariableNode | FunctionNode | OperatorNode | CaseNode | CastNode;
+  | LiteralNode
+  | TemporalNode
+  | ColumnNode
+  | VariableNode
+  | FunctionNode
+  | OperatorNode
+  | CaseNode
+  | CastNode
+  | CollateNode
+  | RowNode
+  | SubqueryNode
+  | QuantifiedNode;
 
 /** An expression, or the keyword DEFAULT. */
 export type ValueNode = ExpressionNode | { readonly kind: 'default' };
@@ -73,58 +122,5 @@ export interface TableName {
   readonly name: string;
 }
 
-export type SelectItem =
-  | { readonly kind: 'star'; readonly database?: string; readonly table?: string }
-  | {
-      readonly kind: 'expression';
-      readonly expression: ExpressionNode;
-      /** The alias, or else the heading that MySQL makes from the text. */
-      readonly name: string;
-    };
-
-export type TableReference =
-  | { readonly kind: 'table'; readonly table: TableName; readonly alias?: string }
-  | {
-      readonly kind: 'derived';
-      readonly select: Select;
-      readonly alias?: string;
-      readonly columnNames?: readonly string[];
-    }
-  /** A table function such as `numbers(10)`. Its name is in lower case. */
-  | {
-      readonly kind: 'function';
-      readonly name: string;
-      readonly args: readonly ExpressionNode[];
-      readonly alias?: string;
-    };
-
-/** In GROUP BY and ORDER BY, a bare integer counts the selected columns from 1. */
-export type KeyNode = ExpressionNode | { readonly kind: 'position'; readonly position: number };
-
-export interface OrderItem {
-  readonly key: KeyNode;
-  readonly descending: boolean;
-}
-
-/** A query that a WITH clause names. */
-export interface CommonTable {
-  readonly name: string;
-  readonly columnNames?: readonly string[];
-  readonly select: Select;
-}
-
-export interface Select {
-  readonly kind: 'select';
-  /** Each can name those before it, and hides any of them that has its name. */
-  readonly commonTables?: readonly CommonTable[];
-  readonly distinct: boolean;
-  readonly items: readonly SelectItem[];
-  readonly from?: TableReference;
-  readonly where?: ExpressionNode;
-  readonly groupBy: readonly KeyNode[] | 'all';
-  readonly having?: ExpressionNode;
-  readonly orderBy: readonly OrderItem[];
-  readonly limit?: { readonly offset: number; readonly count: number };
-}
-
+export type * from './query-ast.ts';
 export type * from './statement-ast.ts';

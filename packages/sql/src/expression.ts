@@ -1,10 +1,11 @@
 // Operators, parsed by precedence climbing.
 import { BYTES, notSupported } from '@quern/core';
-import type { ExpressionNode, OperatorNode, ValueNode } from './ast.ts';
+import type { Comparison, ExpressionNode, OperatorNode, ValueNode } from './ast.ts';
 import { parseCollation } from './character-set.ts';
-import { parseInterval } from './function-call.ts';
+import { named, parseInterval, parseUnit } from './function-call.ts';
 import { parseLiteral, textNode } from './literal.ts';
-import { parseOperand, refuseSubquery } from './operand.ts';
+import { parseOperand, parseParenthesized } from './operand.ts';
+import { parseQuery } from './select.ts';
 import type { Tokens } from './tokens.ts';
 
 /** From the loosest binding to the tightest. */
@@ -45,17 +46,36 @@ const chain =
     return { kind: 'operator', name, args };
   };
 
+/** `INTERVAL (1) DAY` is an amount and a unit, and `INTERVAL(1, 2)` a call. */
+function parseIntervalOrCall(tokens: Tokens): ExpressionNode[] | ExpressionNode {
+  if (tokens.peek().key !== '(') return parseInterval(tokens);
+  tokens.take();
+  const args = parseParenthesized(tokens);
+  return args.length > 1 ? named('interval', args) : [parseOperators(tokens, args[0], 0), parseUnit(tokens)];
+}
+
 const additive =
   (name: string, temporalName: string): ParseRest =>
-  (tokens, left, level) =>
-    tokens.is('INTERVAL')
-      ? operator(temporalName, left, ...parseInterval(tokens))
-      : operator(name, left, parseAbove(tokens, level));
+  (tokens, left, level) => {
+    if (!tokens.is('INTERVAL')) return operator(name, left, parseAbove(tokens, level));
+    const interval = parseIntervalOrCall(tokens);
+    if (Array.isArray(interval)) return operator(temporalName, left, ...interval);
+    return operator(name, left, parseOperators(tokens, interval, level));
+  };
 
-const refused =
-  (feature: string): ParseRest =>
-  () => {
-    throw notSupported(feature);
+const parseAssignment: ParseRest = () => {
+  throw notSupported('assignment in an expression');
+};
+
+const QUANTIFIERS = ['ALL', 'ANY', 'SOME'];
+
+const compared =
+  (comparison: Comparison): ParseRest =>
+  (tokens, value, level) => {
+    if (!QUANTIFIERS.includes(tokens.current.key) || tokens.peek().key !== '(')
+      return operator(comparison, value, parseAbove(tokens, level));
+    const quantifier = tokens.take().key === 'ALL' ? 'all' : 'any';
+    return { kind: 'quantified', value, comparison, quantifier, select: tokens.parenthesized(parseQuery) };
   };
 
 const TESTS: Readonly<Record<string, string>> = {
@@ -72,11 +92,12 @@ const parseIs: ParseRest = (tokens, left) => {
   return isNegated ? operator('not', test) : test;
 };
 
-const parseIn: ParseRest = (tokens, left) =>
-  tokens.parenthesized(() => {
-    refuseSubquery(tokens);
-    return { kind: 'operator', name: 'in', args: [left, ...tokens.list(parseExpression)] };
-  });
+const parseIn: ParseRest = (tokens, value) => {
+  const items = parseParenthesized(tokens);
+  if (items.length > 1 || items[0].kind !== 'subquery')
+    return { kind: 'operator', name: 'in', args: [value, ...items] };
+  return { kind: 'quantified', value, comparison: 'equal', quantifier: 'any', select: items[0].select };
+};
 
 const parseBetween: ParseRest = (tokens, left) => {
   const low = parseAbove(tokens, LEVEL.predicate);
@@ -102,31 +123,48 @@ const parseNegatedPredicate: ParseRest = (tokens, left, level) => {
   return operator('not', PREDICATES[tokens.take().key](tokens, left, level));
 };
 
-const parseCollate: ParseRest = (tokens, left) =>
-  parseCollation(tokens) === 'binary' ? { kind: 'cast', value: left, type: BYTES } : left;
+const parseMemberOf: ParseRest = (tokens, left) => {
+  tokens.accept('OF');
+  return operator('member_of', left, tokens.parenthesized(parseExpression));
+};
+
+const parseSoundsLike: ParseRest = (tokens, left, level) => {
+  tokens.expect('LIKE');
+  return operator('equal', operator('soundex', left), operator('soundex', parseAbove(tokens, level)));
+};
+
+const parseCollate: ParseRest = (tokens, value) => {
+  const collation = parseCollation(tokens);
+  return collation === 'binary' ? { kind: 'cast', value, type: BYTES } : { kind: 'collate', value, collation };
+};
+
+const parseJsonPath: ParseRest = (tokens, left) => operator('json_extract', left, textNode(tokens.string()));
+
+const parseUnquotedJsonPath: ParseRest = (tokens, left, level) =>
+  operator('json_unquote', parseJsonPath(tokens, left, level));
+
+/** These operators are also names, so `SELECT a member` has an alias. Each is an operator before one of these. */
+const SECOND_WORDS: Readonly<Record<string, readonly string[]>> = { MEMBER: ['OF', '('], SOUNDS: ['LIKE'] };
 
 const OPERATORS_BY_LEVEL: readonly [number, Readonly<Record<string, ParseRest>>][] = [
-  [
-    LEVEL.or,
-    { OR: chain('or', 'OR', '||'), '||': chain('or', 'OR', '||'), ':=': refused('assignment in an expression') },
-  ],
+  [LEVEL.or, { OR: chain('or', 'OR', '||'), '||': chain('or', 'OR', '||'), ':=': parseAssignment }],
   [LEVEL.xor, { XOR: binary('xor') }],
   [LEVEL.and, { AND: chain('and', 'AND', '&&'), '&&': chain('and', 'AND', '&&') }],
   [
     LEVEL.comparison,
     {
-      '=': binary('equal'),
+      '=': compared('equal'),
       '<=>': binary('null_safe_equal'),
-      '<>': binary('not_equal'),
-      '!=': binary('not_equal'),
-      '<': binary('less'),
-      '<=': binary('less_or_equal'),
-      '>': binary('greater'),
-      '>=': binary('greater_or_equal'),
+      '<>': compared('not_equal'),
+      '!=': compared('not_equal'),
+      '<': compared('less'),
+      '<=': compared('less_or_equal'),
+      '>': compared('greater'),
+      '>=': compared('greater_or_equal'),
       IS: parseIs,
     },
   ],
-  [LEVEL.predicate, { ...PREDICATES, NOT: parseNegatedPredicate }],
+  [LEVEL.predicate, { ...PREDICATES, NOT: parseNegatedPredicate, MEMBER: parseMemberOf, SOUNDS: parseSoundsLike }],
   [LEVEL.bitOr, { '|': binary('bit_or') }],
   [LEVEL.bitAnd, { '&': binary('bit_and') }],
   [LEVEL.shift, { '<<': binary('shift_left'), '>>': binary('shift_right') }],
@@ -142,12 +180,14 @@ const OPERATORS_BY_LEVEL: readonly [number, Readonly<Record<string, ParseRest>>]
     },
   ],
   [LEVEL.bitXor, { '^': binary('bit_xor') }],
-  [LEVEL.suffix, { COLLATE: parseCollate, '->': refused('JSON operators'), '->>': refused('JSON operators') }],
+  [LEVEL.suffix, { COLLATE: parseCollate, '->': parseJsonPath, '->>': parseUnquotedJsonPath }],
 ];
 
 const INFIX = new Map(
   OPERATORS_BY_LEVEL.flatMap(([level, operators]) =>
-    Object.entries(operators).map(([key, parseRest]) => [key, { level, parseRest }] as const),
+    Object.entries(operators).map(
+      ([key, parseRest]) => [key, { level, parseRest, secondWords: SECOND_WORDS[key] }] as const,
+    ),
   ),
 );
 
@@ -159,23 +199,25 @@ function parsePrefixed(tokens: Tokens, level: number): ExpressionNode {
   if (tokens.accept('!')) return operator('not', parseAbove(tokens, LEVEL.prefix));
   if (tokens.accept('BINARY')) return { kind: 'cast', value: parseAbove(tokens, LEVEL.prefix), type: BYTES };
   if (!tokens.is('INTERVAL')) return parseOperand(tokens);
-  const interval = parseInterval(tokens);
+  const interval = parseIntervalOrCall(tokens);
+  if (!Array.isArray(interval)) return interval;
   tokens.expect('+');
   return operator('date_add', parseAbove(tokens, LEVEL.sum), ...interval);
 }
 
-/** An expression whose operators all bind more tightly than `level`. */
-function parseAbove(tokens: Tokens, level: number): ExpressionNode {
-  return tokens.nested(() => {
-    let left = parseLiteral(tokens) ?? parsePrefixed(tokens, level);
-    for (;;) {
-      const infix = INFIX.get(tokens.current.key);
-      if (!infix || infix.level <= level) return left;
-      tokens.take();
-      left = infix.parseRest(tokens, left, infix.level);
-    }
-  });
+function parseOperators(tokens: Tokens, first: ExpressionNode, level: number): ExpressionNode {
+  let left = first;
+  for (;;) {
+    const infix = INFIX.get(tokens.current.key);
+    if (!infix || infix.level <= level || infix.secondWords?.includes(tokens.peek().key) === false) return left;
+    tokens.take();
+    left = infix.parseRest(tokens, left, infix.level);
+  }
 }
+
+/** An expression whose operators all bind more tightly than `level`. */
+const parseAbove = (tokens: Tokens, level: number): ExpressionNode =>
+  tokens.nested(() => parseOperators(tokens, parseLiteral(tokens) ?? parsePrefixed(tokens, level), level));
 
 export const parseExpression = (tokens: Tokens): ExpressionNode => parseAbove(tokens, 0);
 

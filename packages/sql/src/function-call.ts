@@ -1,12 +1,13 @@
 // Calls by name, and the functions whose arguments have a syntax of their own.
-import { BYTES, notSupported, TEXT } from '@quern/core';
+import { BYTES, notSupported, QuernError, TEXT } from '@quern/core';
 import type { ExpressionNode, FunctionNode } from './ast.ts';
 import { encodingOf } from './character-set.ts';
 import { parseCastType } from './data-type.ts';
 import { operator, parseArithmetic, parseExpression } from './expression.ts';
 import { textNode } from './literal.ts';
-import { refuseSubquery } from './operand.ts';
+import { parseOrderBy } from './ordering.ts';
 import { type Refusals, type Tokens, wordSet } from './tokens.ts';
+import { parseOver } from './window.ts';
 
 const UNITS = wordSet(`
   MICROSECOND SECOND MINUTE HOUR DAY WEEK MONTH QUARTER YEAR SECOND_MICROSECOND MINUTE_MICROSECOND MINUTE_SECOND
@@ -17,23 +18,24 @@ const AGGREGATES_WITHOUT_DISTINCT = wordSet(
   'bit_and bit_or bit_xor std stddev stddev_pop stddev_samp variance var_pop var_samp',
 );
 
-const MISSING_FORMS: Refusals = { GROUP_CONCAT: 'GROUP_CONCAT', MATCH: 'full-text search', ROW: 'row constructors' };
-const WINDOWS: Refusals = { OVER: 'window functions' };
+const MISSING_FORMS: Refusals = { MATCH: 'full-text search' };
 
-const named = (name: string, args: ExpressionNode[], distinct = false): FunctionNode => ({
+export const named = (name: string, args: ExpressionNode[], distinct = false): FunctionNode => ({
   kind: 'function',
   name,
   args,
   distinct,
 });
 
-function parseUnit(tokens: Tokens): ExpressionNode {
+export function parseUnitName(tokens: Tokens): string {
   // ODBC drivers and reporting tools spell units with this prefix.
   const unit = tokens.current.key.replace(/^SQL_TSI_/, '');
   if (!UNITS.has(unit)) throw tokens.error('expected a unit of time');
   tokens.take();
-  return textNode(unit.toLowerCase());
+  return unit.toLowerCase();
 }
+
+export const parseUnit = (tokens: Tokens): ExpressionNode => textNode(parseUnitName(tokens));
 
 export function parseInterval(tokens: Tokens): [amount: ExpressionNode, unit: ExpressionNode] {
   tokens.expect('INTERVAL');
@@ -54,8 +56,17 @@ function parseCast(tokens: Tokens): ExpressionNode {
 function parseConvert(tokens: Tokens): ExpressionNode {
   const value = parseExpression(tokens);
   if (tokens.accept(',')) return { kind: 'cast', value, type: parseCastType(tokens) };
+  return parseUsing(tokens, value);
+}
+
+function parseUsing(tokens: Tokens, value: ExpressionNode): ExpressionNode {
   tokens.expect('USING');
   return { kind: 'cast', value, type: encodingOf(tokens.label()) === 'binary' ? BYTES : TEXT };
+}
+
+function parseChar(tokens: Tokens): ExpressionNode {
+  const bytes = named('char', tokens.list(parseExpression));
+  return tokens.is('USING') ? parseUsing(tokens, bytes) : bytes;
 }
 
 function parseTrim(tokens: Tokens): ExpressionNode {
@@ -93,10 +104,60 @@ function parseDateTrunc(tokens: Tokens): ExpressionNode {
   return named('date_trunc', [parseUnit(tokens), parseAfter(tokens, ',')]);
 }
 
+function parseGetFormat(tokens: Tokens): ExpressionNode {
+  const type = tokens.acceptAny('DATE', 'TIME', 'DATETIME', 'TIMESTAMP');
+  if (!type) throw tokens.error('expected DATE, TIME, DATETIME or TIMESTAMP');
+  return named('get_format', [textNode(type.toLowerCase()), parseAfter(tokens, ',')]);
+}
+
+function parseJsonValue(tokens: Tokens): ExpressionNode {
+  const value = named('json_value', tokens.list(parseExpression));
+  const type = tokens.accept('RETURNING') ? parseCastType(tokens) : undefined;
+  if (tokens.acceptAny('NULL', 'ERROR', 'DEFAULT')) throw notSupported('ON EMPTY and ON ERROR in JSON_VALUE');
+  return type ? { kind: 'cast', value, type } : value;
+}
+
+function parseRow(tokens: Tokens): ExpressionNode {
+  const first = parseExpression(tokens);
+  tokens.expect(',');
+  return { kind: 'row', args: [first, ...tokens.list(parseExpression)] };
+}
+
+/** An aggregate that lists its values. In its ORDER BY, a bare integer counts the arguments from 1. */
+function parseListing(tokens: Tokens, name: string): FunctionNode {
+  const call = parseArguments(tokens, name);
+  const orderBy = parseOrderBy(tokens).map(({ key, descending }) => {
+    if (key.kind !== 'position') return { key, descending };
+    const argument = call.args[key.position - 1];
+    if (argument) return { key: argument, descending };
+    throw new QuernError('unknownColumn', `Unknown column '${key.position}' in 'order clause'`);
+  });
+  return orderBy.length > 0 ? { ...call, orderBy } : call;
+}
+
+/** The separator and the session's limit on the length come before the values. */
+function parseGroupConcat(tokens: Tokens): ExpressionNode {
+  if (tokens.is(')')) throw tokens.error('expected an expression');
+  const call = parseListing(tokens, 'group_concat');
+  const separator = tokens.accept('SEPARATOR') ? tokens.string() : ',';
+  tokens.refuse({ LIMIT: 'LIMIT in GROUP_CONCAT' });
+  return {
+    ...call,
+    args: [textNode(separator), { kind: 'variable', scope: 'session', name: 'group_concat_max_len' }, ...call.args],
+  };
+}
+
 /** Each parses what is between the parentheses. */
 const SPECIAL_FORMS: Readonly<Record<string, (tokens: Tokens) => ExpressionNode>> = {
   CAST: parseCast,
   CONVERT: parseConvert,
+  CHAR: parseChar,
+  ROW: parseRow,
+  GET_FORMAT: parseGetFormat,
+  JSON_VALUE: parseJsonValue,
+  GROUP_CONCAT: parseGroupConcat,
+  JSON_ARRAYAGG: (tokens) => parseListing(tokens, 'json_arrayagg'),
+  JSON_OBJECTAGG: (tokens) => parseListing(tokens, 'json_objectagg'),
   TRIM: parseTrim,
   SUBSTRING: parseSubstring,
   SUBSTR: parseSubstring,
@@ -113,16 +174,25 @@ const SPECIAL_FORMS: Readonly<Record<string, (tokens: Tokens) => ExpressionNode>
     named('timestampdiff', [parseUnit(tokens), parseAfter(tokens, ','), parseAfter(tokens, ',')]),
 };
 
-function parseArguments(tokens: Tokens, name: string): ExpressionNode {
-  refuseSubquery(tokens);
+function parseArguments(tokens: Tokens, name: string): FunctionNode {
   if (tokens.is(')')) return named(name, []);
   if (tokens.is('DISTINCT') && AGGREGATES_WITHOUT_DISTINCT.has(name))
     throw tokens.error(`DISTINCT is not allowed in a call of ${name}`);
   const distinct = tokens.acceptAny('DISTINCT', 'ALL') === 'DISTINCT';
   if (name === 'count' && !distinct && tokens.accept('*')) return named(name, []);
-  const args = tokens.list(parseExpression);
-  if (tokens.is('USING')) throw notSupported(`USING in ${name.toUpperCase()}()`);
-  return named(name, args, distinct);
+  return named(name, tokens.list(parseExpression), distinct);
+}
+
+/** Gives a percentile its values first, and last whether their order is descending. */
+function withinGroup(tokens: Tokens, call: FunctionNode): FunctionNode {
+  if (!tokens.is('WITHIN') || tokens.peek().key !== 'GROUP') return call;
+  if (!call.name.startsWith('percentile_')) throw tokens.error('only a percentile takes WITHIN GROUP');
+  if (call.args.length !== 1) throw tokens.error('a percentile with WITHIN GROUP takes one argument');
+  tokens.acceptPhrase('WITHIN', 'GROUP', '(', 'ORDER', 'BY');
+  const key = parseExpression(tokens);
+  const descending = tokens.acceptAny('ASC', 'DESC') === 'DESC';
+  tokens.expect(')');
+  return { ...call, args: [key, ...call.args, { kind: 'number', text: descending ? '1' : '0' }] };
 }
 
 export function parseFunctionCall(tokens: Tokens): ExpressionNode {
@@ -133,6 +203,5 @@ export function parseFunctionCall(tokens: Tokens): ExpressionNode {
     ? SPECIAL_FORMS[key](tokens)
     : parseArguments(tokens, text.toLowerCase());
   tokens.expect(')');
-  tokens.refuse(WINDOWS);
-  return call;
+  return call.kind === 'function' ? parseOver(tokens, withinGroup(tokens, call)) : call;
 }

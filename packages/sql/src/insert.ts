@@ -11,10 +11,7 @@ export function parseAssignment(tokens: Tokens): Assignment {
 
 function parseRow(tokens: Tokens): ValueNode[] {
   tokens.accept('ROW');
-  tokens.expect('(');
-  const values = tokens.is(')') ? [] : tokens.list(parseValue);
-  tokens.expect(')');
-  return values;
+  return tokens.parenthesized(() => (tokens.is(')') ? [] : tokens.list(parseValue)));
 }
 
 function parseRows(tokens: Tokens): Pick<Insert, 'columns' | 'source'> {

@@ -1,28 +1,17 @@
-// What operators apply to, apart from literals: columns, variables, calls, CASE and parentheses.
-import { notSupported } from '@quern/core';
+// What operators apply to, apart from literals: columns, variables, calls, CASE, subqueries and parentheses.
 import type { CaseNode, ColumnNode, ExpressionNode, VariableNode } from './ast.ts';
 import { parseExpression } from './expression.ts';
-import { parseFunctionCall } from './function-call.ts';
+import { named, parseFunctionCall } from './function-call.ts';
 import { NULL_NODE } from './literal.ts';
+import { continuesQuery, parseQuery, parseQueryAfter, startsBareQuery } from './select.ts';
 import { type Refusals, type Tokens, wordSet } from './tokens.ts';
 
-const SUBQUERIES = 'subqueries in expressions';
-const SUBQUERY_STARTS: Refusals = { SELECT: SUBQUERIES, WITH: SUBQUERIES };
-const MISSING_OPERANDS: Refusals = {
-  EXISTS: SUBQUERIES,
-  ALL: SUBQUERIES,
-  DEFAULT: 'DEFAULT in an expression',
-  '?': 'parameters',
-};
+const MISSING_OPERANDS: Refusals = { DEFAULT: 'DEFAULT in an expression', '?': 'parameters' };
 
 const CALLED_WITHOUT_PARENTHESES = wordSet(`
   CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP CURRENT_USER LOCALTIME LOCALTIMESTAMP UTC_DATE UTC_TIME UTC_TIMESTAMP
 `);
 const RESERVED_FUNCTIONS = wordSet('CONVERT IF INSERT LEFT MOD REPLACE RIGHT');
-
-export function refuseSubquery(tokens: Tokens): void {
-  tokens.refuse(SUBQUERY_STARTS);
-}
 
 export function parseScope(tokens: Tokens): 'session' | 'global' | undefined {
   tokens.refuse({ PERSIST: 'SET PERSIST', PERSIST_ONLY: 'SET PERSIST_ONLY' });
@@ -70,21 +59,29 @@ function parseCase(tokens: Tokens): ExpressionNode {
   return { kind: 'case', subject, branches, otherwise };
 }
 
+/** A list or a subquery. Only what follows `((SELECT 1)` shows whether it starts a longer query or an expression. */
+export function parseParenthesized(tokens: Tokens): ExpressionNode[] {
+  return tokens.parenthesized(() => {
+    if (startsBareQuery(tokens.current.key)) return [{ kind: 'subquery', select: parseQuery(tokens) }];
+    const items = tokens.list(parseExpression);
+    if (items.length > 1 || items[0].kind !== 'subquery' || !continuesQuery(tokens)) return items;
+    return [{ kind: 'subquery', select: parseQueryAfter(tokens, items[0].select) }];
+  });
+}
+
 export function parseOperand(tokens: Tokens): ExpressionNode {
-  if (tokens.accept('(')) {
-    refuseSubquery(tokens);
-    const inner = parseExpression(tokens);
-    if (tokens.is(',')) throw notSupported('row constructors');
-    tokens.expect(')');
-    return inner;
+  if (tokens.is('(')) {
+    const args = parseParenthesized(tokens);
+    return args.length > 1 ? { kind: 'row', args } : args[0];
   }
+  if (tokens.accept('EXISTS')) return { kind: 'exists', select: tokens.parenthesized(parseQuery) };
   if (tokens.accept('CASE')) return parseCase(tokens);
   const { key } = tokens.current;
   if (tokens.isName()) return tokens.peek().key === '(' ? parseFunctionCall(tokens) : parseColumn(tokens);
   if (RESERVED_FUNCTIONS.has(key)) return parseFunctionCall(tokens);
   if (CALLED_WITHOUT_PARENTHESES.has(key)) {
     if (tokens.peek().key === '(') return parseFunctionCall(tokens);
-    return { kind: 'function', name: tokens.take().key.toLowerCase(), args: [], distinct: false };
+    return named(tokens.take().key.toLowerCase(), []);
   }
   const variable = parseVariable(tokens);
   if (variable) return variable;

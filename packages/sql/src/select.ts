@@ -1,7 +1,12 @@
-import { notSupported } from '@quern/core';
-import type { CommonTable, ExpressionNode, KeyNode, OrderItem, Select, SelectItem, TableReference } from './ast.ts';
+// Queries: WITH, SELECT, set operations, and the ORDER BY and LIMIT that follow them.
+import type { CommonTable, ExpressionNode, Select, SelectItem, SetOperation } from './ast.ts';
 import { parseExpression } from './expression.ts';
-import { type Refusals, type Tokens, wordSet } from './tokens.ts';
+import { parseAlias, parseColumnNames, parseFrom, parseNamedTable } from './from.ts';
+import { allOf, queryOf } from './nodes.ts';
+import { parseVariable } from './operand.ts';
+import { parseGroupBy, parseOrderBy } from './ordering.ts';
+import { type Tokens, wordSet } from './tokens.ts';
+import { parseWindowClause } from './window.ts';
 
 const MAX_HEADING_BYTES = 256;
 
@@ -9,50 +14,21 @@ const MAX_HEADING_BYTES = 256;
 const HINTS = wordSet(
   'HIGH_PRIORITY SQL_BIG_RESULT SQL_BUFFER_RESULT SQL_CACHE SQL_NO_CACHE SQL_SMALL_RESULT STRAIGHT_JOIN',
 );
+const STARTS = wordSet('SELECT WITH VALUES TABLE');
+const CONTINUATIONS = wordSet('UNION INTERSECT EXCEPT ORDER LIMIT');
+const SET_OPERATORS = { UNION: 'union', INTERSECT: 'intersect', EXCEPT: 'except' } as const;
 
-const JOINS = 'joins';
-const INDEX_HINTS = 'index hints';
-const AFTER_TABLE: Refusals = {
-  ',': JOINS,
-  JOIN: JOINS,
-  INNER: JOINS,
-  CROSS: JOINS,
-  LEFT: JOINS,
-  RIGHT: JOINS,
-  NATURAL: JOINS,
-  OUTER: JOINS,
-  STRAIGHT_JOIN: JOINS,
-  USE: INDEX_HINTS,
-  FORCE: INDEX_HINTS,
-  IGNORE: INDEX_HINTS,
-  PARTITION: 'partitions',
-};
-const AFTER_QUERY: Refusals = {
-  UNION: 'UNION',
-  INTERSECT: 'INTERSECT',
-  EXCEPT: 'EXCEPT',
-  WINDOW: 'window functions',
-  INTO: 'SELECT ... INTO',
-  FOR: 'locking reads',
-  LOCK: 'locking reads',
-};
-const BEFORE_QUERY: Refusals = {
-  VALUES: 'VALUES as a query',
-  TABLE: 'TABLE as a query',
-};
+export const startsBareQuery = (key: string): boolean => STARTS.has(key);
 
-export const startsQuery = (key: string): boolean =>
-  key === 'SELECT' || key === 'WITH' || key === '(' || Object.hasOwn(BEFORE_QUERY, key);
+export const startsQuery = (key: string): boolean => key === '(' || startsBareQuery(key);
+
+/** Whether a query in parentheses, which has just been read, is the start of a longer one. */
+export const continuesQuery = (tokens: Tokens): boolean => CONTINUATIONS.has(tokens.current.key);
 
 function headingOf(tokens: Tokens, expression: ExpressionNode, start: number): string {
   if (expression.kind === 'column') return expression.name;
   if (expression.kind === 'string') return Buffer.from(expression.bytes.subarray(0, MAX_HEADING_BYTES)).toString();
   return expression.kind === 'null' ? 'NULL' : tokens.textSince(start, MAX_HEADING_BYTES);
-}
-
-function parseAlias(tokens: Tokens): string | undefined {
-  if (!tokens.accept('AS') && !tokens.isName() && !tokens.isKind('string')) return undefined;
-  return tokens.isKind('string') ? tokens.string() : tokens.name();
 }
 
 function parseItem(tokens: Tokens): SelectItem {
@@ -71,50 +47,8 @@ function parseItem(tokens: Tokens): SelectItem {
   return { kind: 'expression', expression, name: parseAlias(tokens) ?? headingOf(tokens, expression, start) };
 }
 
-const parseColumnNames = (tokens: Tokens): string[] | undefined =>
-  tokens.is('(') ? tokens.parenthesized(() => tokens.names()) : undefined;
-
-function parseTable(tokens: Tokens): TableReference {
-  if (tokens.isKind('string')) throw notSupported('a file as a table');
-  tokens.refuse({ LATERAL: 'LATERAL' });
-  if (tokens.is('(')) {
-    if (!startsQuery(tokens.peek().key)) return tokens.nested(() => tokens.parenthesized(parseFrom));
-    const select = tokens.parenthesized(parseQuery);
-    return { kind: 'derived', select, alias: parseAlias(tokens), columnNames: parseColumnNames(tokens) };
-  }
-  if (tokens.peek().key !== '(') return { kind: 'table', table: tokens.tableName(), alias: parseAlias(tokens) };
-  const name = tokens.name().toLowerCase();
-  const args = tokens.parenthesized(() => (tokens.is(')') ? [] : tokens.list(parseExpression)));
-  return { kind: 'function', name, args, alias: parseAlias(tokens) };
-}
-
-function parseFrom(tokens: Tokens): TableReference {
-  const table = parseTable(tokens);
-  if (tokens.is('FULL')) throw notSupported(JOINS);
-  tokens.refuse(AFTER_TABLE);
-  return table;
-}
-
-function parseKey(tokens: Tokens): KeyNode {
-  const isWord = tokens.isKind('word');
-  const key = parseExpression(tokens);
-  return !isWord && key.kind === 'number' && /^\d+$/.test(key.text)
-    ? { kind: 'position', position: Number(key.text) }
-    : key;
-}
-
-function parseGroupBy(tokens: Tokens): Select['groupBy'] {
-  const keys = tokens.accept('ALL') ? 'all' : tokens.list(parseKey);
-  tokens.refuse({ WITH: 'WITH ROLLUP' });
-  return keys;
-}
-
-const parseOrderItem = (tokens: Tokens): OrderItem => ({
-  key: parseKey(tokens),
-  descending: tokens.acceptAny('ASC', 'DESC') === 'DESC',
-});
-
 function parseLimit(tokens: Tokens): Select['limit'] {
+  if (!tokens.accept('LIMIT')) return undefined;
   const first = tokens.wholeNumber();
   if (tokens.accept(',')) return { offset: first, count: tokens.wholeNumber() };
   return { offset: tokens.accept('OFFSET') ? tokens.wholeNumber() : 0, count: first };
@@ -130,48 +64,113 @@ function parseModifiers(tokens: Tokens): { distinct: boolean } {
   }
 }
 
+function parseInto(tokens: Tokens): string[] | undefined {
+  if (!tokens.accept('INTO')) return undefined;
+  tokens.refuse({ OUTFILE: 'SELECT ... INTO OUTFILE', DUMPFILE: 'SELECT ... INTO DUMPFILE' });
+  return tokens.list(() => {
+    const variable = tokens.is('@') && parseVariable(tokens);
+    if (!variable) throw tokens.error('expected a user variable');
+    return variable.name;
+  });
+}
+
 function parseSelect(tokens: Tokens): Select {
-  tokens.refuse(BEFORE_QUERY);
   tokens.expect('SELECT');
   const { distinct } = parseModifiers(tokens);
   const items = tokens.list(parseItem);
+  const into = parseInto(tokens);
   const from = tokens.accept('FROM') && !tokens.accept('DUAL') ? parseFrom(tokens) : undefined;
   const where = tokens.accept('WHERE') ? parseExpression(tokens) : undefined;
-  const groupBy = tokens.acceptPhrase('GROUP', 'BY') ? parseGroupBy(tokens) : [];
+  const groupBy = parseGroupBy(tokens);
   const having = tokens.accept('HAVING') ? parseExpression(tokens) : undefined;
-  return { kind: 'select', distinct, items, from, where, groupBy, having, orderBy: [] };
+  const windows = parseWindowClause(tokens);
+  const qualify = tokens.accept('QUALIFY') ? parseExpression(tokens) : undefined;
+  const body = { kind: 'block', distinct, items, from, where, groupBy, having, windows, qualify } as const;
+  return { kind: 'select', body, orderBy: [], into };
 }
+
+/** ROW may be left out, as in MariaDB and standard SQL. */
+function parseRow(tokens: Tokens): ExpressionNode[] {
+  tokens.accept('ROW');
+  return tokens.parenthesized(() => tokens.list(parseExpression));
+}
+
+function parsePrimary(tokens: Tokens): Select {
+  if (tokens.is('(')) return tokens.parenthesized(parseQuery);
+  if (tokens.accept('TABLE')) return queryOf(allOf(parseNamedTable(tokens)));
+  return tokens.accept('VALUES') ? queryOf({ kind: 'rows', rows: tokens.list(parseRow) }) : parseSelect(tokens);
+}
+
+function withoutInto(tokens: Tokens, select: Select): Select {
+  if (select.into) throw tokens.error('INTO must end a statement, or follow the select list of one without UNION');
+  return select;
+}
+
+function parseOperations(
+  tokens: Tokens,
+  first: Select,
+  keys: readonly (keyof typeof SET_OPERATORS)[],
+  parseOperand: (tokens: Tokens) => Select,
+): Select {
+  const rest: SetOperation[] = [];
+  for (;;) {
+    const key = keys.find((candidate) => tokens.accept(candidate));
+    if (!key) break;
+    const all = tokens.acceptAny('ALL', 'DISTINCT') === 'ALL';
+    rest.push({ operator: SET_OPERATORS[key], all, operand: withoutInto(tokens, parseOperand(tokens)) });
+  }
+  return rest.length === 0 ? first : queryOf({ kind: 'compound', first: withoutInto(tokens, first), rest });
+}
+
+const parseIntersection = (tokens: Tokens, first = parsePrimary(tokens)): Select =>
+  parseOperations(tokens, first, ['INTERSECT'], parsePrimary);
 
 /** ORDER BY and LIMIT outside parentheses apply to the rows that a LIMIT inside them leaves. */
-function withOrderAndLimit(select: Select, orderBy: readonly OrderItem[], limit: Select['limit']): Select {
-  if (!select.limit) return { ...select, orderBy: orderBy.length > 0 ? orderBy : select.orderBy, limit };
+function withOrderAndLimit(select: Select, orderBy: Select['orderBy'], limit: Select['limit']): Select {
   if (orderBy.length === 0 && !limit) return select;
-  const from: TableReference = { kind: 'derived', select };
-  return { kind: 'select', distinct: false, items: [{ kind: 'star' }], from, groupBy: [], orderBy, limit };
+  if (select.limit) return { kind: 'select', body: select, orderBy, limit };
+  return { ...select, orderBy: orderBy.length > 0 ? orderBy : select.orderBy, limit };
 }
 
-function parseCommonTables(tokens: Tokens): CommonTable[] {
-  tokens.refuse({ RECURSIVE: 'WITH RECURSIVE' });
-  const names = new Set<string>();
-  const tables = tokens.list((): CommonTable => {
-    if (tokens.isName() && names.has(tokens.current.text)) throw tokens.error('WITH already has a table of this name');
+/** The query whose first operand has been read. */
+export function parseQueryAfter(tokens: Tokens, first: Select): Select {
+  const select = parseOperations(tokens, parseIntersection(tokens, first), ['UNION', 'EXCEPT'], parseIntersection);
+  return withOrderAndLimit(select, parseOrderBy(tokens), parseLimit(tokens));
+}
+
+function parseWith(tokens: Tokens): Select {
+  const mayRecur = tokens.accept('RECURSIVE');
+  const usesOf = (name: string): number => tokens.tableUses.get(name) ?? 0;
+  const usesAtDefinition = new Map<string, number>();
+  const definitions = tokens.list(() => {
+    if (tokens.isName() && usesAtDefinition.has(tokens.current.text))
+      throw tokens.error('WITH already has a table of this name');
     const [name, columnNames] = [tokens.name(), parseColumnNames(tokens)];
-    names.add(name);
+    const usesBefore = usesOf(name);
     tokens.expect('AS');
-    return { name, columnNames, select: tokens.parenthesized(parseQuery) };
+    const select = tokens.parenthesized(parseQuery);
+    usesAtDefinition.set(name, usesOf(name));
+    return { name, columnNames, select, recursive: mayRecur && usesOf(name) > usesBefore };
   });
   tokens.refuse({ UPDATE: 'the UPDATE statement', DELETE: 'the DELETE statement' });
-  return tables;
+  const select = parseQueryAfter(tokens, parsePrimary(tokens));
+  const tables = definitions.map(
+    (table): CommonTable => ({
+      ...table,
+      isRepeated: usesOf(table.name) > (usesAtDefinition.get(table.name) ?? 0) + 1,
+    }),
+  );
+  return { ...select, commonTables: tables.concat(select.commonTables ?? []) };
 }
 
-export function parseQuery(tokens: Tokens): Select {
+/** A query that is a whole statement, and so may have INTO. */
+export function parseSelectStatement(tokens: Tokens): Select {
   return tokens.nested(() => {
-    const outer = tokens.accept('WITH') ? parseCommonTables(tokens) : undefined;
-    const select = tokens.is('(') ? tokens.parenthesized(parseQuery) : parseSelect(tokens);
-    const orderBy = tokens.acceptPhrase('ORDER', 'BY') ? tokens.list(parseOrderItem) : [];
-    const limit = tokens.accept('LIMIT') ? parseLimit(tokens) : undefined;
-    tokens.refuse(AFTER_QUERY);
-    const query = withOrderAndLimit(select, orderBy, limit);
-    return outer ? { ...query, commonTables: outer.concat(query.commonTables ?? []) } : query;
+    const select = tokens.accept('WITH') ? parseWith(tokens) : parseQueryAfter(tokens, parsePrimary(tokens));
+    const into = select.into ? undefined : parseInto(tokens);
+    tokens.refuse({ FOR: 'locking reads', LOCK: 'locking reads' });
+    return into ? { ...select, into } : select;
   });
 }
+
+export const parseQuery = (tokens: Tokens): Select => withoutInto(tokens, parseSelectStatement(tokens));

@@ -10,6 +10,12 @@ export const MAX_NESTING = 400;
 export const nestingTooDeep = (): QuernError =>
   new QuernError('nestingTooDeep', `The statement is nested more than ${MAX_NESTING} levels deep`);
 
+/** In one statement, counting those of a view or a WITH query each time that it is expanded. */
+export const MAX_TABLES = 10_000;
+
+export const tooManyTables = (): QuernError =>
+  new QuernError('tooManyTables', `Too many tables: a statement can read ${MAX_TABLES}`);
+
 export const wordSet = (words: string): ReadonlySet<string> => new Set(words.trim().split(/\s+/));
 
 /** Those of MySQL's reserved words that would make this grammar ambiguous as names. */
@@ -27,6 +33,9 @@ export type Refusals = Readonly<Record<string, string>>;
 
 export class Tokens {
   current: Token;
+  /** How often each name has been read as a table's, without a database. */
+  readonly tableUses = new Map<string, number>();
+  tableCount = 0;
   private readonly lexer: Lexer;
   private following: Token | undefined;
   private previousEnd = 0;

@@ -1,32 +1,68 @@
-// Which tables of WITH clauses a query can name.
-import { type CommonTable, MAX_NESTING, nestingTooDeep, type Select, type TableName } from '@quern/sql';
+// The queries that WITH clauses name. Each use binds one again, unless it is worth computing once for all of them.
+import { isVolatile } from '@quern/functions';
+import type { CommonTable, TableName } from '@quern/sql';
+import type { Plan } from '../logical-plan.ts';
+import { expressionsReadBy, isRowByRow } from '../nodes.ts';
+import type { Environment, Relation } from './environment.ts';
+import { bindRecursion } from './recursion.ts';
+import { bindSelect } from './select.ts';
+import { renamed } from './source.ts';
 
-/** A definition sees only those before it, so its own name there means a stored table or an outer definition. */
-interface Definition {
-  readonly table: CommonTable;
+export interface Definition {
+  readonly name: string;
   readonly previous: Definition | undefined;
+  /** Gives the rows to one use of the name. */
+  read(user: Environment): Relation;
 }
 
-export interface CommonTables {
-  readonly latest: Definition | undefined;
-  /** The queries around this one. A chain of definitions is flat as it is written, so the parser cannot count them. */
-  readonly depth: number;
+/** Reading such a plan again costs no more than reading a copy of its rows, and lets each use push its own conditions. */
+function isCheap(plan: Plan): boolean {
+  if (isRowByRow(plan)) return !expressionsReadBy(plan).some(isVolatile) && isCheap(plan.input);
+  return plan.kind === 'scan' || plan.kind === 'numbers' || plan.kind === 'values' || plan.kind === 'shared';
 }
 
-export const NO_COMMON_TABLES: CommonTables = { latest: undefined, depth: 0 };
-
-/** What the FROM clause of a query sees. */
-export function visibleIn({ commonTables = [] }: Select, { latest, depth }: CommonTables): CommonTables {
-  if (depth === MAX_NESTING) throw nestingTooDeep();
-  return { latest: commonTables.reduce((previous, table) => ({ table, previous }), latest), depth: depth + 1 };
+function readerOf(id: number, { columns }: Relation, { statement }: Environment): Relation {
+  const pairs = columns.map(({ name, column }) => ({
+    column: statement.factory.create(name, column.type),
+    source: column,
+  }));
+  return {
+    plan: { kind: 'shared', id, columns: pairs },
+    columns: columns.map((result, index) => ({ ...result, column: pairs[index].column })),
+  };
 }
 
-/** The table that a name means, and those that its query sees. A name with a database is always a stored table's. */
-export function findCommonTable(
-  { database, name }: TableName,
-  { latest, depth }: CommonTables,
-): { readonly table: CommonTable; readonly visible: CommonTables } | undefined {
-  let definition = database === undefined ? latest : undefined;
-  while (definition && definition.table.name !== name) definition = definition.previous;
-  return definition && { table: definition.table, visible: { latest: definition.previous, depth } };
+/** A definition sees only those before it, so without RECURSIVE its own name means a stored table or an outer definition. */
+function define(table: CommonTable, home: Environment): Definition {
+  let shared: { readonly id: number; readonly relation: Relation } | undefined;
+  const read = (user: Environment): Relation => {
+    if (shared) return readerOf(shared.id, shared.relation, user);
+    const readsBefore = home.outer?.reads;
+    const environment = { ...home, depth: user.depth };
+    const relation = table.recursive
+      ? bindRecursion(table, environment)
+      : renamed(bindSelect(table.select, environment), table.columnNames);
+    if (home.outer?.reads !== readsBefore) {
+      // It reads an enclosing query, and so does every subquery between its definition and this use.
+      for (let between = user.outer; between && between !== home.outer; between = between.parent) between.reads++;
+      return relation;
+    }
+    if (!table.isRepeated || isCheap(relation.plan)) return relation;
+    shared = { id: home.statement.share(relation.plan, table.name), relation };
+    return readerOf(shared.id, relation, user);
+  };
+  return { name: table.name, previous: home.commonTable, read };
+}
+
+export function withCommonTables(tables: readonly CommonTable[], outer: Environment): Environment {
+  let environment = outer;
+  for (const table of tables) environment = { ...environment, commonTable: define(table, environment) };
+  return environment;
+}
+
+/** A name with a database is always a stored table's. */
+export function bindCommonTable({ database, name }: TableName, environment: Environment): Relation | undefined {
+  let definition = database === undefined ? environment.commonTable : undefined;
+  while (definition && definition.name !== name) definition = definition.previous;
+  return definition?.read(environment);
 }

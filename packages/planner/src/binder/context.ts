@@ -1,4 +1,4 @@
-import { type DataFile, type FileFormat, type Literal, QuernError, type Table } from '@quern/core';
+import { type DataFile, type FileFormat, type Literal, QuernError, type Table, type View } from '@quern/core';
 import type { SessionContext } from '@quern/functions';
 import type { TableName, VariableScope } from '@quern/sql';
 
@@ -9,6 +9,9 @@ export interface BindContext {
   readonly isWriting?: boolean;
   /** Throws where there is no such table. */
   table(database: string, name: string): Table;
+  view(database: string, name: string): View | undefined;
+  /** What the view's query can refer to. */
+  withinView(view: View): BindContext;
   variable(name: string, scope: VariableScope): Literal;
   describeFile(path: string, local: boolean, format: FileFormat): Promise<DataFile>;
 }
@@ -17,12 +20,22 @@ export const forWriting = (context: BindContext): BindContext => ({
   session: context.session,
   isWriting: true,
   table: (database, name) => context.table(database, name),
+  view: (database, name) => context.view(database, name),
+  withinView: (view) => forWriting(context.withinView(view)),
   variable: (name, scope) => context.variable(name, scope),
   describeFile: (path, local, format) => context.describeFile(path, local, format),
 });
 
-export function findTable(table: TableName, context: BindContext): Table {
+export function databaseOf(table: TableName, context: BindContext): string {
   const database = table.database ?? context.session.database;
   if (database === undefined) throw new QuernError('noDatabaseSelected', 'No database selected');
+  return database;
+}
+
+/** The table that a statement writes to. */
+export function findTable(table: TableName, context: BindContext): Table {
+  const database = databaseOf(table, context);
+  if (context.view(database, table.name))
+    throw new QuernError('notInsertable', `The target table ${table.name} is a view, and is not insertable-into`);
   return context.table(database, table.name);
 }

@@ -1,39 +1,42 @@
-import { type Expression, type Literal, literal, QuernError, type SqlType } from '@quern/core';
+import { type Expression, type Literal, literal, notSupported, QuernError, type SqlType } from '@quern/core';
 import { evaluateConstant } from '@quern/engine';
-import {
-  type AggregateFunction,
-  bindCall,
-  carried,
-  castTo,
-  findAggregate,
-  findScalar,
-  isVolatile,
-} from '@quern/functions';
+import { asCondition, bindCall, bindCast, carried, collate, isVolatile } from '@quern/functions';
 import {
   type CaseNode,
   type ColumnNode,
+  type Comparison,
   type ExpressionNode,
   type FunctionNode,
   MAX_NESTING,
   nestingTooDeep,
   type OperatorNode,
+  type QuantifiedNode,
+  type Select,
   type VariableNode,
 } from '@quern/sql';
+import { kindOfCall, misplacedWindow } from './calls.ts';
 import type { BindContext } from './context.ts';
 import { fold } from './folding.ts';
+import { caseGuards, GUARDS, type Guard, type GuardsOf } from './guards.ts';
 import { bindLiteral, bindTemporal } from './literals.ts';
 import { unknownColumn, writtenName } from './names.ts';
+import { COMPARISONS, compareRows, type Operand, operandColumns, operandOf } from './row-comparison.ts';
 import { withStrictConversions } from './strict-conversions.ts';
+import type { Subqueries } from './subqueries.ts';
 
-/** What an expression can refer to at one place in a statement. */
+/** What an expression can refer to at one place in a statement. What is absent is not allowed there. */
 export interface Scope {
   column(node: ColumnNode): Expression;
   /** Makes a volatile expression keep one value for a row, however often it is read. */
   evaluateOnce(expression: Expression): Expression;
-  /** Absent where aggregates are not allowed. */
-  aggregate?(declaration: AggregateFunction, node: FunctionNode): Expression;
+  aggregate?(node: FunctionNode): Expression;
+  window?(node: FunctionNode): Expression;
+  grouping?(node: FunctionNode): Expression | undefined;
+  readonly subqueries?: Subqueries;
   /** Gives the user variables that the statement itself sets. */
   variable?(node: VariableNode): Expression | undefined;
+  /** Sees each part as it is bound, and makes it nullable if it is a key that a grouping set may lack. */
+  retype?(expression: Expression): Expression;
 }
 
 const ARITHMETIC = new Set([
@@ -52,7 +55,18 @@ const ARITHMETIC = new Set([
   'shift_right',
 ]);
 
+const OPPOSITES: Readonly<Record<Comparison, Comparison>> = {
+  equal: 'not_equal',
+  not_equal: 'equal',
+  less: 'greater_or_equal',
+  less_or_equal: 'greater',
+  greater: 'less_or_equal',
+  greater_or_equal: 'less',
+};
+
 export const isNumber = ({ kind }: SqlType): boolean => kind === 'integer' || kind === 'decimal' || kind === 'float';
+
+const mayBeRow = ({ kind }: ExpressionNode): boolean => kind === 'row' || kind === 'subquery';
 
 export const misplacedAggregate = (): QuernError =>
   new QuernError('misplacedAggregate', 'Invalid use of group function');
@@ -63,6 +77,8 @@ export const evaluate = (expression: Expression): Literal =>
 export class ExpressionBinder {
   private readonly context: BindContext;
   private readonly scope: Scope;
+  /** For each call around the current part that may skip it, when it does not. Only a subquery asks. */
+  private readonly guards: (() => Guard[])[] = [];
   private depth = 0;
 
   constructor(context: BindContext, scope: Scope) {
@@ -76,10 +92,16 @@ export class ExpressionBinder {
     if (++this.depth > MAX_NESTING) throw nestingTooDeep();
     const expression = this.bindNode(node, isAmongNumbers);
     this.depth--;
-    return expression;
+    return this.scope.retype ? this.scope.retype(expression) : expression;
+  }
+
+  private get subqueries(): Subqueries {
+    if (!this.scope.subqueries) throw notSupported('a subquery in this place');
+    return this.scope.subqueries;
   }
 
   private bindNode(node: ExpressionNode, isAmongNumbers: boolean): Expression {
+    const { session } = this.context;
     switch (node.kind) {
       case 'column':
         return this.scope.column(node);
@@ -89,22 +111,33 @@ export class ExpressionBinder {
         return bindTemporal(node);
       case 'cast': {
         const value = this.bind(node.value, isNumber(node.type));
-        return this.finish(castTo(value, node.type), [value]);
+        return this.finish(bindCast(value, node.type, session), [value]);
       }
+      case 'collate':
+        return fold(collate(this.bind(node.value), node.collation));
       case 'case':
         return this.bindCase(node);
       case 'operator':
         return this.bindOperator(node);
       case 'function':
         return this.bindFunction(node);
+      case 'row':
+      case 'subquery': {
+        const operand = this.bindOperand(node);
+        if (Array.isArray(operand)) throw operandColumns(1);
+        return operand;
+      }
+      case 'exists':
+        return asCondition(this.subqueries.exists(node.select, this.depth));
+      case 'quantified':
+        return this.bindQuantified(node);
       default:
-        return bindLiteral(node, isAmongNumbers);
+        return bindLiteral(node, isAmongNumbers, session.collation);
     }
   }
 
-  private call(name: string, args: readonly Expression[]): Expression {
-    return this.finish(bindCall(name, args, this.context.session), args);
-  }
+  private readonly call = (name: string, args: readonly Expression[]): Expression =>
+    this.finish(bindCall(name, args, this.context.session), args);
 
   private finish(expression: Expression, operands: readonly Expression[]): Expression {
     const { isWriting, session } = this.context;
@@ -115,17 +148,45 @@ export class ExpressionBinder {
     return isVolatile(expression) ? this.scope.evaluateOnce(expression) : expression;
   }
 
-  private bindCase(node: CaseNode): Expression {
-    const subject = node.subject && this.stable(this.bind(node.subject));
-    const args = node.branches.flatMap(({ when, result }) => [
-      subject ? this.call('equal', [subject, this.bind(when, isNumber(subject.type))]) : this.bind(when),
-      this.bind(result),
-    ]);
-    return this.call('case', [...args, this.bind(node.otherwise)]);
+  private bindGuarded(guardsOf: GuardsOf, binds: readonly (() => Expression)[]): Expression[] {
+    const args: Expression[] = [];
+    this.guards.push(() => guardsOf(args));
+    for (const bind of binds) args.push(bind());
+    this.guards.pop();
+    return args;
   }
 
-  private bindOperator({ name, args: nodes }: OperatorNode): Expression {
-    const operands = nodes.map((node) => this.bind(node));
+  private bindArguments({ name, args }: OperatorNode | FunctionNode): Expression[] {
+    const guardsOf = GUARDS.get(name);
+    if (!guardsOf) return args.map((node) => this.bind(node));
+    return this.bindGuarded(
+      guardsOf,
+      args.map((node) => () => this.bind(node)),
+    );
+  }
+
+  private bindCase(node: CaseNode): Expression {
+    const subject = node.subject && this.stable(this.bind(node.subject));
+    const branches = node.branches.flatMap(({ when, result }) => [
+      () => (subject ? this.call('equal', [subject, this.bind(when, isNumber(subject.type))]) : this.bind(when)),
+      () => this.bind(result),
+    ]);
+    return this.call('case', this.bindGuarded(caseGuards, [...branches, () => this.bind(node.otherwise)]));
+  }
+
+  private bindOperator(operator: OperatorNode): Expression {
+    const { name, args: nodes } = operator;
+    if (COMPARISONS.has(name) && nodes.every(mayBeRow))
+      return compareRows(name, this.bindOperand(nodes[0]), this.bindOperand(nodes[1]), this.call);
+    if (COMPARISONS.has(name) && nodes[0].kind === 'row') throw operandColumns(nodes[0].args.length);
+    if (name === 'in' && mayBeRow(nodes[0]) && nodes.some(({ kind }) => kind === 'row')) {
+      const [value, ...items] = nodes.map((node) => this.bindOperand(node));
+      return this.call(
+        'or',
+        items.map((item) => compareRows('equal', value, item, this.call)),
+      );
+    }
+    const operands = this.bindArguments(operator);
     const isAmongNumbers = ARITHMETIC.has(name) || operands.some(({ type }) => isNumber(type));
     const args = nodes.map((node, index) =>
       node.kind === 'bits' ? bindLiteral(node, isAmongNumbers) : operands[index],
@@ -134,19 +195,41 @@ export class ExpressionBinder {
     return this.call(name, args);
   }
 
-  private bindFunction(node: FunctionNode): Expression {
-    const aggregate = findAggregate(node.name);
-    const declaration = aggregate ?? findScalar(node.name);
-    if (!declaration?.doc) throw new QuernError('unknownFunction', `FUNCTION ${node.name} does not exist`);
-    if (aggregate) {
-      if (!this.scope.aggregate) throw misplacedAggregate();
-      return this.scope.aggregate(aggregate, node);
-    }
-    if (node.distinct) throw new QuernError('syntax', `DISTINCT is not allowed in a call of ${node.name}`);
-    return this.call(
-      node.name,
-      node.args.map((argument) => this.bind(argument)),
+  private bindOperand(node: ExpressionNode): Operand {
+    if (node.kind === 'row') return node.args.map((argument) => this.bindOperand(argument));
+    return node.kind === 'subquery' ? this.bindRowOf(node.select) : this.stable(this.bind(node));
+  }
+
+  /** A volatile guard would not have the same value in the join, so the subquery runs without it. */
+  private bindRowOf(select: Select): Operand {
+    const reached = (): Expression[] => {
+      const guards = this.guards.flatMap((guardsOf) => guardsOf()).filter(({ argument }) => !isVolatile(argument));
+      const tests = guards.map(({ test, argument, holds }) => {
+        const result = this.call(test, [argument]);
+        return holds ? result : this.call('not', [result]);
+      });
+      return tests.length === 0 ? [] : [this.call('and', tests)];
+    };
+    return operandOf(this.subqueries.row(select, this.depth, reached));
+  }
+
+  /** A comparison holds for all rows unless its opposite holds for any. */
+  private bindQuantified({ value, comparison, quantifier, select }: QuantifiedNode): Expression {
+    const left = this.bindOperand(value);
+    const sought = quantifier === 'all' ? OPPOSITES[comparison] : comparison;
+    if (Array.isArray(left) && sought !== 'equal') throw operandColumns(1);
+    const found = asCondition(
+      this.subqueries.any(select, this.depth, (row) => compareRows(sought, left, operandOf(row), this.call)),
     );
+    return quantifier === 'all' ? this.call('not', [found]) : found;
+  }
+
+  private bindFunction(node: FunctionNode): Expression {
+    const kind = kindOfCall(node);
+    if (kind === 'scalar') return this.call(node.name, this.bindArguments(node));
+    const expression = this.scope[kind]?.(node);
+    if (!expression) throw kind === 'window' ? misplacedWindow(node.name) : misplacedAggregate();
+    return expression;
   }
 }
 

@@ -1,31 +1,17 @@
 // ONLY_FULL_GROUP_BY: after grouping, a query may read only what has one value in each group.
 import { type Column, type Expression, QuernError } from '@quern/core';
-import { findAggregate, type SessionContext } from '@quern/functions';
-import type { Aggregation } from './aggregation.ts';
+import type { Plan } from '../logical-plan.ts';
+import { project } from '../nodes.ts';
+import { determinedBy } from './dependencies.ts';
 import { unknownColumn } from './names.ts';
-import { type QueryScope, volatileOperandOfGroup } from './query-scope.ts';
+import type { QueryScope } from './query-scope.ts';
 
 /** The expressions of a query that are computed after grouping. */
 export interface Results {
   readonly selected: readonly Expression[];
   readonly having: readonly Expression[];
+  readonly qualify: readonly Expression[];
   readonly order: readonly Expression[];
-}
-
-export interface Grouping {
-  readonly aggregation: Aggregation;
-  readonly scope: QueryScope;
-  readonly where: readonly Expression[];
-  readonly session: SessionContext;
-}
-
-/** Whether WHERE equates the column with a literal or a key. */
-function isDetermined(column: Column, { aggregation, where }: Grouping): boolean {
-  const isFixed = (other: Expression): boolean => other.kind === 'literal' || aggregation.hasKey(other);
-  const equalities = where.flatMap((condition) =>
-    condition.kind === 'call' && condition.name === 'equal' ? [condition.args] : [],
-  );
-  return equalities.some((sides) => sides.includes(column) && sides.some(isFixed));
 }
 
 function notGrouped(column: Column, place: string, hasKeys: boolean): QuernError {
@@ -36,29 +22,42 @@ function notGrouped(column: Column, place: string, hasKeys: boolean): QuernError
     : new QuernError('mixedAggregate', `In aggregated query without GROUP BY, expression ${problem}; ${reason}`);
 }
 
-function overGroups(expression: Expression, grouping: Grouping, failure: (column: Column) => QuernError): Expression {
-  const { aggregation, scope, session } = grouping;
-  return aggregation.lift(expression, (column) => {
-    if (scope.items.some(({ kept }) => kept === column)) return column;
-    if (scope.operands.some((operand) => operand.column === column)) throw volatileOperandOfGroup();
-    const anyValue = isDetermined(column, grouping) && findAggregate('any_value');
-    if (!anyValue) throw failure(column);
-    return aggregation.addCall(anyValue, [column], false, session);
-  });
-}
-
-export function resultsOverGroups({ selected, having, order }: Results, grouping: Grouping): Results {
+function overGroups({ selected, having, qualify, order }: Results, rows: Plan, scope: QueryScope): Results {
+  const { aggregation, deferred, outerColumns } = scope;
+  let determined: ReadonlySet<number> | undefined;
+  const lift = (expression: Expression, failure: (column: Column) => QuernError): Expression =>
+    aggregation.lift(expression, (column) => {
+      if (outerColumns.has(column.id) || deferred.lift(column, (read) => lift(read, failure))) return column;
+      // A total of a grouping set spans many values of the keys, and so of what depends on them.
+      determined ??= determinedBy([...outerColumns, ...(scope.sets ? [] : aggregation.keyColumnIds)], rows);
+      if (!determined.has(column.id)) throw failure(column);
+      return aggregation.anyValue(column);
+    });
   const list = (expressions: readonly Expression[], name: string): Expression[] =>
     expressions.map((expression, index) =>
-      overGroups(expression, grouping, (column) =>
-        notGrouped(column, `#${index + 1} of ${name}`, grouping.aggregation.hasKeys),
-      ),
+      lift(expression, (column) => notGrouped(column, `#${index + 1} of ${name}`, aggregation.hasKeys)),
     );
   return {
     selected: list(selected, 'SELECT list'),
-    having: having.map((condition) =>
-      overGroups(condition, grouping, ({ name }) => unknownColumn(name, 'having clause')),
-    ),
+    having: having.map((condition) => lift(condition, ({ name }) => unknownColumn(name, 'having clause'))),
+    qualify: list(qualify, 'QUALIFY clause'),
     order: list(order, 'ORDER BY clause'),
   };
+}
+
+/** The groups of the rows, if the query has any, and its results as expressions over those. */
+export function grouped(
+  rows: Plan,
+  results: Results,
+  scope: QueryScope,
+  hasGroupBy: boolean,
+): { readonly plan: Plan; readonly results: Results } {
+  const { aggregation, deferred, sets } = scope;
+  const input = deferred.provide(rows, aggregation.reads);
+  const loneValues = hasGroupBy ? undefined : aggregation.loneValues;
+  if (loneValues) return { plan: project(input, loneValues), results };
+  const expanded = sets ? sets.expand(input) : input;
+  const lifted = overGroups(results, rows, scope);
+  const groups = aggregation.over(expanded);
+  return { plan: sets ? sets.withTotals(groups) : groups, results: lifted };
 }

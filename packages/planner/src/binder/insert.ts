@@ -1,10 +1,15 @@
-import { type Expression, type Literal, QuernError, type TableColumn } from '@quern/core';
-import type { Insert, Select, ValueNode } from '@quern/sql';
-import { type BoundStatement, ColumnFactory, type Plan } from '../logical-plan.ts';
+import { type Expression, type Literal, type TableColumn, withNullable } from '@quern/core';
+import { assignTo } from '@quern/functions';
+import { hasSubquery, type Insert, type Select, selectOf, type ValueNode } from '@quern/sql';
+import type { BoundStatement, Plan } from '../logical-plan.ts';
 import { type BindContext, findTable, forWriting } from './context.ts';
+import { type Environment, environmentOf, type Relation } from './environment.ts';
 import { bindConstant, evaluate, isNumber } from './expression.ts';
 import { LiteralColumn } from './literal-column.ts';
-import { bindQuery } from './select.ts';
+import { Outputs } from './outputs.ts';
+import { countMismatch } from './row-list.ts';
+import { bindQuery, bindSelect } from './select.ts';
+import { branchOf } from './set-operations.ts';
 import { columnsNamed, defaultOf, storedRow } from './stored-values.ts';
 
 type Rows = readonly (readonly ValueNode[])[];
@@ -14,9 +19,6 @@ interface Input {
   readonly plan: Plan;
   readonly values: readonly Expression[];
 }
-
-const countMismatch = (row: number): QuernError =>
-  new QuernError('valueCountMismatch', `Column count doesn't match value count at row ${row + 1}`);
 
 function bindCells(rows: Rows, position: number, target: TableColumn, context: BindContext): LiteralColumn {
   const cells = new LiteralColumn(rows.length);
@@ -34,10 +36,11 @@ function bindCells(rows: Rows, position: number, target: TableColumn, context: B
   return cells;
 }
 
-function bindValues(rows: Rows, targets: readonly TableColumn[], context: BindContext): Input {
-  const mismatch = rows.findIndex((row) => row.length !== targets.length);
-  if (mismatch >= 0) throw countMismatch(mismatch);
-  const factory = new ColumnFactory();
+function bindConstantRows(
+  rows: Rows,
+  targets: readonly TableColumn[],
+  { context, statement: { factory } }: Environment,
+): Input {
   const bound = targets.map((target, position) =>
     bindCells(rows, position, target, context).finish(target.name, target.type, factory),
   );
@@ -46,6 +49,42 @@ function bindValues(rows: Rows, targets: readonly TableColumn[], context: BindCo
     plan: { kind: 'values', columns: bound.flatMap(({ columns }) => columns), chunk },
     values: bound.map(({ value }) => value),
   };
+}
+
+/** The values as columns of the plan. */
+function relationOf({ plan, values }: Input, { statement }: Environment): Relation {
+  const outputs = new Outputs(statement.factory);
+  const columns = values.map((value) => ({ name: 'value', column: outputs.columnFor(value, 'value') }));
+  return { plan: outputs.over(plan), columns };
+}
+
+function bindComputedRow(row: Rows[number], targets: readonly TableColumn[], environment: Environment): Input {
+  const nodes = row.map((node) => (node.kind === 'default' ? ({ kind: 'null' } as const) : node));
+  const { plan, columns } = bindSelect(selectOf(nodes), environment, true);
+  const values = row.map(({ kind }, position) =>
+    kind === 'default' ? defaultOf(targets[position], environment.context.session) : columns[position].column,
+  );
+  return { plan, values };
+}
+
+const isComputed = (node: ValueNode): boolean =>
+  node.kind !== 'number' && node.kind !== 'string' && node.kind !== 'default' && hasSubquery(node);
+
+/** Each row that has a subquery is a query of its own. Its values go straight to the targets' types, as literals do. */
+function bindValues(rows: Rows, targets: readonly TableColumn[], context: BindContext): Input {
+  const mismatch = rows.findIndex((row) => row.length !== targets.length);
+  if (mismatch >= 0) throw countMismatch(mismatch);
+  const environment = environmentOf(context);
+  const { constant, computed } = Object.groupBy(rows, (row) => (row.some(isComputed) ? 'computed' : 'constant'));
+  if (!computed) return bindConstantRows(rows, targets, environment);
+  const inputs = computed.map((row) => bindComputedRow(row, targets, environment));
+  if (constant) inputs.push(bindConstantRows(constant, targets, environment));
+  const { statement } = environment;
+  const columns = targets.map(({ name, type }) =>
+    statement.factory.create(name, withNullable(type.kind === 'datetime' ? { ...type, timestamp: false } : type, true)),
+  );
+  const branches = inputs.map((input) => branchOf(relationOf(input, environment), columns, assignTo, environment));
+  return { plan: statement.withShares({ kind: 'union', columns, branches }), values: columns };
 }
 
 function bindSelected(select: Select, targets: readonly TableColumn[], context: BindContext): Input {

@@ -3,7 +3,15 @@ import { QuernError } from '@quern/core';
 import type { ColumnNode } from '@quern/sql';
 
 /** As MySQL's messages call each. */
-export type Clause = 'field list' | 'where clause' | 'group statement' | 'having clause' | 'order clause';
+export type Clause =
+  | 'field list'
+  | 'from clause'
+  | 'on clause'
+  | 'qualify clause'
+  | 'where clause'
+  | 'group statement'
+  | 'having clause'
+  | 'order clause';
 
 /** In a table or a select list. */
 export const MAX_COLUMNS = 4096;
@@ -31,8 +39,11 @@ export const nameKey = (name: string): string => name.toLowerCase();
 export const writtenName = ({ database, table, name }: Omit<ColumnNode, 'kind'>): string =>
   [database, table, name].filter((part) => part !== undefined).join('.');
 
-export const unknownColumn = (name: string, clause: Clause): QuernError =>
-  new QuernError('unknownColumn', `Unknown column '${name}' in '${clause}'`);
+export const unknownColumn = (name: string, clause: Clause, hint = ''): QuernError =>
+  new QuernError('unknownColumn', `Unknown column '${name}' in '${clause}'${hint}`);
+
+export const ambiguousColumn = (node: ColumnNode, clause: Clause): QuernError =>
+  new QuernError('ambiguousColumn', `Column '${writtenName(node)}' in ${clause} is ambiguous`);
 
 const indexes = new WeakMap<object, ReadonlyMap<string, number>>();
 

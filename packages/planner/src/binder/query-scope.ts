@@ -1,185 +1,213 @@
 // What a name means in each clause of a SELECT. MySQL's rules differ, which shows where an alias hides a column:
 //
-//   select list, WHERE          the table's columns
-//   GROUP BY, inside aggregates the table's columns, then aliases
+//   select list, WHERE          the tables' columns
+//   GROUP BY, inside aggregates the tables' columns, then aliases
 //   HAVING                      grouped columns, then the select list
-//   ORDER BY                    the select list for a bare name; in an expression, the table's columns first
-import { type Column, type Computed, type Expression, expressionKey, notSupported, QuernError } from '@quern/core';
-import { type AggregateFunction, isVolatile } from '@quern/functions';
-import {
-  type ColumnNode,
-  type ExpressionNode,
-  type FunctionNode,
-  type KeyNode,
-  MAX_NESTING,
-  nestingTooDeep,
-  type Select,
-  type SelectItem,
-} from '@quern/sql';
-import type { ColumnFactory } from '../logical-plan.ts';
-import type { Aggregation } from './aggregation.ts';
-import type { BindContext } from './context.ts';
-import { ExpressionBinder, misplacedAggregate, type Scope } from './expression.ts';
-import { type Clause, MAX_COLUMNS, nameKey, tooManyColumns, unknownColumn, writtenName } from './names.ts';
-import type { Field, Source } from './source.ts';
+//   QUALIFY, inside windows     the tables' columns, then aliases
+//   ORDER BY                    the select list for a bare name; in an expression, the tables' columns first
+//
+// A name that none of these has is sought in the enclosing queries.
+import { type Expression, expressionKey, QuernError, withNullable } from '@quern/core';
+import { findAggregate, isVolatile } from '@quern/functions';
+import type { ColumnNode, ExpressionNode, FunctionNode, GroupBy, KeyNode, SelectBlock } from '@quern/sql';
+import { asNullable } from '../nodes.ts';
+import { Aggregation } from './aggregation.ts';
+import { checkArgumentCount } from './calls.ts';
+import type { Resolve } from './correlation.ts';
+import type { Environment } from './environment.ts';
+import { type ExpressionBinder, misplacedAggregate } from './expression.ts';
+import { GroupingSets } from './grouping-sets.ts';
+import type { Clause } from './names.ts';
+import { Outputs } from './outputs.ts';
+import { conditionsOf, RowScope } from './row-scope.ts';
+import { type Item, referenceTo, SelectList } from './select-list.ts';
+import { type Field, type Namespace, onlyField, withNulls } from './source.ts';
+import { Windows } from './windows.ts';
 
-export interface Item extends Field {
-  /** For a volatile expression, the column that keeps its value, so that HAVING and ORDER BY see the same one. */
-  readonly kept?: Column;
-}
+export class QueryScope extends RowScope {
+  readonly list: SelectList;
+  readonly aggregation: Aggregation;
+  readonly windows: Windows;
+  sets: GroupingSets | undefined;
+  private readonly hasSets: boolean;
+  /** The tables' columns outside aggregates, where a grouping set may make any of them NULL. */
+  private readonly groupedNames: Namespace;
 
-const referenceTo = (item: Item): Expression => item.kept ?? item.expression;
-
-export const volatileOperandOfGroup = (): QuernError =>
-  notSupported('a random operand of CASE or BETWEEN that is computed for each group');
-
-type Resolve = (node: ColumnNode) => Expression | undefined;
-
-export class QueryScope {
-  readonly items: Item[] = [];
-  /** Volatile operands that are read more than once, each computed from the source's rows and those before it. */
-  readonly operands: Computed[] = [];
-  private readonly itemsByName = new Map<string, Item[]>();
-  private readonly context: BindContext;
-  private readonly factory: ColumnFactory;
-  private readonly source: Source;
-  private readonly aggregation: Aggregation;
-
-  constructor(context: BindContext, factory: ColumnFactory, source: Source, aggregation: Aggregation) {
-    this.context = context;
-    this.factory = factory;
-    this.source = source;
-    this.aggregation = aggregation;
+  constructor(block: SelectBlock, environment: Environment, names: Namespace) {
+    super(environment, names);
+    this.hasSets = block.groupBy?.kind === 'sets';
+    this.groupedNames = this.hasSets ? withNulls(names) : names;
+    this.aggregation = new Aggregation(environment.statement.factory, this.deferred, this.hasSets);
+    this.windows = new Windows(environment, this.deferred, block.windows, () => this.newOutputs());
+    const clause = 'field list';
+    const resolve = this.resolver(clause, this.groupedNames);
+    const inner: Resolve = (node) => resolve(node) ?? this.reference(this.list.findEarlier(node, clause));
+    const binder = this.resultBinder(clause, resolve, this.resolver(clause), inner);
+    this.list = new SelectList(block.items, this.groupedNames, ({ name, expression }) =>
+      this.bindItem(name, expression, binder),
+    );
   }
 
-  addItems(selected: readonly SelectItem[]): void {
-    const binder = this.binder('field list', this.tableColumn, this.tableColumn);
-    for (const item of selected) {
-      if (item.kind === 'star') {
-        for (const field of this.source.all(item)) this.addItem(field);
-      } else {
-        const origin = item.expression.kind === 'column' ? this.source.find(item.expression)?.origin : undefined;
-        this.addItem({ name: item.name, expression: binder.bind(item.expression), origin });
-      }
-    }
-  }
-
-  where(node: ExpressionNode): Expression {
-    return this.binder('where clause', this.tableColumn).bind(node, true);
+  newOutputs(): Outputs {
+    return new Outputs(this.environment.statement.factory, this.outerColumns);
   }
 
   /** ALL leaves constants out, so that a label beside aggregates still gives one row where there is no input. */
-  groupKeys(keys: Select['groupBy']): Field[] {
-    if (keys !== 'all') return keys.map((key) => this.groupKey(key));
-    return this.items.filter(
-      ({ expression }) => expression.kind !== 'literal' && !this.aggregation.readsAggregate(expression),
+  addGroupKeys(groupBy: Exclude<GroupBy, { kind: 'sets' }>): void {
+    const keys =
+      groupBy.kind === 'keys'
+        ? groupBy.keys.map((key) => this.groupKey(key))
+        : this.list.items.filter(({ expression }) => expression.kind !== 'literal' && this.isOfOneRow(expression));
+    for (const { name, expression } of keys) this.aggregation.addKey(expression, name);
+  }
+
+  addGroupingSets({ sets, withRollup }: Extract<GroupBy, { kind: 'sets' }>): void {
+    const bound = new Map<KeyNode, Field>();
+    const keyOf = (node: KeyNode): Field => {
+      const field = bound.get(node) ?? this.groupKey(node);
+      bound.set(node, field);
+      return field;
+    };
+    const fields = sets.map((keys) => keys.map(keyOf));
+    this.sets = new GroupingSets(fields, withRollup, this.environment, this.aggregation, this.deferred);
+  }
+
+  having(node: ExpressionNode): Expression[] {
+    const clause = 'having clause';
+    const resolve: Resolve = (column) => {
+      const fields = this.groupedNames.find(column);
+      const key = onlyField(
+        fields.filter(({ expression }) => this.aggregation.hasKey(expression)),
+        column,
+        clause,
+      );
+      if (key) return key.expression;
+      const item = this.list.find(column, clause);
+      if (item && this.windows.isReadBy(item.expression))
+        throw new QuernError(
+          'misplacedWindow',
+          `You cannot use the alias '${item.name}' of a window function in HAVING.`,
+        );
+      if (item) return referenceTo(item);
+      // With GROUP BY it may be part of a key, which is checked once the whole condition is known.
+      const own = onlyField(fields, column, clause)?.expression;
+      return own && (this.aggregation.hasKeys || this.isSelected(own)) ? own : undefined;
+    };
+    return conditionsOf(node, this.resultBinder(clause, resolve, this.aggregatedColumn(clause), resolve, false));
+  }
+
+  qualify(node: ExpressionNode): Expression[] {
+    return conditionsOf(node, this.lateBinder('qualify clause'));
+  }
+
+  orderKey(node: KeyNode): Expression {
+    const clause = 'order clause';
+    if (node.kind === 'position') return referenceTo(this.list.at(node.position, clause));
+    const bareName = node.kind === 'column' ? this.reference(this.list.find(node, clause)) : undefined;
+    return bareName ?? this.lateBinder(clause).bind(node);
+  }
+
+  protected override candidates(node: ColumnNode): string[] {
+    return [...super.candidates(node), ...(node.table === undefined ? this.list.items.map(({ name }) => name) : [])];
+  }
+
+  private bindItem(name: string, node: ExpressionNode, binder: ExpressionBinder): Item {
+    const { deferred } = this;
+    const expression = binder.bind(node);
+    const origin = node.kind === 'column' ? this.names.find(node)[0]?.origin : undefined;
+    const isKeyOfSet = this.hasSets && !this.sets;
+    if (isKeyOfSet && (expression.kind === 'literal' || isVolatile(expression)))
+      return { name, expression: asNullable(deferred.evaluateOnce(expression, name)) };
+    return {
+      name,
+      expression,
+      origin,
+      kept: isVolatile(expression) ? deferred.evaluateOnce(expression, name) : undefined,
+    };
+  }
+
+  private reference(item: Item | undefined): Expression | undefined {
+    return item && referenceTo(item);
+  }
+
+  private isSelected(column: Expression): boolean {
+    return this.list.items.some(
+      ({ expression }) => expression.kind === column.kind && expressionKey(expression) === expressionKey(column),
     );
+  }
+
+  private isOfOneRow(expression: Expression): boolean {
+    return !this.aggregation.isReadBy(expression) && !this.windows.isReadBy(expression);
+  }
+
+  /** The select list also settles a name that several tables have. */
+  private columnOrItem(node: ColumnNode, clause: Clause, names: Namespace): Item | undefined {
+    const fields = names.find(node);
+    return (fields.length === 1 ? fields[0] : this.list.find(node, clause)) ?? onlyField(fields, node, clause);
   }
 
   private groupKey(node: KeyNode): Field {
     const clause = 'group statement';
     const groupable = (item: Item | undefined): Expression | undefined => {
-      if (!item || !this.aggregation.readsAggregate(item.expression)) return item?.expression;
+      if (!item || this.isOfOneRow(item.expression)) return item?.expression;
       throw new QuernError('cannotGroupOn', `Can't group on '${item.name}'`);
     };
     if (node.kind === 'position') {
-      const item = this.itemAt(node.position, clause);
+      const item = this.list.at(node.position, clause);
       groupable(item);
       return item;
     }
-    const resolve: Resolve = (column) => this.tableColumn(column) ?? groupable(this.findItem(column, clause));
+    const resolve: Resolve = (column) => groupable(this.columnOrItem(column, clause, this.groupedNames));
     return { name: node.kind === 'column' ? node.name : 'key', expression: this.binder(clause, resolve).bind(node) };
   }
 
-  having(node: ExpressionNode): Expression {
-    const clause = 'having clause';
-    const resolve: Resolve = (column) => {
-      const own = this.tableColumn(column);
-      if (own && this.aggregation.hasKey(own)) return own;
-      const item = this.findItem(column, clause);
-      if (item) return referenceTo(item);
-      // With GROUP BY it may be part of a key, which is checked once the whole condition is known.
-      return this.aggregation.hasKeys || this.items.some(({ expression }) => expression === own) ? own : undefined;
-    };
-    return this.binder(clause, resolve, this.aggregatedColumn(clause)).bind(node, true);
-  }
-
-  orderKey(node: KeyNode): Expression {
-    const clause = 'order clause';
-    if (node.kind === 'position') return referenceTo(this.itemAt(node.position, clause));
-    const selected: Resolve = (column) => {
-      const item = this.findItem(column, clause);
-      return item && referenceTo(item);
-    };
-    const resolve: Resolve = (column) => this.tableColumn(column) ?? selected(column);
-    const bareName = node.kind === 'column' ? selected(node) : undefined;
-    return bareName ?? this.binder(clause, resolve, this.aggregatedColumn(clause)).bind(node);
-  }
-
-  private readonly tableColumn: Resolve = (node) => this.source.find(node)?.expression;
-
   private aggregatedColumn(clause: Clause): Resolve {
     return (node) => {
-      const expression = this.tableColumn(node) ?? this.findItem(node, clause)?.expression;
-      if (expression && this.aggregation.readsAggregate(expression)) throw misplacedAggregate();
+      const expression = this.columnOrItem(node, clause, this.names)?.expression;
+      if (expression && !this.isOfOneRow(expression)) throw misplacedAggregate();
       return expression;
     };
   }
 
-  private addItem(field: Field): void {
-    if (this.items.length === MAX_COLUMNS) throw tooManyColumns();
-    const { name, expression } = field;
-    const item = {
-      ...field,
-      kept: isVolatile(expression) ? this.factory.create(name, expression.type) : undefined,
-    };
-    this.items.push(item);
-    const namesakes = this.itemsByName.get(nameKey(name));
-    if (namesakes) namesakes.push(item);
-    else this.itemsByName.set(nameKey(name), [item]);
+  private lateBinder(clause: Clause): ExpressionBinder {
+    const resolve: Resolve = (node) => this.reference(this.columnOrItem(node, clause, this.groupedNames));
+    return this.resultBinder(clause, resolve, this.aggregatedColumn(clause), resolve);
   }
 
-  private itemAt(position: number, clause: Clause): Item {
-    if (position < 1 || position > this.items.length) throw unknownColumn(String(position), clause);
-    return this.items[position - 1];
+  private bindAggregate(node: FunctionNode, binder: ExpressionBinder): Expression {
+    const declaration = findAggregate(node.name);
+    if (!declaration) throw new Error(`${node.name} is not an aggregate`);
+    checkArgumentCount(node, declaration.arity);
+    const args = node.args.map((argument) => binder.bind(argument));
+    const orderBy = node.orderBy?.map(({ key, descending }) => ({ expression: binder.bind(key), descending }));
+    return this.aggregation.addCall(
+      declaration,
+      args,
+      { distinct: node.distinct, orderBy },
+      this.environment.context.session,
+    );
   }
 
-  private findItem(node: ColumnNode, clause: Clause): Item | undefined {
-    const namesakes = node.table === undefined ? this.itemsByName.get(nameKey(node.name)) : undefined;
-    if (!namesakes) return undefined;
-    const key = expressionKey(referenceTo(namesakes[0]));
-    if (namesakes.every((item) => expressionKey(referenceTo(item)) === key)) return namesakes[0];
-    throw new QuernError('ambiguousColumn', `Column '${node.name}' in ${clause} is ambiguous`);
-  }
-
-  private evaluateOnce(expression: Expression): Column {
-    if (this.aggregation.readsAggregate(expression)) throw volatileOperandOfGroup();
-    // Each becomes a projection of its own, and plans are walked by recursion.
-    if (this.operands.length === MAX_NESTING) throw nestingTooDeep();
-    const column = this.factory.create('operand', expression.type);
-    this.operands.push({ column, expression });
-    return column;
-  }
-
-  /** Aggregates are allowed where there is a way to resolve the names inside them. */
-  private binder(clause: Clause, resolve: Resolve, resolveAggregated?: Resolve): ExpressionBinder {
-    const scope: Scope = {
-      column(node) {
-        const expression = resolve(node);
-        if (!expression) throw unknownColumn(writtenName(node), clause);
-        return expression;
-      },
-      evaluateOnce: (expression) => this.evaluateOnce(expression),
-    };
-    if (!resolveAggregated) return new ExpressionBinder(this.context, scope);
-    const inner = this.binder(clause, resolveAggregated);
-    const aggregate = (declaration: AggregateFunction, { args, distinct }: FunctionNode): Expression =>
-      this.aggregation.addCall(
-        declaration,
-        args.map((node) => inner.bind(node)),
-        distinct,
-        this.context.session,
-      );
-    return new ExpressionBinder(this.context, { ...scope, aggregate });
+  /** For a clause that is computed after grouping. `inner` resolves the names in its subqueries and windows. */
+  private resultBinder(
+    clause: Clause,
+    resolve: Resolve,
+    aggregated: Resolve,
+    inner: Resolve,
+    hasWindows = true,
+  ): ExpressionBinder {
+    const bindOperand = (node: ExpressionNode): Expression =>
+      this.resultBinder(clause, inner, aggregated, inner, false).bind(node);
+    const retype = (expression: Expression): Expression =>
+      expression.kind === 'call' && this.aggregation.hasKey(expression)
+        ? { ...expression, type: withNullable(expression.type, true) }
+        : expression;
+    return this.binder(clause, resolve, {
+      inner,
+      aggregates: { resolve: aggregated, bind: (node) => this.bindAggregate(node, this.binder(clause, aggregated)) },
+      grouping: ({ args }) => this.sets?.grouping(args.map(bindOperand)),
+      window: hasWindows ? (node) => this.windows.bind(node, bindOperand) : undefined,
+      retype: this.hasSets ? retype : undefined,
+    });
   }
 }

@@ -1,137 +1,68 @@
-// Builds a query's plan, one clause over another: FROM, WHERE, GROUP BY, HAVING, DISTINCT, ORDER BY, LIMIT.
-import { type Column, type Computed, type Expression, QuernError, type SortKey } from '@quern/core';
-import { asCondition, carried } from '@quern/functions';
-import type { Select, TableReference } from '@quern/sql';
-import { type BoundStatement, ColumnFactory, type Plan } from '../logical-plan.ts';
-import { Aggregation } from './aggregation.ts';
-import { type CommonTables, findCommonTable, NO_COMMON_TABLES, visibleIn } from './common-tables.ts';
-import { type BindContext, findTable } from './context.ts';
-import { fold } from './folding.ts';
-import { type Results, resultsOverGroups } from './grouping.ts';
-import { Outputs, projected } from './outputs.ts';
-import { type Item, QueryScope } from './query-scope.ts';
-import { derivedSource, functionSource, oneRow, type Source, tableSource } from './source.ts';
+// A whole query: its WITH clause, its body, and the ORDER BY and LIMIT of that.
+import { QuernError } from '@quern/core';
+import { findAggregate } from '@quern/functions';
+import { type Compound, partsOf, type Select, type SelectBlock } from '@quern/sql';
+import type { BoundStatement } from '../logical-plan.ts';
+import { bindBlock } from './block.ts';
+import { withCommonTables } from './common-tables.ts';
+import type { BindContext } from './context.ts';
+import { deeper, type Environment, environmentOf, type Relation } from './environment.ts';
+import { bindFrom } from './from.ts';
+import { bindRowList } from './row-list.ts';
+import { combine } from './set-operations.ts';
+import { oneRow, resultSource } from './source.ts';
 
-type BoundQuery = Extract<BoundStatement, { kind: 'query' }>;
+const ALL_COLUMNS: SelectBlock = { kind: 'block', distinct: false, items: [{ kind: 'star' }] };
 
-/** A query's plan so far, and what remains to be computed from its rows. */
-interface Stage extends Omit<Results, 'having'> {
-  readonly plan: Plan;
-}
-
-function conjuncts(expression: Expression): Expression[] {
-  const condition = fold(asCondition(expression));
-  if (condition.kind === 'literal' && condition.value === 1n) return [];
-  return condition.kind === 'call' && condition.name === 'and' ? condition.args.flatMap(conjuncts) : [condition];
-}
-
-const filtered = (input: Plan, conditions: readonly Expression[]): Plan =>
-  conditions.length === 0 ? input : { kind: 'filter', input, conditions };
-
-function bindFrom(
-  from: TableReference | undefined,
-  context: BindContext,
-  factory: ColumnFactory,
-  visible: CommonTables,
-): Source {
-  switch (from?.kind) {
-    case undefined:
-      return oneRow();
-    case 'table': {
-      const common = findCommonTable(from.table, visible);
-      if (!common) return tableSource(findTable(from.table, context), from.alias, context, factory);
-      const { name, select, columnNames } = common.table;
-      return derivedSource(bindSelect(select, context, factory, common.visible), from.alias ?? name, columnNames);
-    }
-    case 'function':
-      return functionSource(from, context, factory);
-    case 'derived':
-      return derivedSource(bindSelect(from.select, context, factory, visible), from.alias, from.columnNames);
-  }
-}
-
-function withHaving(input: Plan, { selected, having, order }: Results, items: readonly Item[]): Stage {
-  const volatile = items.flatMap(({ kept }, index): Computed[] =>
-    kept ? [{ column: kept, expression: selected[index] }] : [],
-  );
-  return {
-    plan: filtered(projected(input, volatile), having.flatMap(conjuncts)),
-    selected: items.map(({ kept }, index) => kept ?? selected[index]),
-    order,
-  };
-}
-
-function notInDistinct({ name }: Column, index: number): never {
-  const problem = `Expression #${index + 1} of ORDER BY clause references column '${name}' which is not in SELECT list`;
-  throw new QuernError('orderNotInDistinct', `${problem}; this is incompatible with DISTINCT`);
-}
-
-function withDistinct(stage: Stage, items: readonly Item[], factory: ColumnFactory): Stage {
-  const distinct = new Aggregation(factory);
-  const selected = stage.selected.map((expression, index) => distinct.addKey(expression, items[index].name));
-  const order = stage.order.map((expression, index) =>
-    distinct.lift(expression, (column) => notInDistinct(column, index)),
-  );
-  return { plan: distinct.over(stage.plan), selected, order };
-}
-
-function withOrderAndLimit(
-  stage: Stage,
-  { orderBy, limit }: Select,
-  items: readonly Item[],
-  factory: ColumnFactory,
-): BoundQuery {
-  const outputs = new Outputs(factory);
-  const columns = items.map(({ name, origin }, index) => ({
-    name,
-    origin,
-    column: outputs.columnFor(stage.selected[index], name),
+function bindCompound({ first, rest }: Compound, environment: Environment): Relation {
+  const relation = bindSelect(first, environment);
+  const operations = rest.map(({ operator, all, operand }) => ({
+    operator,
+    all,
+    relation: bindSelect(operand, environment),
   }));
-  const keys = stage.order.flatMap((expression, index): SortKey[] =>
-    expression.kind === 'literal'
-      ? []
-      : [{ column: outputs.columnFor(expression, 'order'), descending: orderBy[index].descending }],
-  );
-  const rows = outputs.over(stage.plan);
-  const sorted: Plan = keys.length > 0 ? { kind: 'sort', input: rows, keys } : rows;
-  return { kind: 'query', plan: limit ? { kind: 'limit', input: sorted, ...limit } : sorted, columns };
+  return combine(relation, operations, environment);
 }
 
-function bindSelect(
-  select: Select,
-  context: BindContext,
-  factory: ColumnFactory,
-  outer: CommonTables,
-  isStored = false,
-): BoundQuery {
-  const source = bindFrom(select.from, context, factory, visibleIn(select, outer));
-  const aggregation = new Aggregation(factory);
-  const scope = new QueryScope(context, factory, source, aggregation);
-  const { items } = scope;
-  scope.addItems(select.items);
-  const where = select.where ? conjuncts(scope.where(select.where)) : [];
-  for (const { name, expression } of scope.groupKeys(select.groupBy)) aggregation.addKey(expression, name);
-  let results: Results = {
-    selected: items.map(({ expression, kept }) =>
-      isStored && !kept && !select.distinct ? carried(expression) : expression,
-    ),
-    having: select.having ? [scope.having(select.having)] : [],
-    order: select.orderBy.map(({ key }) => scope.orderKey(key)),
-  };
-  let plan = filtered(
-    scope.operands.reduce((input, operand) => projected(input, [operand]), source.plan),
-    where,
+/** Applies the query's ORDER BY and LIMIT to the rows of a body that is not one SELECT. They see only its results. */
+export function bindSorted(relation: Relation, select: Select, environment: Environment): Relation {
+  if (select.orderBy.length === 0 && !select.limit) return relation;
+  const aggregated = select.orderBy.findIndex(
+    ({ key }) =>
+      key.kind !== 'position' && partsOf(key).some((part) => part.kind === 'function' && findAggregate(part.name)),
   );
-  const loneValues = select.groupBy === 'all' ? undefined : aggregation.loneValues;
-  if (loneValues) plan = projected(plan, loneValues);
-  else {
-    results = resultsOverGroups(results, { aggregation, scope, where, session: context.session });
-    plan = aggregation.over(plan);
+  if (aggregated >= 0) {
+    const problem = `Expression #${aggregated + 1} of ORDER BY contains aggregate function and applies to a set operation`;
+    throw new QuernError('aggregateInSetOrder', problem);
   }
-  const stage = withHaving(plan, results, items);
-  return withOrderAndLimit(select.distinct ? withDistinct(stage, items, factory) : stage, select, items, factory);
+  return bindBlock(ALL_COLUMNS, select, resultSource(relation), environment, false);
+}
+
+export function bindSelect(select: Select, outer: Environment, isStored = false): Relation {
+  const environment = withCommonTables(select.commonTables ?? [], deeper(outer, 1));
+  const { body } = select;
+  switch (body.kind) {
+    case 'block': {
+      if (!body.from) environment.statement.countTable();
+      const source = body.from ? bindFrom(body.from, environment, environment.outer) : oneRow();
+      return bindBlock(body, select, source, environment, isStored);
+    }
+    case 'compound':
+      return bindSorted(bindCompound(body, environment), select, environment);
+    case 'rows':
+      return bindSorted(bindRowList(body, environment), select, environment);
+    case 'select':
+      return bindSorted(bindSelect(body, environment), select, environment);
+  }
 }
 
 /** Where the rows are stored and not shown, a quotient keeps all the digits that it carries. */
-export const bindQuery = (select: Select, context: BindContext, isStored = false): BoundQuery =>
-  bindSelect(select, context, new ColumnFactory(), NO_COMMON_TABLES, isStored);
+export function bindQuery(
+  select: Select,
+  context: BindContext,
+  isStored = false,
+): Extract<BoundStatement, { kind: 'query' }> {
+  const environment = environmentOf(context);
+  const { plan, columns } = bindSelect(select, environment, isStored);
+  return { kind: 'query', plan: environment.statement.withShares(plan), columns };
+}

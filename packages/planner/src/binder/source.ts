@@ -1,10 +1,12 @@
 // What a FROM clause offers to the rest of its query.
 import { BIGINT, type Expression, QuernError, type StoredColumn, type Table } from '@quern/core';
-import type { ColumnNode, TableReference } from '@quern/sql';
+import type { ColumnNode, TableFunction } from '@quern/sql';
 import type { ColumnFactory, Plan, ResultColumn } from '../logical-plan.ts';
 import type { BindContext } from './context.ts';
+import type { Relation } from './environment.ts';
 import { bindConstant } from './expression.ts';
-import { nameKey, positionsOf, writtenName } from './names.ts';
+import { ambiguousColumn, type Clause, nameKey, positionsOf } from './names.ts';
+import { nullableThroughout } from './nullability.ts';
 import { inSessionTime } from './stored-values.ts';
 
 /** A column under the name by which a query knows it. */
@@ -14,64 +16,78 @@ export interface Field {
   readonly origin?: ResultColumn['origin'];
 }
 
-interface Qualifier {
+export interface Qualifier {
   readonly database?: string;
   readonly table?: string;
 }
 
-export class Source {
-  readonly plan: Plan;
-  private readonly qualifier: Qualifier;
-  private readonly positions: ReadonlyMap<string, number>;
-  private readonly createField: (position: number) => Field;
-  private readonly fields = new Map<number, Field>();
-
-  /** A field is created when it is first named, so a query pays nothing for the other columns of a wide table. */
-  constructor(
-    plan: Plan,
-    qualifier: Qualifier,
-    columns: readonly { readonly name: string }[],
-    createField: (position: number) => Field,
-  ) {
-    this.plan = plan;
-    this.qualifier = qualifier;
-    this.positions = positionsOf(columns);
-    this.createField = createField;
-  }
-
-  find(node: ColumnNode): Field | undefined {
-    const position = this.positions.get(nameKey(node.name));
-    return position !== undefined && this.isNamed(node) ? this.fieldAt(position) : undefined;
-  }
-
+export interface Namespace {
+  readonly tables: readonly Qualifier[];
+  /** All that the name may mean. */
+  find(node: ColumnNode): Field[];
   /** What `*` or `table.*` stands for. */
-  all(star: Qualifier): Field[] {
-    if (star.table !== undefined && !this.isNamed(star)) {
-      const name = writtenName({ database: star.database, name: star.table });
-      throw new QuernError('cannotDropTable', `Unknown table '${name}'`);
-    }
-    if (this.positions.size === 0) throw new QuernError('noTablesUsed', 'No tables used');
-    return Array.from(this.positions.values(), (position) => this.fieldAt(position));
-  }
+  all(star: Qualifier): Field[];
+}
 
-  private isNamed({ database, table }: Qualifier): boolean {
-    const own = this.qualifier;
-    return (table === undefined || table === own.table) && (database === undefined || database === own.database);
-  }
+export interface Source {
+  readonly plan: Plan;
+  readonly names: Namespace;
+}
 
-  private fieldAt(position: number): Field {
-    const field = this.fields.get(position) ?? this.createField(position);
-    this.fields.set(position, field);
+export function onlyField(fields: readonly Field[], node: ColumnNode, clause: Clause): Field | undefined {
+  if (fields.length > 1) throw ambiguousColumn(node, clause);
+  return fields[0];
+}
+
+const nullableField = (field: Field): Field => ({ ...field, expression: nullableThroughout(field.expression) });
+
+export const withNulls = (names: Namespace): Namespace => ({
+  tables: names.tables,
+  find: (node) => names.find(node).map(nullableField),
+  all: (star) => names.all(star).map(nullableField),
+});
+
+/** A field is created when it is first named, so a query pays nothing for the other columns of a wide table. */
+function tableNames(
+  own: Qualifier,
+  columns: readonly { readonly name: string }[],
+  createField: (position: number) => Field,
+): Namespace {
+  const positions = positionsOf(columns);
+  const fields = new Map<number, Field>();
+  const isNamed = ({ database, table }: Qualifier): boolean =>
+    (table === undefined || table === own.table) && (database === undefined || database === own.database);
+  const fieldAt = (position: number): Field => {
+    const field = fields.get(position) ?? createField(position);
+    fields.set(position, field);
     return field;
-  }
+  };
+  return {
+    tables: [own],
+    find(node) {
+      const position = isNamed(node) ? positions.get(nameKey(node.name)) : undefined;
+      return position === undefined ? [] : [fieldAt(position)];
+    },
+    all: (star) => (isNamed(star) ? Array.from(positions.values(), fieldAt) : []),
+  };
 }
 
-function sourceOfFields(plan: Plan, table: string | undefined, fields: readonly Field[]): Source {
-  return new Source(plan, { table }, fields, (position) => fields[position]);
+const fieldsOf = ({ columns }: Relation): Field[] =>
+  columns.map(({ name, column, origin }) => ({ name, expression: column, origin }));
+
+export function derivedSource(relation: Relation, qualifier: Qualifier): Source {
+  const fields = fieldsOf(relation);
+  return { plan: relation.plan, names: tableNames(qualifier, fields, (position) => fields[position]) };
 }
+
+/** The results of a query, whose names may repeat. Only a star reads them, and the other clauses read its items. */
+export const resultSource = (relation: Relation): Source => ({
+  plan: relation.plan,
+  names: { tables: [], find: () => [], all: ({ table }) => (table === undefined ? fieldsOf(relation) : []) },
+});
 
 export const oneRow = (): Source =>
-  sourceOfFields({ kind: 'values', columns: [], chunk: { rowCount: 1, columns: [] } }, undefined, []);
+  resultSource({ plan: { kind: 'values', columns: [], chunk: { rowCount: 1, columns: [] } }, columns: [] });
 
 export function tableSource(
   table: Table,
@@ -81,41 +97,28 @@ export function tableSource(
 ): Source {
   const columns: StoredColumn[] = [];
   const { database } = table;
-  return new Source(
-    { kind: 'scan', table, columns },
-    { database, table: alias ?? table.name },
-    table.columns,
-    (position) => {
-      const { id, name, type } = table.columns[position];
-      const column = factory.create(name, type);
-      columns.push({ column, storedId: id });
-      return {
-        name,
-        expression: inSessionTime(column, context.session),
-        origin: { database, table: table.name, name },
-      };
-    },
-  );
+  const names = tableNames({ database, table: alias ?? table.name }, table.columns, (position) => {
+    const { id, name, type } = table.columns[position];
+    const column = factory.create(name, type);
+    columns.push({ column, storedId: id });
+    return {
+      name,
+      expression: inSessionTime(column, context.session),
+      origin: { database, table: table.name, name },
+    };
+  });
+  return { plan: { kind: 'scan', table, columns }, names };
 }
 
-export function derivedSource(
-  { plan, columns }: { readonly plan: Plan; readonly columns: readonly ResultColumn[] },
-  alias: string | undefined,
-  columnNames: readonly string[] | undefined,
-): Source {
-  if (columnNames && columnNames.length !== columns.length) {
-    throw new QuernError('valueCountMismatch', "A derived table's column list and its SELECT differ in length");
-  }
-  const fields = columns.map(({ name, column, origin }, position) => ({
-    name: columnNames?.[position] ?? name,
-    expression: column,
-    origin,
-  }));
-  return sourceOfFields(plan, alias, fields);
+export function renamed(relation: Relation, names: readonly string[] | undefined): Relation {
+  if (!names) return relation;
+  if (names.length !== relation.columns.length)
+    throw new QuernError('columnListMismatch', 'A list of column names and its SELECT differ in length');
+  return { ...relation, columns: relation.columns.map((column, position) => ({ ...column, name: names[position] })) };
 }
 
 export function functionSource(
-  { name, args, alias }: Extract<TableReference, { kind: 'function' }>,
+  { name, args, alias }: TableFunction,
   context: BindContext,
   factory: ColumnFactory,
 ): Source {
@@ -127,5 +130,8 @@ export function functionSource(
     throw new QuernError('badArguments', 'Incorrect arguments to numbers: it takes a whole number from 0 to 2^53 - 1');
   }
   const column = factory.create('number', BIGINT);
-  return sourceOfFields({ kind: 'numbers', column, count }, alias ?? name, [{ name: 'number', expression: column }]);
+  return derivedSource(
+    { plan: { kind: 'numbers', column, count }, columns: [{ name: 'number', column }] },
+    { table: alias ?? name },
+  );
 }

@@ -1,0 +1,99 @@
+// Builds the plan of one SELECT, one clause over another: WHERE, GROUP BY, HAVING, windows, QUALIFY, DISTINCT, ORDER BY, LIMIT.
+import { type Column, type Expression, QuernError, type SortKey } from '@quern/core';
+import { carried, orderingKey } from '@quern/functions';
+import type { OrderItem, Select, SelectBlock } from '@quern/sql';
+import type { Plan } from '../logical-plan.ts';
+import { Aggregation } from './aggregation.ts';
+import type { Environment, Relation } from './environment.ts';
+import { fold } from './folding.ts';
+import { grouped, type Results } from './grouping.ts';
+import { QueryScope } from './query-scope.ts';
+import { referenceTo } from './select-list.ts';
+import type { Source } from './source.ts';
+
+/** A query's plan so far, and what remains to be computed from its rows. */
+interface Stage extends Pick<Results, 'selected' | 'order'> {
+  readonly plan: Plan;
+}
+
+function withConditions(input: Plan, { selected, having, qualify, order }: Results, scope: QueryScope): Stage {
+  const { deferred, windows } = scope;
+  // Every window sees the rows that HAVING leaves, even one that QUALIFY doesn't read.
+  const windowed = deferred.provide(deferred.filter(input, having), [...windows.columns.values()]);
+  return { plan: deferred.provide(deferred.filter(windowed, qualify), [...selected, ...order]), selected, order };
+}
+
+function notInDistinct({ name }: Column, index: number): never {
+  const problem = `Expression #${index + 1} of ORDER BY clause references column '${name}' which is not in SELECT list`;
+  throw new QuernError('orderNotInDistinct', `${problem}; this is incompatible with DISTINCT`);
+}
+
+function withDistinct(stage: Stage, scope: QueryScope, { statement }: Environment): Stage {
+  const distinct = new Aggregation(statement.factory, scope.deferred);
+  const selected = stage.selected.map((expression, index) => distinct.addKey(expression, scope.list.items[index].name));
+  const order = stage.order.map((expression, index) =>
+    distinct.lift(expression, (column) => (scope.outerColumns.has(column.id) ? column : notInDistinct(column, index))),
+  );
+  return { plan: distinct.over(stage.plan), selected, order };
+}
+
+function withOrderAndLimit(
+  stage: Stage,
+  orderBy: readonly OrderItem<Expression>[],
+  limit: Select['limit'],
+  scope: QueryScope,
+): Relation {
+  const outputs = scope.newOutputs();
+  const columns = scope.list.items.map(({ name, origin }, index) => ({
+    name,
+    origin,
+    column: outputs.columnFor(stage.selected[index], name),
+  }));
+  const keys = stage.order.flatMap((expression, index): SortKey[] =>
+    expression.kind === 'literal'
+      ? []
+      : [{ column: outputs.columnFor(fold(orderingKey(expression)), 'order'), descending: orderBy[index].descending }],
+  );
+  const rows = outputs.over(stage.plan);
+  const sorted: Plan = keys.length > 0 ? { kind: 'sort', input: rows, keys } : rows;
+  return { plan: limit ? { kind: 'limit', input: sorted, ...limit } : sorted, columns };
+}
+
+function bindOrder(block: SelectBlock, { orderBy }: Select, scope: QueryScope): OrderItem<Expression>[] {
+  const isRollup = block.groupBy?.kind === 'sets' && block.groupBy.withRollup;
+  if (isRollup && scope.sets && orderBy.length === 0 && !block.distinct) return scope.sets.rollupOrder();
+  return orderBy.map(({ key, descending }) => ({ key: scope.orderKey(key), descending }));
+}
+
+export function bindBlock(
+  block: SelectBlock,
+  select: Select,
+  source: Source,
+  environment: Environment,
+  isStored: boolean,
+): Relation {
+  const scope = new QueryScope(block, environment, source.names);
+  const { groupBy } = block;
+  // A key of a grouping set can be NULL whatever its type, so the select list has to know the keys.
+  if (groupBy?.kind === 'sets') scope.addGroupingSets(groupBy);
+  const items = scope.list.bindAll();
+  const where = block.where ? scope.conditions(block.where, 'where clause') : [];
+  if (groupBy && groupBy.kind !== 'sets') scope.addGroupKeys(groupBy);
+  const having = block.having ? scope.having(block.having) : [];
+  const qualify = block.qualify ? scope.qualify(block.qualify) : [];
+  const orderBy = bindOrder(block, select, scope);
+  const selected = items.map(referenceTo).map((value) => (isStored && !block.distinct ? carried(value) : value));
+  const { plan, results } = grouped(
+    scope.deferred.filter(source.plan, where),
+    { selected, having, qualify, order: orderBy.map(({ key }) => key) },
+    scope,
+    groupBy !== undefined,
+  );
+  const stage = withConditions(plan, results, scope);
+  return withOrderAndLimit(
+    block.distinct ? withDistinct(stage, scope, environment) : stage,
+    orderBy,
+    select.limit,
+    scope,
+  );
+}

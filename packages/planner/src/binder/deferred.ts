@@ -1,0 +1,91 @@
+// Columns that an expression needs from plan nodes of their own: subqueries, windows, and volatile values that are read
+// more than once. While names are bound it is not known whether such a node belongs before grouping or after it, so each
+// is added beneath the first node that reads it.
+import { type Column, columnsIn, type Expression } from '@quern/core';
+import { MAX_NESTING, nestingTooDeep } from '@quern/sql';
+import type { ColumnFactory, Plan } from '../logical-plan.ts';
+import { filter, project } from '../nodes.ts';
+
+export interface Step {
+  /** Replaced by expressions over the groups, where the step follows grouping. */
+  reads: Expression[];
+  attach(input: Plan, reads: readonly Expression[]): Plan;
+}
+
+export class Deferred {
+  private readonly factory: ColumnFactory;
+  private readonly steps = new Map<number, Step>();
+  private readonly attached = new Set<Step>();
+  private readonly lifted = new Set<Step>();
+  private operands = 0;
+
+  constructor(factory: ColumnFactory) {
+    this.factory = factory;
+  }
+
+  add(columns: readonly Column[], step: Step): void {
+    for (const { id } of columns) this.steps.set(id, step);
+  }
+
+  /** A column that keeps the expression's value for a row, however often it is read. */
+  evaluateOnce(expression: Expression, name = 'operand'): Column {
+    // Each becomes a projection of its own, and plans are walked by recursion.
+    if (++this.operands > MAX_NESTING) throw nestingTooDeep();
+    const column = this.factory.create(name, expression.type);
+    this.add([column], {
+      reads: [expression],
+      attach: (input, [value]) => project(input, [{ column, expression: value }]),
+    });
+    return column;
+  }
+
+  /** The steps that the expressions still need, each after those that it needs. */
+  stepsFor(expressions: readonly Expression[], found = new Set<Step>(), seen = new Set<Step>()): Set<Step> {
+    if (this.steps.size === 0) return found;
+    for (const id of columnsIn(expressions).keys()) {
+      const step = this.steps.get(id);
+      if (!step || seen.has(step) || this.attached.has(step)) continue;
+      this.stepsFor(step.reads, found, seen.add(step)).add(step);
+    }
+    return found;
+  }
+
+  /** Whether the expression reads such a column, by itself or through a step. */
+  reads(expression: Expression, accepts: (id: number) => boolean): boolean {
+    const indirect = [...this.stepsFor([expression])].flatMap(({ reads }) => reads);
+    return columnsIn([expression, ...indirect])
+      .keys()
+      .some(accepts);
+  }
+
+  attach(input: Plan, step: Step): Plan {
+    this.attached.add(step);
+    return step.attach(input, step.reads);
+  }
+
+  /** The plan, with all that the expressions need. */
+  provide(input: Plan, expressions: readonly Expression[]): Plan {
+    return [...this.stepsFor(expressions)].reduce((plan, step) => this.attach(plan, step), input);
+  }
+
+  /** A subquery runs only for the rows that pass the plain conditions and those before its own. */
+  filter(input: Plan, conditions: readonly Expression[]): Plan {
+    const { plain = [], needy = [] } = Object.groupBy(conditions, (condition) =>
+      this.stepsFor([condition]).size === 0 ? 'plain' : 'needy',
+    );
+    return needy.reduce(
+      (plan, condition) => filter(this.provide(plan, [condition]), [condition]),
+      filter(input, plain),
+    );
+  }
+
+  /** Has the column's step read the groups. Gives false where it has none, or one that has run before grouping. */
+  lift(column: Column, overGroups: (expression: Expression) => Expression): boolean {
+    const step = this.steps.get(column.id);
+    if (!step || this.attached.has(step)) return false;
+    if (this.lifted.has(step)) return true;
+    this.lifted.add(step);
+    step.reads = step.reads.map(overGroups);
+    return true;
+  }
+}

@@ -1,0 +1,72 @@
+// What a query takes from the statement and the queries around it.
+import { QuernError, type View } from '@quern/core';
+import { MAX_NESTING, MAX_TABLES, nestingTooDeep, tooManyTables } from '@quern/sql';
+import { ColumnFactory, type Plan, type ResultColumn, type Share } from '../logical-plan.ts';
+import type { Definition } from './common-tables.ts';
+import type { BindContext } from './context.ts';
+import type { Correlation } from './correlation.ts';
+
+/** Each makes the plan deeper, and plans are walked by recursion. */
+const MAX_JOINS = 512;
+
+/** A bound query. */
+export interface Relation {
+  readonly plan: Plan;
+  readonly columns: readonly ResultColumn[];
+}
+
+/** What all the queries of one statement have in common. */
+export class StatementState {
+  readonly factory = new ColumnFactory();
+  /** Each reads only those before it. */
+  private readonly shares: Pick<Share, 'id' | 'definition'>[] = [];
+  private tables = 0;
+  private joins = 0;
+
+  countTable(): void {
+    if (++this.tables > MAX_TABLES) throw tooManyTables();
+  }
+
+  countJoin(): void {
+    if (++this.joins <= MAX_JOINS) return;
+    const counted = 'joins, subqueries, windows, shared WITH queries and set operations other than UNION';
+    throw new QuernError('tooManyTables', `Too many tables: a statement can have ${MAX_JOINS} ${counted}`);
+  }
+
+  /** Gives the id by which `shared` nodes read the plan. */
+  share(definition: Plan, name: string): number {
+    this.countJoin();
+    const { id } = this.factory.create(name, { kind: 'null', nullable: true });
+    this.shares.push({ id, definition });
+    return id;
+  }
+
+  withShares(plan: Plan): Plan {
+    return this.shares.reduceRight((input, share): Plan => ({ kind: 'share', ...share, input }), plan);
+  }
+}
+
+export interface Environment {
+  readonly context: BindContext;
+  readonly statement: StatementState;
+  /** The last WITH query that can be named. */
+  readonly commonTable?: Definition;
+  readonly outer?: Correlation;
+  /** Those whose queries this one is part of. */
+  readonly views: readonly View[];
+  /** The queries and expressions around this one. The parser cannot count through views and WITH queries. */
+  readonly depth: number;
+}
+
+export const environmentOf = (context: BindContext): Environment => ({
+  context,
+  statement: new StatementState(),
+  views: [],
+  depth: 0,
+});
+
+export function deeper(environment: Environment, levels: number): Environment {
+  const depth = environment.depth + levels;
+  if (depth > MAX_NESTING) throw nestingTooDeep();
+  return { ...environment, depth };
+}
