@@ -14,7 +14,6 @@ export * from './registry.ts';
 export { bindCast, datedFor } from './session-casts.ts';
 export * from './sql-value.ts';
 export { checkTimeZone, onCurrentDate, toLocalMicros } from './temporal/index.ts';
-export { unknownTimeZone, zoneOffsetSeconds } from './temporal/zones.ts';
 export { findBytes } from './text/index.ts';
 export * from './wide.ts';
 export * from './windows/index.ts';

@@ -114,7 +114,3 @@ export const convertZone: ScalarFunction = {
   },
   specializesOn: (argument) => argument > 0,
 };
-
-export const zoneOffsetSeconds = (zone: string): number | undefined =>
-  findTimeZone(zone) && Number(findTimeZone(zone)?.fixedOffset ?? 0n) / 1e6;
-export const unknownTimeZone = (quoted: string): Error => new Error(quoted);
