@@ -1,8 +1,8 @@
-import type { Index, Segment, TableSchema, View } from '@quern/core';
+import type { Collation, Index, Segment, TableSchema, View } from '@quern/core';
 
 /** Changes are stored as they are declared here, so a new name or meaning needs a new format version. */
 export type Change =
-  | { readonly kind: 'createDatabase'; readonly database: string; readonly collation?: string }
+  | { readonly kind: 'createDatabase'; readonly database: string; readonly collation?: Collation }
   | { readonly kind: 'dropDatabase'; readonly database: string }
   | {
       readonly kind: 'createTable';

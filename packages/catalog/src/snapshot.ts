@@ -1,9 +1,9 @@
-import type { Table, View } from '@quern/core';
+import type { Collation, Table, View } from '@quern/core';
 
 /** No name belongs to both a table and a view. */
 export interface Database {
   /** That of its new tables, where it is not the server's. */
-  readonly collation?: string;
+  readonly collation?: Collation;
   readonly tables: ReadonlyMap<string, Table>;
   readonly views: ReadonlyMap<string, View>;
 }
@@ -20,7 +20,7 @@ export interface Position {
 export interface Checkpoint extends Position {
   readonly databases: readonly {
     readonly name: string;
-    readonly collation?: string;
+    readonly collation?: Collation;
     readonly tables: readonly Table[];
     /** Absent in format 1. */
     readonly views?: readonly View[];

@@ -7,6 +7,7 @@ import { resolveImport } from './files/import-folder.ts';
 import { Uploads } from './files/uploads.ts';
 import { Session } from './session.ts';
 import type { Services } from './statements/context.ts';
+import { TableTurns } from './statements/table-changes.ts';
 import { SERVER_VERSION } from './variables/system-variables.ts';
 import { warmUp } from './warm-up.ts';
 
@@ -35,6 +36,7 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Mys
     cluster,
     logger,
     uploads,
+    turns: new TableTurns(),
     resolveImport: (name) => resolveImport(name, importDir, store.path),
   };
   // A full disk, say, must not keep the server from answering queries.

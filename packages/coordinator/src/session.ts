@@ -1,19 +1,18 @@
 import { QuernError } from '@quern/core';
 import type { Client, ClientSession, Outcome, Reply } from '@quern/mysql';
 import { parse, type Statement } from '@quern/sql';
-import { knownDatabase, type SessionState } from './session-state.ts';
+import { dropTemporaryTables, knownDatabase, newSessionState, type SessionState } from './session-state.ts';
 import { type Services, StatementContext } from './statements/context.ts';
 import { execute } from './statements/execute.ts';
-import { SessionVariables } from './variables/session-variables.ts';
 
 /** Runs one client's statements, one at a time. */
 export class Session implements ClientSession {
   private readonly services: Services;
-  private readonly state: SessionState;
+  private state: SessionState;
 
   constructor(services: Services, client: Client) {
     this.services = services;
-    this.state = { client, database: undefined, variables: new SessionVariables(), warnings: [] };
+    this.state = newSessionState(client);
   }
 
   get autocommit(): boolean {
@@ -29,8 +28,12 @@ export class Session implements ClientSession {
   }
 
   reset(): void {
-    this.state.variables = new SessionVariables();
-    this.state.warnings = [];
+    this.close();
+    this.state = newSessionState(this.state.client, this.state.database);
+  }
+
+  close(): void {
+    void dropTemporaryTables(this.state.temporaryTables, this.state, this.services.catalog);
   }
 
   async query(sql: Buffer, reply: Reply): Promise<Outcome> {

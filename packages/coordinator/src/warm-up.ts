@@ -5,11 +5,12 @@ import type { Table } from '@quern/core';
 import type { Reply } from '@quern/mysql';
 import { bindInsert, bindTableSchema } from '@quern/planner';
 import { parse } from '@quern/sql';
+import { newSessionState } from './session-state.ts';
 import { type Services, StatementContext } from './statements/context.ts';
 import { execute } from './statements/execute.ts';
 import { planOf, run } from './statements/query.ts';
-import { SessionVariables } from './variables/session-variables.ts';
 
+const DATABASE = 'scratch';
 const CREATE = 'CREATE TABLE t (id BIGINT NOT NULL, small SMALLINT NOT NULL, day DATE NOT NULL, label TEXT NOT NULL)';
 const FILL = `INSERT INTO t SELECT (number % 2000) * 6000000007, number % 251, FROM_DAYS(738000 + number DIV 100000),
   CONCAT('label ', number % 1999) FROM numbers(400000)`;
@@ -32,33 +33,23 @@ const nobody: Reply = {
   requestFile: () => assert.fail('The warm-up reads no file'),
 };
 
-class ScratchContext extends StatementContext {
-  private readonly scratch: Table;
-
-  constructor(services: Services, scratch: Table) {
-    const client = { connectionId: 0, user: 'root', host: 'localhost' };
-    const state = { client, database: scratch.database, variables: new SessionVariables(), warnings: [] };
-    super(services, state, services.catalog.snapshot, nobody);
-    this.scratch = scratch;
-  }
-
-  override table(): Table {
-    return this.scratch;
-  }
+function contextWith(services: Services, temporaryTables: readonly Table[]): StatementContext {
+  const state = newSessionState({ connectionId: 0, user: 'root', host: 'localhost' }, DATABASE);
+  return new StatementContext(services, { ...state, temporaryTables }, services.catalog.snapshot, nobody);
 }
 
 export async function warmUp(services: Services, durationMs: number): Promise<void> {
   const endMs = performance.now() + durationMs;
   const [create, fill] = [parse(CREATE), parse(FILL)];
   assert(create.kind === 'createTable' && fill.kind === 'insert');
-  const blank: Table = { id: 0, database: 'scratch', name: 't', columns: [], sortKey: [], segments: [] };
-  const empty = { ...blank, ...bindTableSchema(create, new ScratchContext(services, blank)) };
-  const writer = new ScratchContext(services, empty);
+  const schema = bindTableSchema(create, contextWith(services, []));
+  const empty: Table = { ...schema, id: 0, database: DATABASE, name: 't', segments: [] };
+  const writer = contextWith(services, [empty]);
   try {
     const reports = await run(planOf(bindInsert(fill, writer), writer), writer);
     const table = { ...empty, segments: reports.flatMap(({ segments }) => segments) };
     for (let turn = 0; performance.now() < endMs; turn++) {
-      await execute(parse(QUERIES[turn % QUERIES.length]), new ScratchContext(services, table));
+      await execute(parse(QUERIES[turn % QUERIES.length]), contextWith(services, [table]));
     }
   } finally {
     await services.catalog.discard(writer.queryId);

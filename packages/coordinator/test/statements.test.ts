@@ -62,7 +62,11 @@ describe('SHOW', () => {
   \`price\` decimal(6,2) NOT NULL DEFAULT '-1.50',
   \`made\` datetime(3) DEFAULT CURRENT_TIMESTAMP(3),
   \`seen\` timestamp DEFAULT '2024-01-02 03:04:05',
-  \`flag\` tinyint(1) DEFAULT NULL
+  \`flag\` tinyint(1) DEFAULT NULL,
+  \`kind\` enum('a','b') COLLATE utf8mb4_general_ci DEFAULT 'b',
+  PRIMARY KEY (\`price\`,\`a\`\`b\`),
+  UNIQUE KEY \`start\` (\`text\`(2)),
+  KEY \`flag\` (\`flag\`)
 ) DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_0900_bin COMMENT='c'`;
 
   test('CREATE TABLE gives a statement that makes the same table', async () => {
@@ -73,8 +77,10 @@ describe('SHOW', () => {
 
   test('lists what LIKE chooses', async () => {
     await connection.query(definition);
-    expect(await rowsOf("SHOW COLUMNS FROM t LIKE 'P%'")).toEqual([['price', 'decimal(6,2)', 'NO', '', '-1.50', '']]);
-    expect(await rowsOf('DESCRIBE t')).toHaveLength(7);
+    expect(await rowsOf("SHOW COLUMNS FROM t LIKE 'P%'")).toEqual([
+      ['price', 'decimal(6,2)', 'NO', 'PRI', '-1.50', ''],
+    ]);
+    expect(await rowsOf('DESCRIBE t')).toHaveLength(8);
     expect(await rowsOf("SHOW FULL TABLES LIKE '_'")).toEqual([['t', 'BASE TABLE']]);
     expect(await rowsOf("SHOW TABLES LIKE 'T'")).toEqual([]);
     expect(await rowsOf("SHOW DATABASES LIKE 'd1'")).toEqual([['d1']]);
@@ -91,11 +97,13 @@ describe('SET', () => {
     ["SET disabled_optimizations = 'zone_maps, Key_Runs'", 0],
     ["SET disabled_optimizations = 'all', function_implementation = 'simd'", 0],
     ['SET NAMES latin1', 1235],
-    ['SET NAMES utf8mb4 COLLATE utf8mb4_general_ci', 1235],
+    ['SET NAMES utf8mb4 COLLATE utf8mb4_general_ci', 0],
+    ['SET NAMES utf8mb4 COLLATE utf8mb4_turkish_ci', 1235],
     ["SET sql_mode = 'ANSI_QUOTES'", 1235],
     ["SET GLOBAL time_zone = '+01:00'", 1235],
     ['BEGIN', 1235],
-    ["SET time_zone = 'Europe/Oslo'", 1298],
+    ["SET time_zone = 'Europe/Oslo'", 0],
+    ["SET time_zone = 'Europe/Nowhere'", 1298],
     ["SET time_zone = '+14:01'", 1298],
     ["SET disabled_optimizations = 'zone_map'", 1231],
     ["SET function_implementation = 'fast'", 1231],

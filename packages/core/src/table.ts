@@ -1,4 +1,5 @@
 // What the catalog knows about a table.
+import type { Collation } from './collation.ts';
 import type { SqlType, Value } from './types.ts';
 
 export interface TableColumn {
@@ -15,6 +16,8 @@ export interface ColumnStatistics {
   readonly nullCount: number;
   /** Exact. Absent where every row is NULL, where a float is NaN, and for strings. */
   readonly bounds?: { readonly min: bigint | number; readonly max: bigint | number };
+  /** For strings: the first bytes of the least and the greatest, in the order of bytes. */
+  readonly prefixes?: { readonly min: Uint8Array; readonly max: Uint8Array };
   /** Of the values other than NULL. See `distinctCountOf`. Absent in segments that were written without one. */
   readonly sketch?: Uint8Array;
 }
@@ -43,6 +46,8 @@ export interface TableSchema {
   /** Ids of the columns by which each segment is sorted. May be empty. */
   readonly sortKey: readonly number[];
   readonly indexes?: readonly Index[];
+  /** What its text columns took where they named none. */
+  readonly collation?: Collation;
   readonly comment?: string;
 }
 

@@ -1,155 +1,87 @@
 // CREATE and DROP.
-import { notSupported, type SqlType, withNullable } from '@quern/core';
-import type { ColumnDefinition, CreateTable, ExpressionNode, Statement } from './ast.ts';
-import { parseEncoding } from './character-set.ts';
-import { parseColumnType } from './data-type.ts';
-import { parseLiteral } from './literal.ts';
-import { parseOperand } from './operand.ts';
+import { type Collation, notSupported } from '@quern/core';
+import type { CreateView, Statement, TableName } from './ast.ts';
+import { MISSING_CONSTRAINTS, parseCreateIndex, parseDropIndex } from './index-definition.ts';
+import { parseQuery } from './select.ts';
+import { parseCreateTable, parseDefaultCollation } from './table-definition.ts';
 import type { Refusals, Tokens } from './tokens.ts';
 
-const KEYS = 'keys and indexes';
-const CONSTRAINTS: Refusals = {
-  PRIMARY: 'PRIMARY KEY',
-  UNIQUE: 'UNIQUE keys',
-  KEY: KEYS,
-  INDEX: KEYS,
-  FULLTEXT: KEYS,
-  SPATIAL: KEYS,
-  FOREIGN: 'FOREIGN KEY',
-  CHECK: 'CHECK constraints',
-  CONSTRAINT: 'constraints',
-};
-const MISSING_ATTRIBUTES: Refusals = {
-  ...CONSTRAINTS,
-  REFERENCES: 'FOREIGN KEY',
-  AUTO_INCREMENT: 'AUTO_INCREMENT',
-  ON: 'ON UPDATE',
-  GENERATED: 'generated columns',
-  AS: 'generated columns',
-  INVISIBLE: 'invisible columns',
-  ZEROFILL: 'ZEROFILL',
-  UNSIGNED: 'UNSIGNED on a type other than an integer',
-  BINARY: 'the BINARY attribute',
-};
-const FROM_QUERY = 'CREATE TABLE ... SELECT';
-const COPIES: Refusals = { LIKE: 'CREATE TABLE ... LIKE', AS: FROM_QUERY, SELECT: FROM_QUERY, WITH: FROM_QUERY };
 const MISSING_OBJECTS: Refusals = {
-  TEMPORARY: 'temporary tables',
-  OR: 'CREATE OR REPLACE',
-  VIEW: 'views',
-  ALGORITHM: 'views',
-  INDEX: KEYS,
-  UNIQUE: KEYS,
-  FULLTEXT: KEYS,
-  SPATIAL: KEYS,
+  ...MISSING_CONSTRAINTS,
   USER: 'user accounts',
   ROLE: 'roles',
   TRIGGER: 'triggers',
   EVENT: 'events',
   FUNCTION: 'stored routines',
   PROCEDURE: 'stored routines',
-  DEFINER: 'views and stored routines',
 };
+const EXPECTED_OBJECT = 'expected DATABASE, TABLE, VIEW or INDEX';
 
-function parseDefault(tokens: Tokens): ExpressionNode {
-  tokens.accept('+');
-  return parseLiteral(tokens) ?? parseOperand(tokens);
-}
-
-function parseColumnDefinition(tokens: Tokens): ColumnDefinition {
-  tokens.refuse(CONSTRAINTS);
+function parseCreateDatabase(tokens: Tokens): Statement {
+  const ifNotExists = tokens.acceptPhrase('IF', 'NOT', 'EXISTS');
   const name = tokens.name();
-  let type: SqlType = withNullable(parseColumnType(tokens, name), true);
-  let defaultValue: ExpressionNode | undefined;
-  let comment: string | undefined;
-  for (;;) {
-    if (tokens.acceptPhrase('NOT', 'NULL')) type = withNullable(type, false);
-    else if (tokens.accept('NULL')) type = withNullable(type, true);
-    else if (tokens.accept('DEFAULT')) defaultValue = parseDefault(tokens);
-    else if (tokens.accept('COMMENT')) comment = tokens.string();
-    else if (type.kind !== 'string') break;
-    else {
-      const encoding = parseEncoding(tokens);
-      if (!encoding) break;
-      if (encoding === 'binary') type = { ...type, binary: true };
-    }
+  for (let collation: Collation | undefined; ; ) {
+    const next = parseDefaultCollation(tokens, collation);
+    if (!next) return { kind: 'createDatabase', name, ifNotExists, collation };
+    collation = next;
   }
-  tokens.refuse(MISSING_ATTRIBUTES);
-  return { name, type, default: defaultValue, comment };
 }
 
-/** The default character set or collation of a database or table, if one comes next. */
-function acceptDefaultEncoding(tokens: Tokens): boolean {
-  const isDefault = tokens.accept('DEFAULT');
-  const encoding = parseEncoding(tokens);
-  if (encoding === 'binary') throw notSupported('binary as a default character set');
-  tokens.refuse({ ENCRYPTION: 'ENCRYPTION' });
-  if (isDefault && !encoding) throw tokens.error('expected CHARACTER SET or COLLATE');
-  return encoding !== undefined;
-}
-
-function parseSortKey(tokens: Tokens): string[] {
-  const parseNames = (): string[] =>
-    tokens.list(() => {
-      const name = tokens.name();
-      tokens.refuse({ DESC: 'a descending sort key', '(': 'an expression as a sort key' });
-      tokens.accept('ASC');
-      return name;
-    });
-  return tokens.is('(') ? tokens.parenthesized(parseNames) : parseNames();
-}
-
-function parseTableOptions(tokens: Tokens): Pick<CreateTable, 'sortKey' | 'comment'> {
-  let sortKey: string[] = [];
-  let comment: string | undefined;
-  while (tokens.isKind('word')) {
-    tokens.refuse(COPIES);
-    if (tokens.acceptPhrase('ORDER', 'BY')) {
-      sortKey = parseSortKey(tokens);
-    } else if (tokens.accept('COMMENT')) {
-      tokens.accept('=');
-      comment = tokens.string();
-    } else if (tokens.acceptAny('ENGINE', 'ROW_FORMAT')) {
-      // Every table is stored in the same way, and no result depends on the choice.
-      tokens.accept('=');
-      tokens.label();
-    } else if (!acceptDefaultEncoding(tokens)) {
-      throw notSupported(`the table option ${tokens.current.key}`);
-    }
-    tokens.accept(',');
+/** No result depends on them: a view is always merged into its query, and there is one account. */
+function skipViewOptions(tokens: Tokens): void {
+  if (tokens.acceptPhrase('ALGORITHM', '=') && !tokens.acceptAny('MERGE', 'TEMPTABLE')) tokens.expect('UNDEFINED');
+  if (tokens.acceptPhrase('DEFINER', '=')) {
+    tokens.label();
+    if (tokens.accept('@')) tokens.label();
+    else tokens.acceptPhrase('(', ')');
   }
-  return { sortKey, comment };
+  if (tokens.acceptPhrase('SQL', 'SECURITY') && !tokens.accept('INVOKER')) tokens.expect('DEFINER');
 }
 
-function parseObjectKind(tokens: Tokens): 'database' | 'table' {
+function parseCreateView(tokens: Tokens, replace: boolean): CreateView {
+  skipViewOptions(tokens);
   tokens.refuse(MISSING_OBJECTS);
-  if (tokens.acceptAny('DATABASE', 'SCHEMA')) return 'database';
-  if (tokens.acceptAny('TABLE', 'TABLES')) return 'table';
-  throw tokens.error('expected DATABASE or TABLE');
+  if (!tokens.accept('VIEW')) {
+    throw replace ? notSupported('CREATE OR REPLACE of anything but a view') : tokens.error(EXPECTED_OBJECT);
+  }
+  const ifNotExists = !replace && tokens.acceptPhrase('IF', 'NOT', 'EXISTS');
+  const view = tokens.tableName();
+  const columnNames = tokens.is('(') ? tokens.parenthesized(() => tokens.names()) : undefined;
+  tokens.expect('AS');
+  const { start } = tokens.current;
+  parseQuery(tokens);
+  const sql = tokens.textSince(start, Infinity);
+  if (sql.includes('\uFFFD')) throw notSupported("bytes that are not UTF-8 in a view's text: write them as X'...'");
+  tokens.refuse({ WITH: 'WITH CHECK OPTION' });
+  return { kind: 'createView', view, replace, ifNotExists, columnNames, sql };
 }
 
 export function parseCreate(tokens: Tokens): Statement {
-  const object = parseObjectKind(tokens);
-  const ifNotExists = tokens.acceptPhrase('IF', 'NOT', 'EXISTS');
-  if (object === 'database') {
-    const name = tokens.name();
-    while (acceptDefaultEncoding(tokens));
-    return { kind: 'createDatabase', name, ifNotExists };
-  }
-  const table = tokens.tableName();
-  tokens.refuse(COPIES);
-  const columns = tokens.parenthesized(() => {
-    tokens.refuse(COPIES);
-    return tokens.list(parseColumnDefinition);
-  });
-  return { kind: 'createTable', table, ifNotExists, columns, ...parseTableOptions(tokens) };
+  if (tokens.acceptAny('DATABASE', 'SCHEMA')) return parseCreateDatabase(tokens);
+  if (tokens.accept('TABLE')) return parseCreateTable(tokens, false);
+  if (tokens.acceptPhrase('TEMPORARY', 'TABLE')) return parseCreateTable(tokens, true);
+  if (tokens.accept('INDEX')) return parseCreateIndex(tokens, 'plain');
+  if (tokens.acceptPhrase('UNIQUE', 'INDEX')) return parseCreateIndex(tokens, 'unique');
+  return parseCreateView(tokens, tokens.acceptPhrase('OR', 'REPLACE'));
+}
+
+function parseDropped(tokens: Tokens): { names: TableName[]; ifExists: boolean } {
+  const ifExists = tokens.acceptPhrase('IF', 'EXISTS');
+  const names = tokens.list(() => tokens.tableName());
+  tokens.acceptAny('RESTRICT', 'CASCADE');
+  return { names, ifExists };
 }
 
 export function parseDrop(tokens: Tokens): Statement {
-  const object = parseObjectKind(tokens);
-  const ifExists = tokens.acceptPhrase('IF', 'EXISTS');
-  if (object === 'database') return { kind: 'dropDatabase', name: tokens.name(), ifExists };
-  const tables = tokens.list(() => tokens.tableName());
-  tokens.acceptAny('RESTRICT', 'CASCADE');
-  return { kind: 'dropTable', tables, ifExists };
+  if (tokens.acceptAny('DATABASE', 'SCHEMA')) {
+    const ifExists = tokens.acceptPhrase('IF', 'EXISTS');
+    return { kind: 'dropDatabase', name: tokens.name(), ifExists };
+  }
+  if (tokens.accept('INDEX')) return parseDropIndex(tokens);
+  if (tokens.accept('VIEW')) return { kind: 'dropView', ...parseDropped(tokens) };
+  if (tokens.accept('PREPARE')) return { kind: 'deallocate', name: tokens.name() };
+  const temporary = tokens.accept('TEMPORARY');
+  if (tokens.acceptAny('TABLE', 'TABLES')) return { kind: 'dropTable', temporary, ...parseDropped(tokens) };
+  tokens.refuse(MISSING_OBJECTS);
+  throw tokens.error(EXPECTED_OBJECT);
 }

@@ -15,7 +15,8 @@ const assignAll = (names: readonly string[], value: ValueNode): VariableAssignme
 
 function parseNames(tokens: Tokens): VariableAssignment[] {
   const sets = assignAll([...CLIENT_SETS, 'character_set_connection'], parseSetName(tokens));
-  return tokens.accept('COLLATE') ? [...sets, ...assignAll(['collation_connection'], parseSetName(tokens))] : sets;
+  const collation: ValueNode = tokens.accept('COLLATE') ? parseSetName(tokens) : { kind: 'default' };
+  return [...sets, ...assignAll(['collation_connection'], collation)];
 }
 
 function parseSystemValue(tokens: Tokens): ValueNode {

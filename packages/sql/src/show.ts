@@ -1,34 +1,40 @@
 import { notSupported } from '@quern/core';
-import type { Show } from './ast.ts';
+import type { Show, TableName } from './ast.ts';
 import { parseScope } from './operand.ts';
 import type { Tokens } from './tokens.ts';
 
+const WHERE = { WHERE: 'SHOW ... WHERE' };
+
 function parsePattern(tokens: Tokens): string | undefined {
-  tokens.refuse({ WHERE: 'SHOW ... WHERE' });
+  tokens.refuse(WHERE);
   return tokens.accept('LIKE') ? tokens.string() : undefined;
 }
 
 const parseDatabase = (tokens: Tokens): string | undefined =>
   tokens.acceptAny('FROM', 'IN') ? tokens.name() : undefined;
 
-function parseShowColumns(tokens: Tokens, full: boolean): Show {
+function parseShownTable(tokens: Tokens): TableName {
   if (!tokens.accept('IN')) tokens.expect('FROM');
   const { database, name } = tokens.tableName();
   const table = { database: parseDatabase(tokens) ?? database, name };
-  return { kind: 'showColumns', table, full, like: parsePattern(tokens) };
+  tokens.refuse(WHERE);
+  return table;
 }
 
 export function parseShow(tokens: Tokens): Show {
   const full = tokens.accept('FULL');
   if (tokens.accept('TABLES'))
     return { kind: 'showTables', database: parseDatabase(tokens), full, like: parsePattern(tokens) };
-  if (tokens.acceptAny('COLUMNS', 'FIELDS')) return parseShowColumns(tokens, full);
+  if (tokens.acceptAny('COLUMNS', 'FIELDS'))
+    return { kind: 'showColumns', table: parseShownTable(tokens), full, like: parsePattern(tokens) };
+  if (tokens.acceptAny('INDEX', 'INDEXES', 'KEYS')) return { kind: 'showIndexes', table: parseShownTable(tokens) };
   if (tokens.acceptAny('DATABASES', 'SCHEMAS')) return { kind: 'showDatabases', like: parsePattern(tokens) };
   if (tokens.accept('WARNINGS')) return { kind: 'showWarnings' };
   const scope = parseScope(tokens) ?? 'session';
   if (tokens.accept('VARIABLES')) return { kind: 'showVariables', scope, like: parsePattern(tokens) };
   const isCreate = tokens.accept('CREATE');
   if (isCreate && tokens.accept('TABLE')) return { kind: 'showCreateTable', table: tokens.tableName() };
+  if (isCreate && tokens.accept('VIEW')) return { kind: 'showCreateView', table: tokens.tableName() };
   if (!tokens.isKind('word')) throw tokens.error();
   const subject = tokens.peek().key === 'STATUS' ? `${tokens.current.key} STATUS` : tokens.current.key;
   throw notSupported(`SHOW ${isCreate ? 'CREATE ' : ''}${subject}`);

@@ -1,23 +1,72 @@
 // Statements as they were written. Names are unresolved and keep their case, except where noted.
-import type { SqlType, TextDialect } from '@quern/core';
+import type { Collation, Index, SqlType, TextDialect } from '@quern/core';
 import type { ColumnNode, ExpressionNode, Select, TableName, ValueNode, VariableNode, VariableScope } from './ast.ts';
 
 export interface ColumnDefinition {
   readonly name: string;
   /** Nullable unless it was declared NOT NULL. */
   readonly type: SqlType;
+  readonly isDeclaredNull: boolean;
+  /** Otherwise text takes the table's. */
+  readonly hasOwnCollation: boolean;
   readonly default?: ExpressionNode;
   readonly comment?: string;
+}
+
+export interface KeyPart {
+  readonly column: string;
+  readonly prefixLength?: number;
+}
+
+export interface IndexDefinition {
+  readonly kind: Index['kind'];
+  readonly name?: string;
+  readonly parts: readonly KeyPart[];
+}
+
+export interface CreateDatabase {
+  readonly kind: 'createDatabase';
+  readonly name: string;
+  readonly ifNotExists: boolean;
+  readonly collation?: Collation;
 }
 
 export interface CreateTable {
   readonly kind: 'createTable';
   readonly table: TableName;
+  readonly temporary: boolean;
   readonly ifNotExists: boolean;
   readonly columns: readonly ColumnDefinition[];
+  /** With the keys that are declared on a column. */
+  readonly indexes: readonly IndexDefinition[];
   readonly sortKey: readonly string[];
+  readonly collation?: Collation;
   readonly comment?: string;
+  readonly select?: Select;
 }
+
+export interface CreateView {
+  readonly kind: 'createView';
+  readonly view: TableName;
+  readonly replace: boolean;
+  readonly ifNotExists: boolean;
+  readonly columnNames?: readonly string[];
+  /** The text of its query. */
+  readonly sql: string;
+}
+
+/** CREATE INDEX and DROP INDEX are forms of ALTER TABLE. */
+export interface AlterIndexes {
+  readonly kind: 'alterIndexes';
+  readonly table: TableName;
+  readonly dropped: readonly string[];
+  readonly added: readonly IndexDefinition[];
+}
+
+export type Drop = { readonly names: readonly TableName[]; readonly ifExists: boolean } & (
+  | { readonly kind: 'dropTable'; readonly temporary: boolean }
+  | { readonly kind: 'dropView' }
+);
 
 /** `INSERT ... SET a = 1` is one row of VALUES with a column list. */
 export interface Insert {
@@ -57,7 +106,7 @@ export type Show =
   | { readonly kind: 'showDatabases'; readonly like?: string }
   | { readonly kind: 'showTables'; readonly database?: string; readonly full: boolean; readonly like?: string }
   | { readonly kind: 'showColumns'; readonly table: TableName; readonly full: boolean; readonly like?: string }
-  | { readonly kind: 'showCreateTable'; readonly table: TableName }
+  | { readonly kind: 'showCreateTable' | 'showCreateView' | 'showIndexes'; readonly table: TableName }
   | { readonly kind: 'showVariables'; readonly scope: 'session' | 'global'; readonly like?: string }
   | { readonly kind: 'showWarnings' };
 
@@ -67,12 +116,18 @@ export type Statement =
   | Load
   | CreateTable
   | Show
-  | { readonly kind: 'createDatabase'; readonly name: string; readonly ifNotExists: boolean }
+  | CreateDatabase
+  | CreateView
+  | AlterIndexes
+  | Drop
   | { readonly kind: 'dropDatabase'; readonly name: string; readonly ifExists: boolean }
-  | { readonly kind: 'dropTable'; readonly tables: readonly TableName[]; readonly ifExists: boolean }
   | { readonly kind: 'use'; readonly database: string }
   | { readonly kind: 'explain'; readonly analyze: boolean; readonly statement: Select | Insert }
   | { readonly kind: 'set'; readonly assignments: readonly VariableAssignment[] }
+  | { readonly kind: 'prepare'; readonly name: string; readonly text: ExpressionNode }
+  | { readonly kind: 'execute'; readonly name: string; readonly parameters: readonly ExpressionNode[] }
+  | { readonly kind: 'executeImmediate'; readonly text: ExpressionNode; readonly parameters: readonly ExpressionNode[] }
+  | { readonly kind: 'deallocate'; readonly name: string }
   | { readonly kind: 'begin' }
   | { readonly kind: 'commit' }
   | { readonly kind: 'rollback' };

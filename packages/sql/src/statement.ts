@@ -1,16 +1,18 @@
 import { notSupported, QuernError } from '@quern/core';
 import type { Statement } from './ast.ts';
 import { parseCreate, parseDrop } from './definition.ts';
+import { parseAlter } from './index-definition.ts';
 import { parseInsert } from './insert.ts';
 import { parseLoad } from './load.ts';
-import { parseQuery, startsQuery } from './select.ts';
+import { parseDeallocate, parseExecute, parsePrepare } from './prepared.ts';
+import { parseQuery, parseSelectStatement, startsQuery } from './select.ts';
 import { parseSet } from './set.ts';
 import { parseDescribe, parseShow } from './show.ts';
 import { Tokens, wordSet } from './tokens.ts';
 
 const MISSING_STATEMENTS = wordSet(`
-  ALTER ANALYZE CALL CHECK CHECKSUM DEALLOCATE DELETE DO EXECUTE FLUSH GRANT HANDLER HELP KILL LOCK OPTIMIZE PREPARE
-  RELEASE RENAME REPAIR REPLACE RESET REVOKE SAVEPOINT SHUTDOWN TRUNCATE UNLOCK UPDATE XA
+  ANALYZE CALL CHECK CHECKSUM DELETE DO FLUSH GRANT HANDLER HELP KILL LOCK OPTIMIZE RELEASE RENAME REPAIR REPLACE RESET
+  REVOKE SAVEPOINT SHUTDOWN TRUNCATE UNLOCK UPDATE XA
 `);
 
 function refuseMissingStatement({ current: { key } }: Tokens): void {
@@ -43,7 +45,11 @@ const STATEMENTS: Readonly<Record<string, (tokens: Tokens) => Statement>> = {
   INSERT: parseInsert,
   LOAD: parseLoad,
   CREATE: parseCreate,
+  ALTER: parseAlter,
   DROP: parseDrop,
+  PREPARE: parsePrepare,
+  EXECUTE: parseExecute,
+  DEALLOCATE: parseDeallocate,
   USE: (tokens) => ({ kind: 'use', database: tokens.name() }),
   SET: parseSet,
   SHOW: parseShow,
@@ -61,7 +67,7 @@ const STATEMENTS: Readonly<Record<string, (tokens: Tokens) => Statement>> = {
 
 function parseStatement(tokens: Tokens): Statement {
   const { key } = tokens.current;
-  if (startsQuery(key)) return parseQuery(tokens);
+  if (startsQuery(key)) return parseSelectStatement(tokens);
   if (Object.hasOwn(STATEMENTS, key)) return STATEMENTS[tokens.take().key](tokens);
   refuseMissingStatement(tokens);
   throw tokens.error();

@@ -40,7 +40,7 @@ const STATEMENTS: [string, object][] = [
     },
   ],
   ['CREATE SCHEMA d CHARACTER SET utf8mb4 COLLATE utf8mb4_0900_bin', { kind: 'createDatabase', name: 'd' }],
-  ['DROP TABLE IF EXISTS a, d.b', { ifExists: true, tables: [{ name: 'a' }, { database: 'd' }] }],
+  ['DROP TABLE IF EXISTS a, d.b', { ifExists: true, names: [{ name: 'a' }, { database: 'd' }] }],
   [
     "LOAD DATA INFILE 'a.PARQUET' INTO TABLE t SET a = @A + 1",
     { format: { kind: 'parquet' }, assignments: [{ column: 'a' }] },
@@ -65,7 +65,7 @@ const STATEMENTS: [string, object][] = [
       ],
     },
   ],
-  ['/*!40101 SET NAMES utf8mb4 */', { assignments: [{ name: 'character_set_client' }, {}, {}] }],
+  ['/*!40101 SET NAMES utf8mb4 */', { assignments: [{ name: 'character_set_client' }, {}, {}, {}] }],
   ['/* nothing */', { kind: 'set', assignments: [] }],
   ["SHOW FULL COLUMNS FROM t IN d LIKE 'a%'", { table: { database: 'd', name: 't' }, full: true, like: 'a%' }],
   ['DESC t', { kind: 'showColumns' }],

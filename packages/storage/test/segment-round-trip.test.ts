@@ -108,8 +108,8 @@ async function checkRoundTrip(type: SqlType, values: readonly Value[], batchRows
 
   const numbers = numbersIn(values);
   const bounds = numbers.length === 0 || numbers.includes(Number.NaN) ? undefined : boundsOf(numbers);
-  const { sketch: _, ...exact } = segment.statistics[0];
-  expect(exact).toEqual({ nullCount: values.filter((value) => value === null).length, bounds });
+  const { nullCount, bounds: found } = segment.statistics[0];
+  expect({ nullCount, bounds: found }).toEqual({ nullCount: values.filter((value) => value === null).length, bounds });
 
   const pins = rig.cache.pins();
   const column = rig.cache.column(segment.id, 0, type, pins);

@@ -1,13 +1,14 @@
-// CREATE and DROP. The commit decides whether a name is taken, so two sessions can race safely.
+// Databases, and DROP. The commit decides whether a name is taken, so two sessions can race safely.
 import type { Change } from '@quern/catalog';
-import { type ErrorKind, QuernError } from '@quern/core';
+import { type ErrorKind, QuernError, type Table } from '@quern/core';
 import type { Outcome } from '@quern/mysql';
-import { bindTableSchema, checkName } from '@quern/planner';
-import type { CreateTable, TableName } from '@quern/sql';
+import { checkName } from '@quern/planner';
+import type { CreateDatabase, Drop } from '@quern/sql';
+import { dropTemporaryTables } from '../session-state.ts';
 import type { StatementContext } from './context.ts';
 
 /** Commits a change, and tells whether it applied. An error of the tolerated kind becomes a note. */
-async function commit(
+export async function commitOrNote(
   change: Change,
   tolerated: ErrorKind | false,
   { services, state }: StatementContext,
@@ -23,55 +24,47 @@ async function commit(
 }
 
 export async function createDatabase(
-  database: string,
-  ifNotExists: boolean,
+  { name: database, ifNotExists, collation }: CreateDatabase,
   context: StatementContext,
 ): Promise<Outcome> {
   checkName(database, 'database');
-  const created = await commit({ kind: 'createDatabase', database }, ifNotExists && 'databaseExists', context);
-  return { affectedRows: Number(created) };
+  const change: Change = { kind: 'createDatabase', database, collation };
+  return { affectedRows: Number(await commitOrNote(change, ifNotExists && 'databaseExists', context)) };
 }
 
 export async function dropDatabase(database: string, ifExists: boolean, context: StatementContext): Promise<Outcome> {
-  await commit({ kind: 'dropDatabase', database }, ifExists && 'cannotDropDatabase', context);
-  if (context.state.database === database) context.state.database = undefined;
-  return { affectedRows: context.snapshot.tables(database).length };
+  const { state, snapshot } = context;
+  await commitOrNote({ kind: 'dropDatabase', database }, ifExists && 'cannotDropDatabase', context);
+  if (state.database === database) state.database = undefined;
+  return { affectedRows: snapshot.tables(database).length + snapshot.views(database).length };
 }
 
-export async function createTable(statement: CreateTable, context: StatementContext): Promise<Outcome> {
-  const { name } = statement.table;
-  const database = context.databaseOr(statement.table.database);
-  checkName(name, 'table');
-  const schema = bindTableSchema(statement, context);
-  await commit({ kind: 'createTable', database, name, schema }, statement.ifNotExists && 'tableExists', context);
-  return {};
-}
-
-/** Drops all of the tables or none. */
-export async function dropTables(
-  tables: readonly TableName[],
-  ifExists: boolean,
-  context: StatementContext,
-): Promise<Outcome> {
+/** Drops all of the tables or views, or none. */
+export async function drop(statement: Drop, context: StatementContext): Promise<Outcome> {
+  const { kind, names, ifExists } = statement;
   const { catalog } = context.services;
+  const onlyTemporary = kind === 'dropTable' && statement.temporary;
   const changes = new Map<string, Change>();
+  const temporaryTables: Table[] = [];
   const missing: QuernError[] = [];
-  for (const { database: named, name } of tables) {
+  for (const { database: named, name } of names) {
     const database = context.databaseOr(named);
-    if (ifExists && !catalog.snapshot.table(database, name)) {
+    const temporary = kind === 'dropTable' && context.temporaryTable(database, name);
+    const found = kind === 'dropTable' ? catalog.snapshot.table(database, name) : catalog.snapshot.view(database, name);
+    if (temporary) temporaryTables.push(temporary);
+    else if (onlyTemporary || (ifExists && !found))
       missing.push(new QuernError('cannotDropTable', `Unknown table '${database}.${name}'`));
-    } else {
-      changes.set(JSON.stringify([database, name]), { kind: 'dropTable', database, name });
-    }
+    else changes.set(JSON.stringify([database, name]), { kind, database, name });
   }
+  if (!ifExists && missing.length > 0) throw missing[0];
   try {
     if (changes.size > 0) await catalog.commit([...changes.values()]);
   } catch (error) {
     // Another session has just dropped one of them, which the next look at the catalog shows.
-    if (ifExists && error instanceof QuernError && error.kind === 'cannotDropTable')
-      return dropTables(tables, ifExists, context);
+    if (ifExists && error instanceof QuernError && error.kind === 'cannotDropTable') return drop(statement, context);
     throw error;
   }
+  await dropTemporaryTables(temporaryTables, context.state, catalog);
   context.state.warnings = missing.map((error) => ({ level: 'Note', error }));
   return {};
 }

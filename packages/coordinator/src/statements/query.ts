@@ -1,8 +1,9 @@
 // Planning a statement and running it on the cluster: SELECT and EXPLAIN.
-import { type Chunk, notSupported, type WorkerReport } from '@quern/core';
+import assert from 'node:assert';
+import { type Chunk, type Literal, literal, notSupported, QuernError, valueAt, type WorkerReport } from '@quern/core';
 import type { Outcome } from '@quern/mysql';
 import { type BoundStatement, bindInsert, bindQuery, explain, planStatement, type QueryPlan } from '@quern/planner';
-import type { Insert, Select } from '@quern/sql';
+import { type Insert, parse, type Select } from '@quern/sql';
 import type { StatementContext } from './context.ts';
 import { sendListing } from './listing.ts';
 
@@ -12,8 +13,8 @@ interface RunOptions {
   readonly profile?: boolean;
 }
 
-export const planOf = (bound: BoundStatement, { state }: StatementContext): QueryPlan =>
-  planStatement(bound, state.variables.settings.disabledOptimizations);
+export const planOf = (bound: BoundStatement, { state, services }: StatementContext): QueryPlan =>
+  planStatement(bound, state.variables.settings.disabledOptimizations, services.cluster.workerCount);
 
 export function run(
   { fragments }: QueryPlan,
@@ -24,6 +25,31 @@ export function run(
   const { services, queryId, state, reply } = context;
   const settings = { ...state.variables.settings, profile };
   return services.cluster.execute({ queryId, fragments, settings }, onResult, reply.signal);
+}
+
+/** For text that is known to be a query. */
+export function parseSelect(sql: string): Select {
+  const query = parse(sql);
+  assert(query.kind === 'select');
+  return query;
+}
+
+/** Runs a query for the coordinator's own use. It must give one row at most. */
+export async function singleRow(
+  bound: BoundStatement & { kind: 'query' },
+  context: StatementContext,
+): Promise<Literal[] | undefined> {
+  let row: Literal[] | undefined;
+  const onResult = async ({ rowCount, columns }: Chunk): Promise<void> => {
+    if (rowCount === 0) return;
+    if (row || rowCount > 1) throw new QuernError('tooManyRows', 'Result consisted of more than one row');
+    row = bound.columns.map(({ column: { type } }, index) => {
+      const value = valueAt(columns[index], 0, type);
+      return literal(value instanceof Uint8Array ? new Uint8Array(value) : value, type);
+    });
+  };
+  await run(planOf(bound, context), context, { onResult });
+  return row;
 }
 
 export async function select(statement: Select, context: StatementContext): Promise<Outcome> {

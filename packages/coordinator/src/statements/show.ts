@@ -1,12 +1,26 @@
-import { integerType, type Table, typeName } from '@quern/core';
+import {
+  BIGINT,
+  collationOf,
+  DEFAULT_COLLATION,
+  distinctCountOf,
+  type Index,
+  integerType,
+  QuernError,
+  type Table,
+  type TableColumn,
+  typeName,
+  type View,
+  withNullable,
+} from '@quern/core';
 import type { Outcome } from '@quern/mysql';
 import { bindConstant } from '@quern/planner';
 import type { ExpressionNode, Show } from '@quern/sql';
 import { knownDatabase } from '../session-state.ts';
-import { COLLATION } from '../variables/parsers.ts';
+import { CHARACTER_SET } from '../variables/parsers.ts';
 import type { StatementContext } from './context.ts';
 import { type Listing, sendListing } from './listing.ts';
-import { createTableText, defaultText } from './table-text.ts';
+import { createTableText, defaultText, isText, keyColumnsOf } from './table-text.ts';
+import { columnsOfView, createViewText } from './views.ts';
 
 const BRIEF_HEADINGS = ['Field', 'Type', 'Null', 'Key', 'Default', 'Extra'] as const;
 const FULL_HEADINGS = [
@@ -28,23 +42,37 @@ const headingOf = (title: string, like: string | undefined): string =>
 function listTables(statement: Show & { kind: 'showTables' }, context: StatementContext): Listing {
   const database = knownDatabase(context.snapshot, context.databaseOr(statement.database));
   const heading = headingOf(`Tables_in_${database}`, statement.like);
-  const names = context.snapshot.tables(database).map(({ name }) => name);
+  const rows = [
+    ...context.snapshot.tables(database).map(({ name }) => [name, 'BASE TABLE']),
+    ...context.snapshot.views(database).map(({ name }) => [name, 'VIEW']),
+  ].sort(([a], [b]) => (a < b ? -1 : 1));
   return statement.full
-    ? { columns: [heading, 'Table_type'], rows: names.map((name) => [name, 'BASE TABLE']) }
-    : { columns: [heading], rows: names.map((name) => [name]) };
+    ? { columns: [heading, 'Table_type'], rows }
+    : { columns: [heading], rows: rows.map(([name]) => [name]) };
 }
 
-function listColumns(table: Table, full: boolean, utcOffsetSeconds: number): Listing {
+function keyMarkOf({ id }: TableColumn, indexes: readonly Index[]): string {
+  if (indexes.some(({ kind, columns }) => kind === 'primary' && columns.includes(id))) return 'PRI';
+  const led = indexes.filter(({ columns }) => columns[0] === id);
+  if (led.some(({ kind, columns }) => kind === 'unique' && columns.length === 1)) return 'UNI';
+  return led.length > 0 ? 'MUL' : '';
+}
+
+function listColumns(
+  { columns, indexes = [] }: Pick<Table, 'columns' | 'indexes'>,
+  full: boolean,
+  timeZone: string,
+): Listing {
   const headings = full ? FULL_HEADINGS : BRIEF_HEADINGS;
-  const rows = table.columns.map((column) => {
+  const rows = columns.map((column) => {
     const { type } = column;
     const cells = {
       Field: column.name,
       Type: typeName(type),
-      Collation: type.kind === 'string' && !type.binary ? COLLATION : null,
+      Collation: isText(column) ? collationOf(type) : null,
       Null: type.nullable ? 'YES' : 'NO',
-      Key: '',
-      Default: defaultText(column, utcOffsetSeconds),
+      Key: keyMarkOf(column, indexes),
+      Default: defaultText(column, timeZone),
       Extra: column.default?.kind === 'now' ? 'DEFAULT_GENERATED' : '',
       Privileges: 'select,insert',
       Comment: column.comment ?? '',
@@ -54,6 +82,58 @@ function listColumns(table: Table, full: boolean, utcOffsetSeconds: number): Lis
   return { columns: headings, rows };
 }
 
+const numeric = (name: string) => ({ name, type: withNullable(BIGINT, true) });
+
+const INDEX_HEADINGS = [
+  'Table',
+  numeric('Non_unique'),
+  'Key_name',
+  numeric('Seq_in_index'),
+  'Column_name',
+  'Collation',
+  numeric('Cardinality'),
+  numeric('Sub_part'),
+  'Packed',
+  'Null',
+  'Index_type',
+  'Comment',
+  'Index_comment',
+  'Visible',
+  'Expression',
+];
+
+function listIndexes(table: Table): Listing {
+  const rowCount = table.segments.reduce((rows, segment) => rows + segment.rowCount, 0);
+  const rows = (table.indexes ?? []).flatMap(({ name, kind, columns, prefixLengths }) => {
+    let combinations = 1;
+    return keyColumnsOf(table, columns).map((column, position) => {
+      combinations *= Math.max(distinctCountOf(table.segments.map(({ statistics }) => statistics[column.id])), 1);
+      const cardinality = BigInt(Math.min(combinations, rowCount));
+      const prefixLength = prefixLengths?.[position] ? BigInt(prefixLengths[position]) : null;
+      const place = [table.name, BigInt(kind === 'plain'), name, BigInt(position + 1), column.name];
+      return [
+        ...place,
+        'A',
+        cardinality,
+        prefixLength,
+        null,
+        column.type.nullable ? 'YES' : '',
+        'BTREE',
+        '',
+        '',
+        'YES',
+        null,
+      ];
+    });
+  });
+  return { columns: INDEX_HEADINGS, rows };
+}
+
+const listView = (view: View): Listing => ({
+  columns: ['View', 'Create View', 'character_set_client', 'collation_connection'],
+  rows: [[view.name, createViewText(view), CHARACTER_SET, DEFAULT_COLLATION]],
+});
+
 function listingOf(statement: Show, context: StatementContext): Listing {
   const { snapshot, state, session } = context;
   switch (statement.kind) {
@@ -61,14 +141,24 @@ function listingOf(statement: Show, context: StatementContext): Listing {
       return { columns: [headingOf('Database', statement.like)], rows: snapshot.databases().map((name) => [name]) };
     case 'showTables':
       return listTables(statement, context);
-    case 'showColumns':
-      return listColumns(context.tableNamed(statement.table), statement.full, session.utcOffsetSeconds);
-    case 'showCreateTable': {
+    case 'showColumns': {
+      const view = context.viewNamed(statement.table);
+      const shown = view ? { columns: columnsOfView(view, context) } : context.tableNamed(statement.table);
+      return listColumns(shown, statement.full, session.timeZone);
+    }
+    case 'showIndexes':
+      return context.viewNamed(statement.table)
+        ? { columns: INDEX_HEADINGS, rows: [] }
+        : listIndexes(context.tableNamed(statement.table));
+    case 'showCreateTable':
+    case 'showCreateView': {
+      const view = context.viewNamed(statement.table);
+      if (view) return listView(view);
       const table = context.tableNamed(statement.table);
-      return {
-        columns: ['Table', 'Create Table'],
-        rows: [[table.name, createTableText(table, session.utcOffsetSeconds)]],
-      };
+      if (statement.kind === 'showCreateView')
+        throw new QuernError('wrongObject', `'${table.database}.${table.name}' is not VIEW`);
+      const text = createTableText(table, state.temporaryTables.includes(table), session.timeZone);
+      return { columns: ['Table', 'Create Table'], rows: [[table.name, text]] };
     }
     case 'showVariables':
       return { columns: ['Variable_name', 'Value'], rows: state.variables.list(statement.scope) };

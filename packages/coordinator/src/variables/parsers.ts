@@ -1,10 +1,15 @@
 // The checks on values that SET gives to system variables. Each takes the value's text and returns what is kept.
-import { IMPLEMENTATIONS, notSupported, QuernError, WORKER_OPTIMIZATIONS } from '@quern/core';
-import { unknownTimeZone, zoneOffsetSeconds } from '@quern/functions';
+import {
+  COLLATION_IDS,
+  findCollation,
+  IMPLEMENTATIONS,
+  notSupported,
+  QuernError,
+  WORKER_OPTIMIZATIONS,
+} from '@quern/core';
 import { PLANNER_OPTIMIZATIONS } from '@quern/planner';
 
 export const CHARACTER_SET = 'utf8mb4';
-export const COLLATION = 'utf8mb4_0900_bin';
 
 const OPTIMIZATIONS = [...Object.keys(PLANNER_OPTIMIZATIONS), ...Object.keys(WORKER_OPTIMIZATIONS)];
 const UTF8_NAMES = ['utf8mb4', 'utf8mb3', 'utf8'];
@@ -64,15 +69,10 @@ export const parseCharacterSet: Parser<string> = (text, variable) =>
 export const parseResultCharacterSet: Parser<string> = (text, variable) =>
   ['null', 'binary'].includes(text.toLowerCase()) ? CHARACTER_SET : parseCharacterSet(text, variable);
 
-export function offsetSecondsOf(zone: string): number {
-  const seconds = zoneOffsetSeconds(zone);
-  if (seconds === undefined) throw unknownTimeZone(`'${zone}'`);
-  return seconds;
-}
-
-export const parseTimeZone: Parser<string> = (text) => {
-  offsetSecondsOf(text);
-  return text.toUpperCase().replace(/^([+-])(\d):/, '$10$2:');
+export const parseCollation: Parser<string> = (text) => {
+  const collation = findCollation(text);
+  if (collation) return collation;
+  throw notSupported(`the collation '${text}': it has ${Object.keys(COLLATION_IDS).join(', ')}`);
 };
 
 export const optimizationsIn = (list: string): string[] =>

@@ -1,5 +1,8 @@
 import {
   BIGINT,
+  type Collation,
+  DEFAULT_COLLATION,
+  findCollation,
   formatValue,
   IMPLEMENTATIONS,
   type Literal,
@@ -11,7 +14,7 @@ import {
   TEXT,
 } from '@quern/core';
 import type { VariableScope } from '@quern/sql';
-import { offsetSecondsOf, optimizationsIn } from './parsers.ts';
+import { optimizationsIn } from './parsers.ts';
 import {
   SYSTEM_VARIABLES,
   type SystemVariable,
@@ -50,7 +53,8 @@ function checkedValue({ scope, name, value }: VariableChange): VariableValue {
 export class SessionVariables {
   readonly autocommit: boolean;
   readonly timeZone: string;
-  readonly utcOffsetSeconds: number;
+  /** That of literals, where it is not the default. */
+  readonly collation: Collation | undefined;
   readonly settings: QuerySettings;
   private readonly system: ReadonlyMap<string, VariableValue>;
   private readonly user: ReadonlyMap<string, Literal>;
@@ -61,7 +65,8 @@ export class SessionVariables {
     const current = (name: SystemVariableName) => this.systemValue(name, 'session');
     this.autocommit = current('autocommit') === true;
     this.timeZone = String(current('time_zone'));
-    this.utcOffsetSeconds = offsetSecondsOf(String(current('time_zone')));
+    const collation = findCollation(String(current('collation_connection')));
+    this.collation = collation === DEFAULT_COLLATION ? undefined : collation;
     this.settings = {
       disabledOptimizations: optimizationsIn(String(current('disabled_optimizations'))),
       implementation: IMPLEMENTATIONS.find((name) => name === current('function_implementation')),

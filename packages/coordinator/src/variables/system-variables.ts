@@ -1,18 +1,18 @@
 // Every system variable: its first value, how it may be changed, and its documentation.
-import { IMPLEMENTATIONS, MAX_STRING_BYTES } from '@quern/core';
+import { DEFAULT_COLLATION, IMPLEMENTATIONS, MAX_STRING_BYTES } from '@quern/core';
+import { checkTimeZone } from '@quern/functions';
 import { DEFAULT_LIMITS } from '@quern/mysql';
 import manifest from '../../../../package.json' with { type: 'json' };
 import {
   CHARACTER_SET,
-  COLLATION,
   only,
   type Parser,
   parseCharacterSet,
+  parseCollation,
   parseImplementation,
   parseOptimizations,
   parseResultCharacterSet,
   parseSwitch,
-  parseTimeZone,
   wholeNumberWithin,
 } from './parsers.ts';
 
@@ -51,9 +51,9 @@ export const SYSTEM_VARIABLES = {
   character_set_database: characterSet('the current database'),
   character_set_results: characterSet('results', parseResultCharacterSet),
   character_set_server: characterSet('new databases'),
-  collation_connection: fixed(COLLATION, 'Literals compare by their bytes, without padding.'),
-  collation_database: fixed(COLLATION, 'The collation of the current database.'),
-  collation_server: fixed(COLLATION, 'The collation of new databases.'),
+  collation_connection: { doc: 'The collation of literals.', initial: DEFAULT_COLLATION, parse: parseCollation },
+  collation_database: fixed(DEFAULT_COLLATION, 'The collation of a database that was created without one.'),
+  collation_server: fixed(DEFAULT_COLLATION, 'The collation of new databases.'),
   connect_timeout: {
     doc: 'The seconds that a client has to log in.',
     initial: DEFAULT_LIMITS.handshakeTimeoutMs / 1000,
@@ -79,7 +79,7 @@ export const SYSTEM_VARIABLES = {
     parse: parseImplementation,
   },
   group_concat_max_len: {
-    doc: 'The most bytes in a result of GROUP_CONCAT.',
+    doc: 'The most bytes in a result of GROUP_CONCAT. A longer one is an error.',
     initial: MAX_STRING_BYTES,
     parse: wholeNumberWithin(4, MAX_STRING_BYTES),
   },
@@ -90,9 +90,9 @@ export const SYSTEM_VARIABLES = {
   sql_mode: fixed(SQL_MODE, "Always MySQL 8's default."),
   system_time_zone: { doc: 'The zone that a time_zone of SYSTEM means.', initial: 'UTC' },
   time_zone: {
-    doc: "The zone of NOW() and of TIMESTAMP columns: UTC, SYSTEM, or an offset from '-13:59' to '+14:00'.",
+    doc: "The zone of NOW() and of TIMESTAMP columns: SYSTEM, a name such as 'Europe/Paris', or an offset from '-13:59' to '+14:00'.",
     initial: '+00:00',
-    parse: parseTimeZone,
+    parse: checkTimeZone,
   },
   transaction_isolation: ISOLATION,
   tx_isolation: ISOLATION,

@@ -1,8 +1,9 @@
-import { BIGINT } from '@quern/core';
+import { BIGINT, type ColumnStatistics } from '@quern/core';
 import {
   type Address,
   CELL,
   forRange,
+  type Heap,
   i32,
   narrowVector,
   type Runtime,
@@ -21,6 +22,7 @@ import { sortSpaceBytes, sortStrings } from './string-sort.ts';
 
 /** The 32-bit words that the kernel reports about a block. */
 const ZONE = { min: 0, max: 1, nullCount: 2, words: 4 };
+const PREFIX_BYTES = 32;
 
 /** Turns a block's ids into codes. Ids are offsets from the block's base, so `ranks` starts at the base's rank. */
 function codingKernel(runtime: Runtime, from: number, to: number, hasNulls: boolean) {
@@ -40,6 +42,16 @@ function codingKernel(runtime: Runtime, from: number, to: number, hasNulls: bool
     zone.store(4, max.get(), 4 * ZONE.max);
     zone.store(4, nullCount.get(), 4 * ZONE.nullCount);
   });
+}
+
+/** `cells` are in order. */
+function prefixesOf(heap: Heap, cells: Address, count: number): ColumnStatistics['prefixes'] {
+  const prefixAt = (index: number): Uint8Array => {
+    const cell = heap.bytes(cells + index * CELL.bytes, CELL.bytes);
+    const length = Math.min(cell.readUInt32LE(CELL.length), PREFIX_BYTES);
+    return new Uint8Array(heap.bytes(Number(cell.readBigUInt64LE(CELL.address)), length));
+  };
+  return count > 0 ? { min: prefixAt(0), max: prefixAt(count - 1) } : undefined;
 }
 
 export class StringWriter implements ColumnWriter {
@@ -78,6 +90,7 @@ export class StringWriter implements ColumnWriter {
     const firstCode = Number(hasNulls);
     const cells = this.strings.cells.address + CELL.bytes;
     sortStrings(runtime, cells, idCount - 1, sorted + CELL.bytes, ranks + 4, firstCode);
+    const prefixes = prefixesOf(runtime.heap, sorted + CELL.bytes, idCount - 1);
     const size = idCount - 1 + firstCode;
 
     const width = widthFor(BigInt(size - 1));
@@ -85,7 +98,11 @@ export class StringWriter implements ColumnWriter {
     const dictionary = writeDictionary(runtime.heap, pages, hasNulls ? sorted : sorted + CELL.bytes, size);
     return {
       layout: { physical: 'string', width, hasNulls, base: 0n, step: 1n, zones, pageTable: pages.table, dictionary },
-      statistics: { nullCount: zones.nullCounts.reduce((sum, count) => sum + count, 0), sketch: this.strings.sketch() },
+      statistics: {
+        nullCount: zones.nullCounts.reduce((sum, count) => sum + count, 0),
+        prefixes,
+        sketch: this.strings.sketch(),
+      },
     };
   }
 

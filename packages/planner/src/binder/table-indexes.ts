@@ -1,0 +1,87 @@
+import { type Index, isJson, membersOf, QuernError, type TableColumn } from '@quern/core';
+import type { IndexDefinition, KeyPart } from '@quern/sql';
+import { checkName, nameKey, positionsOf } from './names.ts';
+
+const MAX_INDEXES = 64;
+const MAX_KEY_PARTS = 32;
+const PRIMARY = 'PRIMARY';
+const KIND_ORDER: readonly Index['kind'][] = ['primary', 'unique', 'plain'];
+
+/** The columns of an index or sort key. */
+export function keyColumnsNamed(names: readonly string[], columns: readonly TableColumn[]): TableColumn[] {
+  const key = new Set<TableColumn>();
+  for (const name of names) {
+    const position = positionsOf(columns).get(nameKey(name));
+    if (position === undefined) throw new QuernError('unknownKeyColumn', `Key column '${name}' doesn't exist in table`);
+    if (key.has(columns[position])) throw new QuernError('duplicateColumn', `Duplicate column name '${name}'`);
+    key.add(columns[position]);
+  }
+  return [...key];
+}
+
+function prefixLengthOf({ prefixLength }: KeyPart, { name, type }: TableColumn, kind: Index['kind']): number {
+  if (isJson(type)) throw new QuernError('jsonKeyNotAllowed', `JSON column '${name}' cannot be in an index`);
+  const isString = type.kind === 'string' && !membersOf(type);
+  if (prefixLength === undefined) {
+    if (!(isString && type.form === 'large' && kind === 'primary')) return 0;
+    const problem = `BLOB/TEXT column '${name}' used in key specification without a key length`;
+    throw new QuernError('blobKeyWithoutLength', problem);
+  }
+  if (!isString || prefixLength === 0 || prefixLength > type.maxLength) {
+    throw new QuernError('badPrefixKey', `Incorrect prefix key: column '${name}' has no prefix of ${prefixLength}`);
+  }
+  return prefixLength === type.maxLength && type.form !== 'large' ? 0 : prefixLength;
+}
+
+/** `taken` holds the keys of the names in use. An index without a name is called after its first column. */
+function nameOf({ kind, name }: IndexDefinition, firstColumn: string, taken: ReadonlySet<string>): string {
+  const isPrimary = (candidate: string): boolean => nameKey(candidate) === nameKey(PRIMARY);
+  if (kind === 'primary') {
+    if (taken.has(nameKey(PRIMARY))) throw new QuernError('multiplePrimaryKeys', 'Multiple primary key defined');
+    return PRIMARY;
+  }
+  if (name === undefined) {
+    let free = firstColumn;
+    for (let suffix = 2; taken.has(nameKey(free)) || isPrimary(free); suffix++) free = `${firstColumn}_${suffix}`;
+    return free;
+  }
+  checkName(name, 'column');
+  if (isPrimary(name)) throw new QuernError('badIndexName', `Incorrect index name '${name}'`);
+  if (taken.has(nameKey(name))) throw new QuernError('duplicateKeyName', `Duplicate key name '${name}'`);
+  return name;
+}
+
+/** The present indexes and the defined ones, in the order in which MySQL lists them. */
+export function bindIndexes(
+  definitions: readonly IndexDefinition[],
+  columns: readonly TableColumn[],
+  present: readonly Index[] = [],
+): Index[] {
+  if (present.length + definitions.length > MAX_INDEXES) {
+    throw new QuernError('tooManyKeys', `Too many keys specified; max ${MAX_INDEXES} keys allowed`);
+  }
+  const taken = new Set(present.map(({ name }) => nameKey(name)));
+  const added = definitions.map((definition): Index => {
+    const { kind, parts } = definition;
+    if (parts.length > MAX_KEY_PARTS) {
+      throw new QuernError('tooManyKeyParts', `Too many key parts specified; max ${MAX_KEY_PARTS} parts allowed`);
+    }
+    const key = keyColumnsNamed(
+      parts.map(({ column }) => column),
+      columns,
+    );
+    const name = nameOf(definition, key[0].name, taken);
+    taken.add(nameKey(name));
+    const nullable = kind === 'primary' && key.find(({ type }) => type.nullable);
+    if (nullable) {
+      throw new QuernError(
+        'nullablePrimaryKey',
+        `All parts of a PRIMARY KEY must be NOT NULL, and '${nullable.name}' is not`,
+      );
+    }
+    const lengths = parts.map((part, position) => prefixLengthOf(part, key[position], kind));
+    const prefixLengths = lengths.some((length) => length > 0) ? lengths : undefined;
+    return { name, kind, columns: key.map(({ id }) => id), prefixLengths };
+  });
+  return [...present, ...added].sort((a, b) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind));
+}

@@ -1,0 +1,39 @@
+// PREPARE, EXECUTE and DEALLOCATE, and the placeholders in the text that they run.
+import type { ExpressionNode, Statement } from './ast.ts';
+import { parseExpression } from './expression.ts';
+import { Lexer } from './lexer.ts';
+import type { Tokens } from './tokens.ts';
+
+export function parsePrepare(tokens: Tokens): Statement {
+  const name = tokens.name();
+  tokens.expect('FROM');
+  return { kind: 'prepare', name, text: parseExpression(tokens) };
+}
+
+const parseParameters = (tokens: Tokens): ExpressionNode[] =>
+  tokens.accept('USING') ? tokens.list(() => parseExpression(tokens)) : [];
+
+export function parseExecute(tokens: Tokens): Statement {
+  if (tokens.accept('IMMEDIATE')) {
+    return { kind: 'executeImmediate', text: parseExpression(tokens), parameters: parseParameters(tokens) };
+  }
+  return { kind: 'execute', name: tokens.name(), parameters: parseParameters(tokens) };
+}
+
+export function parseDeallocate(tokens: Tokens): Statement {
+  tokens.expect('PREPARE');
+  return { kind: 'deallocate', name: tokens.name() };
+}
+
+/** The text before, between and after the question marks that are outside quotes and comments. */
+export function splitAtPlaceholders(sql: Buffer): Buffer[] {
+  const lexer = new Lexer(sql);
+  const pieces: Buffer[] = [];
+  let start = 0;
+  for (let token = lexer.next(); token.kind !== 'end'; token = lexer.next()) {
+    if (token.key !== '?') continue;
+    pieces.push(sql.subarray(start, token.start));
+    start = token.end;
+  }
+  return [...pieces, sql.subarray(start)];
+}

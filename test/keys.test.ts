@@ -1,0 +1,98 @@
+// What SQL scripts cannot show of keys and temporary tables: several sessions, files, and restarts.
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Connection } from 'mysql2/promise';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { connectToDatabase, dataFiles, rowsOf } from './support/client.ts';
+import { startTestServer, type TestServer } from './support/server.ts';
+
+let dataDir: string;
+let server: TestServer;
+let sql: Connection;
+
+const segmentFiles = async (): Promise<string[]> =>
+  (await dataFiles(server)).filter((path) => path.includes('segments'));
+
+async function start(): Promise<void> {
+  server = await startTestServer({ dataDir });
+  sql = await connectToDatabase(server);
+}
+
+beforeAll(async () => {
+  dataDir = await mkdtemp(join(tmpdir(), 'quern-keys-'));
+  await start();
+});
+
+afterAll(async () => {
+  await server.close();
+  await rm(dataDir, { recursive: true });
+});
+
+test('a load that repeats a key leaves no rows and no files', async () => {
+  await sql.query('CREATE TABLE words (word VARCHAR(9) PRIMARY KEY)');
+  await sql.query("INSERT INTO words VALUES ('m')");
+  const before = await segmentFiles();
+  await writeFile(join(server.importDir, 'words.tsv'), 'a\nm\nz\n');
+  await expect(sql.query("LOAD DATA INFILE 'words.tsv' INTO TABLE words")).rejects.toMatchObject({
+    errno: 1062,
+    message: "Duplicate entry 'm' for key 'words.PRIMARY'",
+  });
+  expect(await rowsOf(sql, 'SELECT * FROM words')).toEqual([['m']]);
+  expect(await segmentFiles()).toEqual(before);
+});
+
+test('a new key is checked without reading segments whose bounds rule it out', async () => {
+  await sql.query('CREATE TABLE apart (id INT PRIMARY KEY, name TEXT UNIQUE)');
+  const before = await segmentFiles();
+  await sql.query("INSERT INTO apart VALUES (1, 'user 1'), (5, 'user 5')");
+  const [written] = (await segmentFiles()).filter((path) => !before.includes(path));
+  await rm(written);
+  await expect(sql.query("INSERT INTO apart VALUES (6, 'user 6')")).resolves.toMatchObject([
+    { affectedRows: 1 },
+    undefined,
+  ]);
+});
+
+test('a temporary table is private, and its files go with its connection', async () => {
+  const before = await segmentFiles();
+  const owner = await connectToDatabase(server);
+  await owner.query('CREATE TEMPORARY TABLE mine SELECT 1 AS n');
+  await expect(sql.query('SELECT * FROM mine')).rejects.toMatchObject({ errno: 1146 });
+  expect(await segmentFiles()).toHaveLength(before.length + 1);
+  owner.destroy();
+  await vi.waitFor(async () => expect(await segmentFiles()).toEqual(before));
+});
+
+test('a kill keeps keys and views, and loses temporary tables', async () => {
+  await sql.query('CREATE TABLE kept SELECT 1 AS n');
+  await sql.query('CREATE UNIQUE INDEX later ON kept (n)');
+  await sql.query('CREATE VIEW doubled AS SELECT n * 2 FROM kept');
+  const before = await segmentFiles();
+  await sql.query('CREATE TEMPORARY TABLE lost SELECT 1 AS n');
+  sql.on('error', () => {});
+  await server.process.stop('SIGKILL');
+  await server.close();
+  await start();
+  await vi.waitFor(async () => expect(await segmentFiles()).toEqual(before));
+  expect(await rowsOf(sql, 'SELECT * FROM doubled')).toEqual([[2]]);
+  await expect(sql.query('INSERT INTO kept VALUES (1)')).rejects.toMatchObject({ errno: 1062 });
+});
+
+test('of the writers that race for a key, on any coordinator, exactly one wins', async () => {
+  await sql.query('CREATE TABLE raced (n INT PRIMARY KEY)');
+  const second = await startTestServer({ dataDir });
+  onTestFinished(() => second.close());
+  // With this commit the first coordinator learns of the second's epoch.
+  await sql.query('CREATE TABLE caught_up (n INT)');
+  const writers = await Promise.all([server, server, second, second].map(connectToDatabase));
+  for (let key = 0; key < 10; key++) {
+    const codes = writers.map((writer) =>
+      writer.query(`INSERT INTO raced VALUES (${key})`).then(
+        () => 0,
+        (error) => error.errno,
+      ),
+    );
+    expect((await Promise.all(codes)).sort()).toEqual([0, 1062, 1062, 1062]);
+  }
+});
