@@ -64,7 +64,9 @@ type Conversion = 'cast' | 'strict_cast';
 /** To or from a type that is held as another is, but has rules of its own. */
 function convertByOwnRules(name: Conversion, value: Expression, type: SqlType): Expression | undefined {
   const from = value.type;
-  if (isJson(type)) return name === 'cast' ? castToJson(value) : assignToJson(value);
+  if (isJson(type) && name === 'cast') return castToJson(value);
+  // The fields of a text file come as bytes.
+  if (isJson(type)) return assignToJson(from.kind === 'string' && from.binary ? strictCastTo(value, TEXT) : value);
   if (isJson(from) && type.kind !== 'string') {
     // A JSON number is rounded to an integer, where its text would be cut.
     const text = jsonScalarOf(value);

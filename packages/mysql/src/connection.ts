@@ -56,7 +56,7 @@ export class Connection {
     } catch (error) {
       this.refuse(QuernError.from(error));
     }
-    this.session?.close?.();
+    this.session?.close();
   }
 
   refuse(error: QuernError): void {
