@@ -1,4 +1,4 @@
-// Plans SQL against one table, `t`, of three segments with known statistics.
+// Plans SQL against `t`, of three segments with known statistics, and `keyed`, its first segment with a primary key.
 import type { ColumnStatistics, Segment, Table } from '@quern/core';
 import { type BindContext, bindQuery, bindTableSchema, planStatement, type QueryPlan } from '@quern/planner';
 import { parse } from '@quern/sql';
@@ -7,7 +7,8 @@ const SEGMENT_ROWS = 1000;
 
 const context: BindContext = {
   session: { database: 'd', user: 'root', connectionId: 1, serverVersion: '8', nowMicros: 0n, timeZone: 'UTC' },
-  table: () => table,
+  table: (_, name) => (name === keyed.name ? keyed : table),
+  view: () => undefined,
   variable: () => {
     throw new Error('These tests use no variables');
   },
@@ -36,6 +37,17 @@ function segment(index: number): Segment {
 }
 
 const table: Table = { ...schema, id: 1, database: 'd', name: 't', segments: [0, 1, 2].map(segment) };
+
+const keyed: Table = {
+  ...table,
+  id: 2,
+  name: 'keyed',
+  segments: [segment(0)],
+  indexes: [
+    { name: 'PRIMARY', kind: 'primary', columns: [schema.columns[0].id] },
+    { name: 'maybe', kind: 'unique', columns: [schema.columns[2].id] },
+  ],
+};
 
 export function plan(sql: string, disabled: readonly string[] = []): QueryPlan {
   const statement = parse(sql);

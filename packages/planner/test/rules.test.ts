@@ -1,6 +1,15 @@
-import { columnsIn, type Expression, type Fragment } from '@quern/core';
+import {
+  type Column,
+  columnsIn,
+  type Expression,
+  type Fragment,
+  type Operator,
+  type Sink,
+  type Source,
+} from '@quern/core';
 import { explain, PLANNER_OPTIMIZATIONS } from '@quern/planner';
 import { describe, expect, test } from 'vitest';
+import { SEARCH_OPTIMIZATIONS } from '../src/search/options.ts';
 import { plan } from './planning.ts';
 
 /** For each rule, queries that it changes, and queries that it must leave alone. */
@@ -17,13 +26,19 @@ const CASES: Record<string, { fires: string[]; spares: string[] }> = {
     ],
   },
   empty_results: {
-    fires: ['SELECT * FROM t LIMIT 0', 'SELECT COUNT(*) FROM t WHERE NULL'],
-    spares: ['SELECT * FROM t LIMIT 1'],
+    fires: [
+      'SELECT * FROM t LIMIT 0',
+      'SELECT COUNT(*) FROM t WHERE NULL',
+      'SELECT a.s, b.s FROM t a LEFT JOIN t b ON FALSE',
+      'SELECT id FROM t UNION ALL SELECT small FROM t WHERE FALSE',
+    ],
+    spares: ['SELECT * FROM t LIMIT 1', 'SELECT a.s, b.s FROM t a FULL JOIN t b ON FALSE'],
   },
   filter_pushdown: {
     fires: [
       'SELECT * FROM (SELECT id + 1 x FROM t ORDER BY s) d WHERE x > 5',
       'SELECT small, COUNT(*) FROM t GROUP BY small HAVING small > 2',
+      'SELECT * FROM (SELECT id FROM t UNION ALL SELECT maybe FROM t) d WHERE id > 5',
     ],
     spares: [
       'SELECT * FROM (SELECT id FROM t LIMIT 9) d WHERE id > 5',
@@ -31,6 +46,133 @@ const CASES: Record<string, { fires: string[]; spares: string[] }> = {
       'SELECT small FROM t GROUP BY small HAVING RAND() > 0.5',
       "SELECT f FROM t GROUP BY f HAVING CAST(f AS CHAR) = '0'",
       'SELECT big FROM t GROUP BY big HAVING COUNT(*) > 1 AND big + 1 > 0',
+    ],
+  },
+  common_conditions: {
+    fires: ['SELECT 1 FROM t a, t b WHERE (a.id = b.id AND a.small = 1) OR (b.small = 2 AND a.id = b.id)'],
+    spares: [
+      'SELECT 1 FROM t WHERE (id = 1 AND big + 1 > 0) OR (id = 2 AND big + 1 > 0)',
+      'SELECT 1 FROM t WHERE (RAND() < 0.5 AND id = 1) OR (RAND() < 0.5 AND id = 2)',
+    ],
+  },
+  join_pushdown: {
+    fires: [
+      'SELECT 1 FROM t a, t b WHERE a.id = b.id',
+      'SELECT 1 FROM t a LEFT JOIN t b ON a.id = b.id AND b.small = 1',
+      'SELECT 1 FROM t a LEFT JOIN t b ON a.id = b.id WHERE a.small + 1 = 2',
+    ],
+    spares: [
+      'SELECT 1 FROM t a LEFT JOIN t b ON a.id = b.id AND a.small = 1 WHERE b.maybe IS NULL',
+      'SELECT 1 FROM t a FULL JOIN t b ON a.id = b.id AND b.small = 1',
+      'SELECT 1 FROM t a JOIN t b ON a.id = b.id WHERE a.big + 1 > 0',
+      'SELECT 1 FROM t a JOIN t b ON a.id = b.id WHERE a.f < RAND()',
+    ],
+  },
+  outer_to_inner: {
+    fires: [
+      'SELECT 1 FROM t a LEFT JOIN t b ON a.id = b.id WHERE b.small = 1 OR ABS(b.maybe) = 2',
+      'SELECT 1 FROM t a FULL JOIN t b ON a.id = b.id WHERE b.s IS NOT NULL',
+      'SELECT 1 FROM t a LEFT JOIN t b ON a.id = b.id JOIN t c ON c.id = b.small',
+    ],
+    spares: [
+      'SELECT 1 FROM t a LEFT JOIN t b ON a.id = b.id WHERE b.small = 1 OR a.small = 2',
+      'SELECT 1 FROM t a LEFT JOIN t b ON a.id = b.id WHERE COALESCE(b.small, 1) = 1',
+      'SELECT 1 FROM t a LEFT JOIN t b ON a.id = b.id WHERE NOT (b.small = 1 AND a.small = 2)',
+      'SELECT 1 FROM t a LEFT JOIN t b ON a.id = b.id LEFT JOIN t c ON c.id = b.small',
+    ],
+  },
+  single_to_left: {
+    fires: [
+      'SELECT (SELECT s FROM keyed WHERE id = 5) FROM t',
+      'SELECT (SELECT s FROM keyed WHERE id = t.small) FROM t',
+    ],
+    spares: ['SELECT (SELECT s FROM keyed WHERE small = t.id) FROM t'],
+  },
+  unused_joins: {
+    fires: ['SELECT t.s FROM t LEFT JOIN keyed ON keyed.id = t.small'],
+    spares: [
+      'SELECT t.s FROM t LEFT JOIN keyed ON keyed.small = t.id',
+      'SELECT t.s FROM t LEFT JOIN keyed ON keyed.maybe <=> t.maybe',
+      'SELECT t.s FROM t JOIN keyed ON keyed.id = t.small',
+      'SELECT keyed.s FROM t LEFT JOIN keyed ON keyed.id = t.small',
+    ],
+  },
+  semi_joins: {
+    fires: [
+      'SELECT s FROM t WHERE maybe IN (SELECT maybe FROM t)',
+      'SELECT s FROM t WHERE id NOT IN (SELECT maybe FROM t WHERE maybe > 0)',
+      'SELECT s FROM t a WHERE NOT EXISTS (SELECT 1 FROM t WHERE maybe = a.maybe)',
+    ],
+    spares: [
+      'SELECT s FROM t WHERE id NOT IN (SELECT maybe FROM t)',
+      'SELECT s FROM t WHERE maybe NOT IN (SELECT id FROM t)',
+      'SELECT s FROM t WHERE small = 1 OR maybe IN (SELECT id FROM t)',
+    ],
+  },
+  semi_join_pushdown: {
+    fires: ['SELECT b.s FROM t a LEFT JOIN t b ON a.id = b.id WHERE a.small IN (SELECT maybe FROM t)'],
+    spares: [
+      'SELECT b.s FROM t a LEFT JOIN t b ON a.id = b.id WHERE NOT EXISTS (SELECT 1 FROM t WHERE maybe = b.small)',
+    ],
+  },
+  row_membership: {
+    fires: ['SELECT s FROM t WHERE (id, maybe) NOT IN (SELECT maybe, small FROM t)'],
+    spares: ['SELECT s FROM t WHERE (id, maybe) IN (SELECT small, maybe FROM t)'],
+  },
+  implied_conditions: {
+    fires: ['SELECT 1 FROM t a, t b WHERE (a.id = 1 AND b.id = 2) OR (a.id = 2 AND b.id = 1)'],
+    spares: [
+      'SELECT 1 FROM t a, t b WHERE a.id = 1 OR b.id = 2',
+      'SELECT 1 FROM t a FULL JOIN t b ON (a.id = 1 AND b.id = 2) OR (a.id = 2 AND b.id = 1)',
+    ],
+  },
+  carried_constants: {
+    fires: [
+      'SELECT 1 FROM t a JOIN t b ON a.id = b.big WHERE a.id < 5',
+      "SELECT 1 FROM t a LEFT JOIN t b ON a.s = b.s WHERE a.s IN ('x', 'y')",
+    ],
+    spares: [
+      'SELECT 1 FROM t a LEFT JOIN t b ON a.id = b.id AND b.id < 5',
+      'SELECT 1 FROM t a JOIN t b ON a.big = b.small WHERE a.big < 100000',
+      "SELECT 1 FROM t a JOIN t b ON a.s COLLATE utf8mb4_general_ci = b.s WHERE a.s = 'x'",
+    ],
+  },
+  projection_lifting: {
+    fires: ['SELECT x FROM (SELECT a.id + b.id x FROM t a JOIN t b ON a.s = b.s) d JOIN t c ON c.id = x'],
+    spares: [
+      'SELECT x FROM t c LEFT JOIN (SELECT COALESCE(a.maybe, 0) x FROM t a JOIN t b ON a.s = b.s) d ON c.id = x',
+      'SELECT x FROM (SELECT RAND() x FROM t a JOIN t b ON a.s = b.s) d, t c',
+    ],
+  },
+  early_aggregation: {
+    fires: ['SELECT k.id, COUNT(*), SUM(t.id) FROM keyed k LEFT JOIN t ON t.small = k.id GROUP BY k.id'],
+    spares: [
+      'SELECT k.id, SUM(COALESCE(t.id, 1)) FROM keyed k LEFT JOIN t ON t.small = k.id GROUP BY k.id',
+      'SELECT k.id, SUM(t.big + 1) FROM keyed k LEFT JOIN t ON t.small = k.id GROUP BY k.id',
+      'SELECT k.id, COUNT(DISTINCT t.id) FROM keyed k LEFT JOIN t ON t.small = k.id GROUP BY k.id',
+      'SELECT k.id, COUNT(*) FROM keyed k LEFT JOIN t ON t.small = k.id AND t.f > k.f GROUP BY k.id',
+    ],
+  },
+  determined_keys: {
+    fires: [
+      'SELECT k.s, t.small, COUNT(*) FROM keyed k JOIN t ON t.small = k.id GROUP BY k.s, t.small',
+      'SELECT DISTINCT id, n FROM (SELECT id, COUNT(*) n FROM t GROUP BY id) d',
+    ],
+    spares: [
+      'SELECT COUNT(*) FROM keyed GROUP BY maybe, s',
+      'SELECT COUNT(*) FROM keyed k LEFT JOIN t ON t.small = k.id GROUP BY k.s, t.small',
+      'SELECT DISTINCT d.maybe, n FROM t LEFT JOIN (SELECT maybe, COUNT(*) n FROM t GROUP BY maybe) d ON n = t.id',
+    ],
+  },
+  limit_pushdown: {
+    fires: [
+      'SELECT id FROM t UNION ALL SELECT small FROM t ORDER BY id LIMIT 2, 3',
+      'SELECT a.s, b.s FROM t a LEFT JOIN t b ON a.id = b.small ORDER BY a.f LIMIT 5',
+    ],
+    spares: [
+      'SELECT id FROM t UNION SELECT small FROM t LIMIT 5',
+      'SELECT a.s FROM t a LEFT JOIN t b ON a.id = b.small ORDER BY a.f, b.f LIMIT 5',
+      'SELECT a.s FROM t a JOIN t b ON a.id = b.small LIMIT 5',
     ],
   },
   condition_ordering: {
@@ -121,44 +263,77 @@ const CASES: Record<string, { fires: string[]; spares: string[] }> = {
   },
 };
 
+type Outputs = ReadonlyMap<number, readonly Expression[]>;
+
+interface Step {
+  readonly reads: readonly Expression[];
+  readonly gives: readonly Expression[];
+}
+
+const columnsOf = (items: readonly (Column | { column: Column })[]): Column[] =>
+  items.map((item) => ('column' in item ? item.column : item));
+
+const expressionsOf = (items: readonly { expression: Expression }[]): Expression[] =>
+  items.map(({ expression }) => expression);
+
+function columnsFrom(source: Source, outputs: Outputs): readonly Expression[] {
+  if (source.kind === 'numbers') return [source.column];
+  if (source.kind === 'scan' && source.rowId) return [...columnsOf(source.columns), source.rowId];
+  if ('columns' in source) return columnsOf(source.columns);
+  return [...(outputs.get(source.from) ?? []), ...(source.kind === 'window' ? columnsOf(source.calls) : [])];
+}
+
+function stepOf(operator: Operator, input: readonly Expression[], outputs: Outputs): Step {
+  switch (operator.kind) {
+    case 'filter':
+      return { reads: operator.conditions, gives: input };
+    case 'project':
+      return { reads: expressionsOf(operator.outputs), gives: [...input, ...columnsOf(operator.outputs)] };
+    case 'expand':
+      return { reads: operator.variants.flat(), gives: [...input, ...operator.columns] };
+    case 'fetch':
+      return { reads: [operator.rowId], gives: [...input, ...columnsOf(operator.columns)] };
+    case 'sort':
+      return { reads: operator.columns, gives: operator.columns };
+    case 'limit':
+      return { reads: [], gives: input };
+    case 'join': {
+      const { from, keys, conditions, mark } = operator;
+      const table = columnsIn(outputs.get(from) ?? []);
+      const tested = [...columnsIn(mark?.test ? [...conditions, mark.test] : conditions).values()];
+      const reads = [...expressionsOf(keys), ...tested.filter(({ id }) => !table.has(id))];
+      return { reads, gives: [...input, ...(mark ? [mark.column] : table.values())] };
+    }
+  }
+}
+
+function lastStepOf(sink: Sink): Step {
+  if (sink.kind === 'write') return { reads: sink.values, gives: [] };
+  if (sink.kind !== 'aggregate') return { reads: sink.columns, gives: sink.columns };
+  const reads = [...expressionsOf(sink.keys), ...sink.aggregates.flatMap(({ args }) => args)];
+  return { reads, gives: columnsOf([...sink.keys, ...sink.aggregates]) };
+}
+
 /** The names of the columns that some step reads and its input lacks. */
 function missingColumns(fragments: readonly Fragment[]): string[] {
   const missing: string[] = [];
-  const outputs: Expression[][] = [];
-  for (const { source, operators, sink } of fragments) {
-    let available: Expression[];
-    const read = (expressions: readonly Expression[]): void => {
+  const outputs = new Map<number, readonly Expression[]>();
+  for (const { source, operators, sink, output } of fragments) {
+    let available = columnsFrom(source, outputs);
+    const take = ({ reads, gives }: Step): void => {
       const known = columnsIn(available);
-      for (const { id, name } of columnsIn(expressions).values()) if (!known.has(id)) missing.push(name);
+      for (const { id, name } of columnsIn(reads).values()) if (!known.has(id)) missing.push(name);
+      available = gives;
     };
-    if ('from' in source) available = outputs[source.from];
-    else if (source.kind === 'numbers') available = [source.column];
-    else available = source.columns.map((item) => ('column' in item ? item.column : item));
-    if (source.kind === 'scan') read(source.conditions);
-    if (source.kind === 'scan' && source.rowId) available.push(source.rowId);
-    for (const operator of operators) {
-      if (operator.kind === 'filter') read(operator.conditions);
-      if (operator.kind === 'project') read(operator.outputs.map(({ expression }) => expression));
-      if (operator.kind === 'project') available.push(...operator.outputs.map(({ column }) => column));
-      if (operator.kind === 'expand') read(operator.variants.flat());
-      if (operator.kind === 'expand') available.push(...operator.columns);
-      if (operator.kind === 'fetch') read([operator.rowId]);
-      if (operator.kind === 'fetch') available.push(...operator.columns.map(({ column }) => column));
-      if (operator.kind === 'sort') read(operator.columns);
-      if (operator.kind === 'sort') available = [...operator.columns];
-    }
-    if (sink.kind === 'aggregate') {
-      read([...sink.keys.map(({ expression }) => expression), ...sink.aggregates.flatMap(({ args }) => args)]);
-      outputs.push([...sink.keys, ...sink.aggregates].map(({ column }) => column));
-    } else if (sink.kind !== 'write') {
-      read(sink.columns);
-      outputs.push([...sink.columns]);
-    }
+    if (source.kind === 'scan') take({ reads: source.conditions, gives: available });
+    for (const operator of operators) take(stepOf(operator, available, outputs));
+    take(lastStepOf(sink));
+    outputs.set(output, available);
   }
   return missing;
 }
 
-const NAMES = Object.keys(PLANNER_OPTIMIZATIONS);
+const NAMES = Object.keys(PLANNER_OPTIMIZATIONS).filter((name) => !(name in SEARCH_OPTIMIZATIONS));
 
 describe.each(NAMES)('%s', (name) => {
   test.each(CASES[name].fires)('changes %s, unless it is switched off', (sql) => {
@@ -173,7 +348,7 @@ describe.each(NAMES)('%s', (name) => {
 
 test('every step has the columns that it reads, whichever rules are off', () => {
   for (const sql of Object.values(CASES).flatMap(({ fires, spares }) => [...fires, ...spares])) {
-    for (const disabled of [[], NAMES, ...NAMES.map((name) => [name])]) {
+    for (const disabled of [[], NAMES, ...plan(sql).appliedRules.map((name) => [name])]) {
       expect(missingColumns(plan(sql, disabled).fragments), `${sql} without ${disabled}`).toEqual([]);
     }
   }

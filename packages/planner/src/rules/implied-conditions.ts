@@ -2,9 +2,32 @@ import type { Expression } from '@quern/core';
 import { isVolatile } from '@quern/functions';
 import { connect, isCallOf, operandsOf, readsColumns } from '../analysis/conditions.ts';
 import { canFail } from '../analysis/facts.ts';
+import { constraintOf } from '../analysis/ranges.ts';
 import type { Join, Plan } from '../logical-plan.ts';
 import { canCompute, filter, keptSidesOf, mapInputs, matchedSidesOf, SIDES, type Side } from '../nodes.ts';
 import type { Rule } from '../rule.ts';
+
+/** The ends of `x >= a AND x <= b`, as written and as values. */
+function intervalOf(condition: Expression) {
+  const [from, to, another] = operandsOf('and', condition);
+  if (!to || another || !isCallOf('greater_or_equal', from) || !isCallOf('less_or_equal', to)) return undefined;
+  const [lower, upper] = [constraintOf(from), constraintOf(to)];
+  if (!lower || lower.column.id !== upper?.column.id) return undefined;
+  return { id: lower.column.id, from, to, min: lower.range.min, max: upper.range.max };
+}
+
+/** Intervals of one column that leave no gap are one interval, which a scan tests on stored values and zone maps. */
+function asOneRange(branches: readonly Expression[]): Expression | undefined {
+  const intervals = branches.map(intervalOf);
+  if (!intervals.every((interval) => interval !== undefined)) return undefined;
+  const [lowest, ...others] = intervals.sort((left, right) => Number(left.min - right.min));
+  let highest = lowest;
+  for (const interval of others) {
+    if (interval.id !== lowest.id || interval.min > highest.max + 1n) return undefined;
+    if (interval.max > highest.max) highest = interval;
+  }
+  return connect('and', [lowest.from, highest.to]);
+}
 
 /** The most that a condition says about the columns of this plan alone. */
 function impliedFor(plan: Plan, condition: Expression): Expression | undefined {
@@ -19,7 +42,7 @@ function impliedFor(plan: Plan, condition: Expression): Expression | undefined {
       if (!part) return undefined;
       parts.push(part);
     }
-    return connect('or', parts);
+    return asOneRange(parts) ?? connect('or', parts);
   }
   const isOwn = readsColumns(condition) && canCompute(plan, condition);
   return isOwn && !isVolatile(condition) && !canFail(condition, plan) ? condition : undefined;
