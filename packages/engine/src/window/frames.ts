@@ -13,7 +13,7 @@ type Side = keyof Frame;
 
 export interface FrameSource {
   readonly state: CarriedState;
-  /** Whether the window's only sort key is. */
+  /** The direction of the window's only sort key, where a bound is a range. */
   readonly descending: boolean;
   load(column: Column, row: I64): SqlValue;
 }

@@ -2,7 +2,7 @@
 import { BIGINT, type Expression, JSON_TYPE, literal, MAX_STRING_BYTES, QuernError, TEXT } from '@quern/core';
 import { forRange, type I64, i32, i64, raise, variable, when } from '@quern/wasm';
 import { nullable, strictCall, textLiteral } from '../binding.ts';
-import { asString } from '../conversion.ts';
+import { asString, castTo } from '../conversion.ts';
 import type { AddAggregate, AggregateFunction } from '../declaration.ts';
 import { castToJson, jsonElementOf, jsonValueOf } from '../json/conversions.ts';
 import { unlessNull } from '../nulls.ts';
@@ -83,11 +83,8 @@ const jsonObject: AggregateFunction = {
   },
   arity: [2, 2],
   bind(values, add, session) {
-    const member = strictCall(
-      'concat',
-      [jsonValueOf(bindCall('json_member_name', [values[0]], session)), textLiteral(':'), jsonElementOf(values[1])],
-      TEXT,
-    );
+    const name = bindCall('json_member_name', [castTo(bindStrings('concat', [values[0]]), TEXT)], session);
+    const member = strictCall('concat', [jsonValueOf(name), textLiteral(':'), jsonElementOf(values[1])], TEXT);
     return castToJson(strictCall('concat', enclosed('{}', member, values, add), TEXT));
   },
 };

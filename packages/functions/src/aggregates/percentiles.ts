@@ -2,7 +2,7 @@
 import { DOUBLE, type Expression, type Literal, literal, notSupported, QuernError, typeName } from '@quern/core';
 import { type F64, f64, type I64, i64, variable, when, whileLoop } from '@quern/wasm';
 import { nullable, truthLiteral } from '../binding.ts';
-import { castTo } from '../conversion.ts';
+import { asCondition, castTo } from '../conversion.ts';
 import type { AggregateFunction } from '../declaration.ts';
 import { unlessNull } from '../nulls.ts';
 import { carried } from '../numbers/carried.ts';
@@ -55,8 +55,10 @@ const percentile = (
   doc: { usage: `${name.toUpperCase()}(fraction) WITHIN GROUP (ORDER BY x [DESC])`, summary },
   arity: [2, 3],
   bind([argument, fraction, descending = ASCENDING], add) {
+    if (descending.kind !== 'literal' || descending.type.kind !== 'integer')
+      throw new QuernError('badArguments', `Incorrect arguments to ${name}: give the order in WITHIN GROUP`);
     const value = prepare(argument);
-    return add(name, [value, fractionOf(name, fraction), descending], nullable(value.type));
+    return add(name, [value, fractionOf(name, fraction), asCondition(descending)], nullable(value.type));
   },
   reads: 'frame',
   sortsFirstArgument: true,

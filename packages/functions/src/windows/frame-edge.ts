@@ -7,6 +7,7 @@ import type { ScalarFunction, SessionContext } from '../declaration.ts';
 import { isNumeric, scaleOf, wholeDigitsOf, withOwnDigits } from '../numbers/numeric-types.ts';
 import { bindCall } from '../registry.ts';
 import { floatOf } from '../sql-value.ts';
+import { partsOfCompound } from '../temporal/parts.ts';
 
 export interface FrameEdge {
   readonly key: Expression;
@@ -26,7 +27,7 @@ const unboundedSum: ScalarFunction = {
 };
 
 /** The number that holds a date or a time. */
-export const heldNumber: ScalarFunction = {
+const heldNumber: ScalarFunction = {
   name: 'held_number',
   arity: [1, 1],
   bind: (args) => strictCall('held_number', args, BIGINT),
@@ -54,6 +55,12 @@ function numericEdge(key: Expression, amount: Expression, towardsGreater: boolea
 const isNegative = (amount: Expression): boolean =>
   amount.kind === 'literal' && (literalText(amount)?.trimStart().startsWith('-') ?? Number(amount.value) < 0);
 
+/** Adding such an interval gives NULL, which an edge would take for a time out of range. */
+function hasTooManyFields(amount: Expression, unit: string): boolean {
+  const fields = literalText(amount)?.match(/\d+/g) ?? [];
+  return unit.includes('_') && fields.length > partsOfCompound(unit.toLowerCase()).length;
+}
+
 /** `amount` is a folded constant, and `unit` is that of its INTERVAL. The two results have one type. */
 export function frameEdge(
   key: Expression,
@@ -72,6 +79,8 @@ export function frameEdge(
     );
   }
   if (unit === undefined) return numericEdge(key, amount, towardsGreater, session);
+  if (hasTooManyFields(amount, unit))
+    throw new QuernError('badFrame', `A window's frame has an INTERVAL with too many fields for ${unit.toUpperCase()}`);
   const moved = bindCall(towardsGreater ? 'date_add' : 'date_sub', [key, amount, textLiteral(unit)], session);
   const beyond = literal(towardsGreater ? BEYOND_ALL_TIMES : -BEYOND_ALL_TIMES, BIGINT);
   return {

@@ -48,10 +48,11 @@ class Layers {
     return column;
   }
 
-  /** Calls that want the same order share a window. */
+  /** Calls that want the same order share a window. Those that want none come first, to see the input's. */
   addWindows(partitionBy: readonly Column[], calls: readonly OrderedCall[]): void {
     const orderOf = ({ orderBy }: OrderedCall) => orderBy.map((key) => `${key.column.id} ${key.descending}`).join();
-    for (const alike of Map.groupBy(calls, orderOf).values()) {
+    const fewestKeysFirst = calls.toSorted((left, right) => left.orderBy.length - right.orderBy.length);
+    for (const alike of Map.groupBy(fewestKeysFirst, orderOf).values()) {
       const [{ orderBy }] = alike;
       this.plan = { kind: 'window', input: this.top(), partitionBy, orderBy, calls: alike.map(({ call }) => call) };
     }
