@@ -34,8 +34,8 @@ function parseIntroduced(tokens: Tokens, characterSet: string): LiteralNode {
 function parseWordLiteral(tokens: Tokens): ExpressionNode | undefined {
   const { key, text, end } = tokens.current;
   if (tokens.accept('NULL')) return NULL_NODE;
-  if (tokens.accept('TRUE')) return { kind: 'number', text: '1' };
-  if (tokens.accept('FALSE')) return { kind: 'number', text: '0' };
+  if (tokens.accept('TRUE')) return { kind: 'number', text: '1', isBoolean: true };
+  if (tokens.accept('FALSE')) return { kind: 'number', text: '0', isBoolean: true };
   if (INTRODUCERS.has(key)) return parseIntroduced(tokens, text.slice(1));
   if (tokens.peek().kind !== 'string') return undefined;
   if (key === 'N' && tokens.peek().start === end) return parseIntroduced(tokens, 'utf8mb4');

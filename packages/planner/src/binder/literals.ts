@@ -1,6 +1,7 @@
 // The value and type of each kind of literal, as MySQL gives them.
 import {
   BIGINT,
+  BOOLEAN,
   BYTES,
   type Collation,
   DATE,
@@ -68,7 +69,7 @@ export function bindLiteral(node: LiteralNode, isAmongNumbers: boolean, collatio
     case 'null':
       return NULL;
     case 'number':
-      return numberLiteral(node.text);
+      return node.isBoolean ? literal(BigInt(node.text), BOOLEAN) : numberLiteral(node.text);
     case 'string':
       if (node.binary) return literal(node.bytes, BYTES);
       return literal(node.bytes, collation ? withCollation(TEXT, collation, 'coercible') : TEXT);
