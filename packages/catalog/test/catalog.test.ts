@@ -99,6 +99,19 @@ describe('commits', () => {
     expect(segmentIds(await reopen(store))).toEqual(segmentIds(catalog));
     expect(store.reads).toBeLessThan(110);
   });
+
+  it('keeps views and collations in a checkpoint', async () => {
+    const { store, catalog } = await setUp();
+    const view = { database: 'e', name: 'v', sql: 'SELECT 1', columnNames: ['one'] };
+    await catalog.commit([
+      { kind: 'createDatabase', database: 'e', collation: 'utf8mb4_bin' },
+      { kind: 'createView', view, replace: false },
+    ]);
+    for (let count = 0; count < 100; count++) await catalog.commit([]);
+    await catalog.close();
+    expect(await store.list('checkpoints/')).toHaveLength(1);
+    expect((await reopen(store)).snapshot.contents).toEqual(catalog.snapshot.contents);
+  });
 });
 
 describe('files', () => {

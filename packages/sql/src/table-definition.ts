@@ -18,7 +18,6 @@ const MISSING_ATTRIBUTES: Refusals = {
   INVISIBLE: 'invisible columns',
   ZEROFILL: 'ZEROFILL',
   UNSIGNED: 'UNSIGNED on a type other than an integer',
-  BINARY: 'the BINARY attribute',
 };
 const COPY: Refusals = { LIKE: 'CREATE TABLE ... LIKE' };
 
@@ -50,7 +49,8 @@ function parseColumnDefinition(tokens: Tokens, indexes: IndexDefinition[]): Colu
       tokens.accept('KEY');
       keys.add('unique');
     } else {
-      const named = type.kind === 'string' ? parseEncoding(tokens) : undefined;
+      if (type.kind !== 'string') break;
+      const named = tokens.accept('BINARY') ? 'utf8mb4_bin' : parseEncoding(tokens);
       if (!named) break;
       encoding = combined(encoding, named);
     }

@@ -7,24 +7,35 @@ const STATEMENTS: [string, object][] = [
   [
     'SELECT DISTINCT d.t.*, a FROM d.t x WHERE a GROUP BY 1, TRUE HAVING b ORDER BY 2 DESC, a LIMIT 5, 10;',
     {
-      distinct: true,
-      items: [{ kind: 'star', database: 'd', table: 't' }, { name: 'a' }],
-      from: { table: { database: 'd', name: 't' }, alias: 'x' },
-      groupBy: [{ kind: 'position' }, { kind: 'number' }],
+      body: {
+        distinct: true,
+        items: [{ kind: 'star', database: 'd', table: 't' }, { name: 'a' }],
+        from: { table: { database: 'd', name: 't' }, alias: 'x' },
+      },
       orderBy: [{ key: { position: 2 }, descending: true }, { descending: false }],
       limit: { offset: 5, count: 10 },
     },
   ],
   [
     'SELECT 1 FROM DUAL LIMIT 18446744073709551615 OFFSET 2',
-    { from: undefined, limit: { offset: 2, count: 2 ** 53 - 1 } },
+    { body: { from: undefined }, limit: { offset: 2, count: 2 ** 53 - 1 } },
   ],
-  ['((SELECT a FROM t ORDER BY a)) LIMIT 1', { from: { kind: 'table' }, orderBy: [{}], limit: { count: 1 } }],
-  ['(SELECT a FROM t LIMIT 3) ORDER BY a', { from: { select: { limit: { count: 3 } } }, orderBy: [{}] }],
+  ['((SELECT a FROM t ORDER BY a)) LIMIT 1', { body: { from: { kind: 'table' } }, orderBy: [{}], limit: { count: 1 } }],
+  ['SELECT * FROM (SELECT * FROM numbers(3)) n (i)', { body: { from: { columnNames: ['i'] } } }],
   [
-    'SELECT * FROM (SELECT * FROM numbers(3)) n (i)',
-    { from: { columnNames: ['i'], select: { from: { name: 'numbers' } } } },
+    'CREATE TEMPORARY TABLE t (a INT UNIQUE KEY, CONSTRAINT c PRIMARY KEY USING BTREE (a(2) DESC)) AS SELECT 1',
+    {
+      temporary: true,
+      indexes: [{ kind: 'unique' }, { kind: 'primary', parts: [{ column: 'a', prefixLength: 2 }] }],
+      select: { kind: 'select' },
+    },
   ],
+  [
+    '/*!50001 CREATE ALGORITHM=UNDEFINED */ /*!50013 DEFINER=`root`@`localhost` SQL SECURITY DEFINER */ /*!50001 VIEW v (a) AS select 1 */',
+    { kind: 'createView', columnNames: ['a'], sql: 'select 1' },
+  ],
+  ['ALTER TABLE t DROP KEY i, ADD INDEX (a)', { dropped: ['i'], added: [{ kind: 'plain' }] }],
+  ['EXECUTE s USING @a, 1', { kind: 'execute', parameters: [{}, {}] }],
   [
     'INSERT t (a, b) VALUES (1, DEFAULT), ()',
     { columns: ['a', 'b'], source: { rows: [[{}, { kind: 'default' }], []] } },
@@ -117,18 +128,14 @@ test.each([
   ['CREATE TABLE t (a DECIMAL(39))', 1426, 'Maximum is 38'],
   ['CREATE TABLE t (a DECIMAL(2, 3))', 1427, "'a'"],
   ['CREATE TABLE t (a CHAR(256))', 1074, 'max = 255'],
-  ['SELECT * FROM a, b', 1235, 'joins'],
-  ['SELECT * FROM a FULL JOIN b', 1235, 'joins'],
-  ['SELECT a IN (SELECT 1)', 1235, 'subqueries'],
-  ['SELECT a > ANY (SELECT 1)', 1235, 'subqueries'],
-  ['WITH RECURSIVE a AS (SELECT 1) SELECT 1', 1235, 'WITH RECURSIVE'],
-  ['SELECT 1 UNION SELECT 2', 1235, 'UNION'],
-  ['SELECT rank() OVER ()', 1235, 'window functions'],
-  ['SELECT a FROM t GROUP BY a WITH ROLLUP', 1235, 'ROLLUP'],
-  ['SELECT a COLLATE utf8mb4_general_ci', 1235, 'utf8mb4_general_ci'],
-  ['CREATE TABLE t (a INT PRIMARY KEY)', 1235, 'PRIMARY KEY'],
+  ['CREATE TABLE t (a INT, CONSTRAINT c CHECK (a > 0))', 1235, 'CHECK'],
+  ['CREATE TABLE t LIKE u', 1235, 'LIKE'],
+  ['CREATE FULLTEXT INDEX i ON t (a)', 1235, 'FULLTEXT'],
+  ['CREATE OR REPLACE TABLE t (a INT)', 1235, 'OR REPLACE'],
+  ['CREATE VIEW v AS SELECT a FROM t WITH CHECK OPTION', 1235, 'CHECK OPTION'],
+  ['ALTER TABLE t ADD a INT', 1235, 'ALTER'],
   ['CREATE TABLE t (a INT) CHARSET latin1', 1235, 'latin1'],
-  ['CREATE TABLE t (a JSON)', 1235, 'JSON'],
+  ['CREATE TABLE t (a BIT)', 1235, 'BIT'],
   ['INSERT INTO t VALUES (1) ON DUPLICATE KEY UPDATE a = 1', 1235, 'ON DUPLICATE KEY'],
   ["LOAD DATA INFILE 'a.csv' INTO TABLE t", 1235, 'CSV'],
   ['UPDATE t SET a = 1', 1235, 'UPDATE'],
@@ -151,8 +158,8 @@ test.each([
 
 test('lists may be far longer than the stack is deep', () => {
   const many = (item: string, separator: string): string => Array(200_000).fill(item).join(separator);
-  expect(parse(`SELECT 1 WHERE ${many('a = 1', ' OR ')}`)).toHaveProperty('where.args.length', 200_000);
-  expect(parse(`SELECT 1 WHERE a IN (${many('1', ',')})`)).toHaveProperty('where.args.length', 200_001);
+  expect(parse(`SELECT 1 WHERE ${many('a = 1', ' OR ')}`)).toHaveProperty('body.where.args.length', 200_000);
+  expect(parse(`SELECT 1 WHERE a IN (${many('1', ',')})`)).toHaveProperty('body.where.args.length', 200_001);
   expect(parse(`INSERT t VALUES ${many("(1,'it''s')", ',')}`)).toHaveProperty('source.rows.length', 200_000);
 });
 

@@ -41,7 +41,7 @@ SHOW TABLES;
 
 -- Text takes the collation of its table, or else of its database.
 CREATE DATABASE collated COLLATE utf8mb4_general_ci;
-CREATE TABLE collated.inherits (a CHAR(1), b CHAR(1) COLLATE utf8mb4_bin);
+CREATE TABLE collated.inherits (a CHAR(1), b CHAR(1) BINARY);
 CREATE TABLE collated.own (a CHAR(1)) COLLATE utf8mb4_bin DEFAULT CHARSET utf8mb4;
 INSERT INTO collated.inherits VALUES ('a', 'a');
 #> 1 inserted

@@ -30,6 +30,7 @@ SET @total = (SELECT id FROM t);
 #> ERROR 1242 (21000): Subquery returns more than 1 row
 SELECT id, a INTO @id, @a FROM t WHERE id = 2;
 SELECT id FROM t WHERE id = 9 INTO @id;
+-- @differs It also warns that INTO at the end is deprecated
 SHOW WARNINGS;
 #> Warning | 1329 | No data - zero rows fetched, selected, or processed
 SELECT @id, @a;
@@ -42,3 +43,11 @@ SELECT id, a INTO @id FROM t;
 SET NAMES utf8mb4 COLLATE utf8mb4_general_ci;
 SELECT 'a' = 'A', @@collation_connection;
 #> 1 | utf8mb4_general_ci
+
+-- A variable keeps an ENUM's text, and not its number.
+CREATE TABLE sizes (size ENUM('10', '20'));
+INSERT INTO sizes VALUES ('20');
+#> 1 inserted
+SELECT size INTO @size FROM sizes;
+SELECT @size + 0;
+#> 20

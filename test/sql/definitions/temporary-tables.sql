@@ -32,5 +32,6 @@ SHOW TABLES;
 #> t
 SELECT * FROM unlistd;
 #> ERROR 1146 (42S02): Table 'script.unlistd' doesn't exist; did you mean 'unlisted'?
+-- @differs It needs no database for a temporary table
 CREATE TEMPORARY TABLE nowhere.t (a INT);
 #> ERROR 1049 (42000): Unknown database 'nowhere'

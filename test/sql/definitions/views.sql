@@ -51,6 +51,7 @@ CREATE VIEW bad AS SELECT units, units FROM sales;
 #> ERROR 1060 (42S21): Duplicate column name 'units'
 CREATE VIEW bad AS SELECT @x;
 #> ERROR 1351 (HY000): View's SELECT contains a variable or parameter
+-- @differs It says that the view being replaced doesn't exist
 CREATE OR REPLACE VIEW totals AS SELECT * FROM large;
 #> ERROR 1462 (HY000): `script`.`totals` contains view recursion
 

@@ -1,17 +1,22 @@
 import {
   BIGINT,
   type Collation,
+  collationOf,
   DEFAULT_COLLATION,
   findCollation,
   formatValue,
   IMPLEMENTATIONS,
+  isJson,
+  isYear,
   type Literal,
   literal,
+  membersOf,
   NULL_TYPE,
   notSupported,
   QuernError,
   type QuerySettings,
   TEXT,
+  withCollation,
 } from '@quern/core';
 import type { VariableScope } from '@quern/sql';
 import { optimizationsIn } from './parsers.ts';
@@ -47,6 +52,13 @@ function checkedValue({ scope, name, value }: VariableChange): VariableValue {
   if (parse === undefined) throw new QuernError('readOnlyVariable', `Variable '${name}' is a read only variable`);
   if (scope === 'global') throw notSupported('SET GLOBAL');
   return value === undefined ? initial : parse(textOf(value), name);
+}
+
+/** A user variable keeps only the text of an ENUM or of JSON, and the number of a YEAR. */
+function plainValue(given: Literal): Literal {
+  const { value, type } = given;
+  if (isYear(type)) return literal(value, BIGINT);
+  return membersOf(type) || isJson(type) ? literal(value, withCollation(TEXT, collationOf(type))) : given;
 }
 
 /** The variables of one session. Immutable, so that a SET which fails part-way changes nothing. */
@@ -94,7 +106,7 @@ export class SessionVariables {
     const user = new Map(this.user);
     for (const change of changes) {
       if (change.scope !== 'user') system.set(change.name, checkedValue(change));
-      else if (change.value !== undefined) user.set(change.name, change.value);
+      else if (change.value !== undefined) user.set(change.name, plainValue(change.value));
       else throw new QuernError('syntax', `The user variable @${change.name} has no DEFAULT`);
     }
     return new SessionVariables(system, user);
