@@ -27,9 +27,8 @@ SELECT STR_TO_DATE('2023-13-01', '%Y-%m-%d'), STR_TO_DATE('2023/01/01', '%Y-%m-%
 -- @differs It gives dates with zero parts
 SELECT STR_TO_DATE('2023-05', '%Y-%m'), STR_TO_DATE('05-01', '%m-%d'), STR_TO_DATE('', '%Y-%m-%d'), STR_TO_DATE('2023', '');
 #> NULL | NULL | NULL | NULL
--- @quern
 SELECT STR_TO_DATE('09:30', '%H:%i');
-#> ERROR 1235 (42000): Quern does not support STR_TO_DATE with a format that gives a TIME
+#> 09:30:00
 
 CREATE TABLE t (written TEXT, layout TEXT);
 INSERT INTO t VALUES ('31/12/1969', '%d/%m/%Y'), ('2024-02-29 23:59', '%Y-%m-%d %H:%i'), ('junk', '%Y-%m-%d'), (NULL, '%Y');
