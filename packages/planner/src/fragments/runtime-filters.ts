@@ -26,6 +26,13 @@ interface Target {
 
 export interface PlannedFilter extends Bound, Target {}
 
+interface Candidate {
+  readonly filter: PlannedFilter;
+  readonly rank: number;
+  /** Set for a large table that seems to hold every value, unless other filters cut it. */
+  readonly needsCut?: boolean;
+}
+
 /** Setting up a filter costs more than probing this many rows. */
 const MIN_SCANNED_ROWS = 256;
 /** A table this small gets its filter even if it seems useless, in case the estimate is wrong. */
@@ -78,7 +85,7 @@ function findTargets(plan: Plan, expression: Expression, found: Target[]): Targe
   if (!canCompute(plan, expression)) return found;
   if (plan.kind === 'scan') {
     const stored = substituted(expression, (id) => outputsById(plan).get(id));
-    if (!canFail(uncast(stored), plan)) found.push({ scan: plan, expression: stored });
+    if (!canFail(stored, plan)) found.push({ scan: plan, expression: stored });
   } else if (plan.kind === 'union') {
     for (const branch of plan.branches) {
       const lower = substituted(expression, (id) => branch.columns[plan.columns.findIndex((one) => one.id === id)]);
@@ -126,8 +133,8 @@ const isWorthFiltering = (plan: Plan): boolean =>
  * A join's own table filters its probe side. Sideways, a table within its probe side filters its build side. Where the
  * two would wait for each other, the first in this order wins: useful own filters, sideways ones, other own ones.
  */
-function candidatesOf(join: Join, estimator: Estimator): { filter: PlannedFilter; rank: number }[] {
-  const candidates: { filter: PlannedFilter; rank: number }[] = [];
+function candidatesOf(join: Join, estimator: Estimator): Candidate[] {
+  const candidates: Candidate[] = [];
   const consider = (bound: Bound, targets: readonly Target[]): void => {
     const table = estimator.of(bound.join.right);
     const values = valuesOf(bound.key, table.columns);
@@ -136,7 +143,7 @@ function candidatesOf(join: Join, estimator: Estimator): { filter: PlannedFilter
       const filter = { ...bound, ...target };
       const isOwn = bound.join === join;
       if (share <= MAX_USEFUL_SHARE) candidates.push({ filter, rank: share + (isOwn ? 0 : 1) });
-      else if (isOwn && table.rows <= CHEAP_TABLE_ROWS) candidates.push({ filter, rank: 2 });
+      else if (isOwn) candidates.push({ filter, rank: 2, needsCut: table.rows > CHEAP_TABLE_ROWS });
     }
   };
   const [filtersLeft, filtersRight] = SIDES.map(
@@ -151,7 +158,7 @@ function candidatesOf(join: Join, estimator: Estimator): { filter: PlannedFilter
   return candidates;
 }
 
-/** The filters of each scan. No table waits for itself through them. */
+/** The filters of each scan, given the joins from the top down. No table waits for itself through them. */
 export function planRuntimeFilters(joins: readonly Join[], estimator: Estimator): Map<Scan, PlannedFilter[]> {
   const planned = new Map<Scan, PlannedFilter[]>();
   const waitsFor = (join: Join, scan: Scan, seen: Set<Join>): boolean => {
@@ -162,7 +169,8 @@ export function planRuntimeFilters(joins: readonly Join[], estimator: Estimator)
     );
   };
   const candidates = joins.flatMap((join) => candidatesOf(join, estimator));
-  for (const { filter } of candidates.sort((left, right) => left.rank - right.rank)) {
+  for (const { filter, needsCut } of candidates.sort((left, right) => left.rank - right.rank)) {
+    if (needsCut && !scansIn(filter.join.right).some((scan) => planned.has(scan))) continue;
     const filters = planned.get(filter.scan) ?? [];
     const isKnown = filters.some(
       ({ join, key, expression }) =>

@@ -138,7 +138,11 @@ function aggregateValues({ name, args }: LogicalAggregateCall, input: Estimate, 
 }
 
 function grouped({ keys, aggregates }: Aggregate, input: Estimate): Estimate {
-  const combinations = keys.reduce((all, { expression }) => all * valuesOf(expression, input.columns).distinct, 1);
+  let combinations = 1;
+  for (const { expression, range } of keys) {
+    const span = range ? Number(range.max - range.min) + 1 : Infinity;
+    combinations *= Math.min(valuesOf(expression, input.columns).distinct, span);
+  }
   const rows = clampRows(Math.min(combinations, input.rows));
   const columns = remembered((id) => {
     const key = makerOf(id, keys);
@@ -177,11 +181,20 @@ function joined(join: Join, left: Estimate, right: Estimate): Estimate {
     }));
   };
   const [fromLeft, fromRight] = [passed('left', left), passed('right', right)];
-  return {
-    rows,
-    work: left.work + right.work + left.rows * COSTS.denseProbe + right.rows * COSTS.buildRow,
-    columns: (id) => fromLeft(id) ?? fromRight(id),
+  const keys =
+    join.type === 'inner' || join.type === 'semi' || join.type === 'rightSemi' ? conditionsOf(join).keys : [];
+  const common = new Map<number, number>();
+  for (const key of keys) {
+    const distinct = Math.min(valuesOf(key.left, left.columns).distinct, valuesOf(key.right, right.columns).distinct);
+    for (const side of [key.left, key.right]) if (side.kind === 'column') common.set(side.id, distinct);
+  }
+  const columns: ColumnEstimates = (id) => {
+    const values = fromLeft(id) ?? fromRight(id);
+    const distinct = common.get(id);
+    return values && distinct !== undefined && distinct < values.distinct ? { ...values, distinct } : values;
   };
+  const work = left.work + right.work + left.rows * COSTS.denseProbe + right.rows * COSTS.buildRow;
+  return { rows, work, columns };
 }
 
 function united({ columns, branches }: Union, inputs: readonly Estimate[]): Estimate {

@@ -65,6 +65,8 @@ function filteredProbe({ split, type, probeSide }: Orientation, probe: Candidate
   let share = 1;
   /** The cost that would fall further with fewer rows in the table. */
   let dependent = 0;
+  /** How closely the probe's rows would follow them. */
+  let coupling = 0;
   for (const key of IGNORES_UNMATCHED.left.includes(type) ? split.keys : []) {
     const scanned = key[probeSide].terms.filter(({ values }) => values.isScanned);
     if (key.nullSafe || scanned.length === 0) continue;
@@ -77,8 +79,9 @@ function filteredProbe({ split, type, probeSide }: Orientation, probe: Candidate
     share *= passed;
     const uniqueness = Math.min(values.distinct / split[otherSide(probeSide)].rows, 1);
     dependent = Math.max(dependent * passed, reached * passed * uniqueness);
+    coupling = Math.max(coupling, uniqueness);
   }
-  return { cost, reducible, dependent, rows: probe.group.rows * share };
+  return { cost, reducible, dependent, coupling, rows: probe.group.rows * share };
 }
 
 export class Optimizer {
@@ -170,9 +173,8 @@ export class Optimizer {
 
     const { reducible } = filtered;
     for (const member of probe.group.members) reducible[member] += probing;
-    for (const member of table.members) {
-      reducible[member] = build.reducible[member] + building + pairing + filtered.dependent;
-    }
+    const following = building + pairing + filtered.dependent + (probing - pairing) * filtered.coupling;
+    for (const member of table.members) reducible[member] = build.reducible[member] + following;
     const cost = filtered.cost + build.cost + building + probing + (isShuffled ? COSTS.shuffleStart : 0);
     return { group, cost, reducible, placement, join };
   }

@@ -8,6 +8,8 @@ const PATTERN = 0.05;
 /** A function that is compared with a literal usually has far fewer values than its argument. */
 const COMPUTED_MATCH = 0.02;
 
+const LISTS = new Set(['equal', 'in', 'or']);
+
 const LIMITS: Record<string, 'min' | 'max' | undefined> = {
   greater: 'min',
   greater_or_equal: 'min',
@@ -70,7 +72,12 @@ function withinLimit({ name, args }: Call, { bounds, domain }: ValueEstimate) {
 }
 
 /** The column that a condition compares with nothing but literals. */
-function testedColumn(condition: Call): number | undefined {
+function testedColumn(condition: Expression): number | undefined {
+  if (condition.kind !== 'call') return undefined;
+  if (condition.name === 'or') {
+    const [first, ...others] = condition.args.map(testedColumn);
+    return others.every((id) => id === first) ? first : undefined;
+  }
   const value = condition.args.length > 1 ? uncast(condition.args[0]) : undefined;
   if (value?.kind !== 'column') return undefined;
   return condition.args.every(({ kind }, at) => at === 0 || kind === 'literal') ? value.id : undefined;
@@ -94,8 +101,7 @@ export function applyConditions(conditions: readonly Expression[], before: Colum
     if (id === undefined || !values) continue;
     const distinct = Math.max(values.distinct * share, 1);
     // The other side of a join may be limited to the same list or range, which then is the domain of both.
-    const domain =
-      condition.name === 'equal' || condition.name === 'in' || range ? values.domain * share : values.domain;
+    const domain = range || LISTS.has(condition.name) ? values.domain * share : values.domain;
     const bounds = range?.bounds ?? values.bounds;
     narrowed.set(id, { ...values, distinct, domain: Math.max(domain, 1), bounds, nullShare: 0 });
   }
