@@ -50,3 +50,9 @@ INSERT INTO collated.own VALUES ('a');
 SELECT i.a = 'A', i.b = 'A', o.a = 'A' FROM collated.inherits i, collated.own o;
 #> 1 | 0 | 0
 DROP DATABASE collated;
+
+-- A quotient is stored with the digits that a query shows.
+CREATE TABLE thirds SELECT id / 3 AS third FROM source;
+SELECT * FROM thirds;
+#> 0.3333
+#> 0.6667

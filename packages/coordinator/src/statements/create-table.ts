@@ -40,7 +40,7 @@ export async function createTable(statement: CreateTable, context: StatementCont
     knownDatabase(context.snapshot, database);
     if (!checkFree(statement, database, context)) return {};
   }
-  const selected = select ? bindQuery(select, context, true).columns : [];
+  const selected = select ? bindQuery(select, context).columns : [];
   const collation = statement.collation ?? context.snapshot.contents.get(database)?.collation;
   const schema = bindTableSchema({ ...statement, collation }, context, selected);
   const table: Table = { ...schema, id: UNLOGGED_ID, database, name, segments: [] };
