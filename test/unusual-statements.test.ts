@@ -55,3 +55,14 @@ test('very wide expressions are answered, and those past the limit are refused',
   const keys = repeated(2000, ', ', (index) => `number % ${2 * index + 2} % 2`);
   expect(await rowsOf(`SELECT COUNT(*) FROM numbers(3) GROUP BY ${keys} ORDER BY 1`)).toEqual([[1], [2]]);
 });
+
+test('long IN lists are answered', { timeout: 60_000 }, async () => {
+  const among = (value: string, item: (index: number) => string): Promise<unknown> =>
+    rowsOf(`SELECT number FROM numbers(5) WHERE ${value} IN (${repeated(100_000, ', ', item)}) ORDER BY 1`);
+  expect(await among('number', (index) => `${3 * index}`)).toEqual([[0], [3]]);
+  expect(await among("(number, CONCAT('n', number))", (index) => `(${index}, 'n${index & ~1}')`)).toEqual([
+    [0],
+    [2],
+    [4],
+  ]);
+});

@@ -25,8 +25,10 @@ import { expect, test } from 'vitest';
 type Plan = BoundStatement['plan'];
 
 const context: BindContext = {
-  session: { database: 'd', user: 'root', connectionId: 1, serverVersion: '8', nowMicros: 0n, utcOffsetSeconds: 0 },
+  session: { database: 'd', user: 'root', connectionId: 1, serverVersion: '8', nowMicros: 0n, timeZone: 'UTC' },
   table: () => table,
+  view: () => undefined,
+  withinView: () => context,
   variable: () => literal(null, NULL_TYPE),
   describeFile: async (path, _local, format) => ({
     path,
@@ -160,6 +162,38 @@ test.each([
   ['SELECT DISTINCT a FROM t ORDER BY b', 3065],
   ['SELECT * FROM (SELECT a, A FROM t) x', 1060],
   ['SELECT count(a, b) FROM t', 1582],
+  ['SELECT * FROM (SELECT 1, 2) x (a)', 1353],
+  ['SELECT * FROM t RIGHT JOIN LATERAL (SELECT t.a) x ON 1', 1054],
+  ['SELECT * FROM t LEFT JOIN t u', 1064],
+  ['SELECT (SELECT 1 INTO @a)', 1064],
+  ['SELECT (a, b) > ANY (SELECT 1, 2) FROM t', 1241],
+  ['SELECT 1 FROM t FULL JOIN t u ON (SELECT t.a = u.a)', 1235],
+  ['SELECT rank() FROM t', 1064],
+  ['SELECT abs(a) OVER () FROM t', 1064],
+  ['SELECT sum(DISTINCT a) OVER () FROM t', 1235],
+  ['SELECT rank() OVER (ORDER BY b) FROM t GROUP BY a', 1055],
+  ['SELECT rank() OVER () r FROM t GROUP BY r', 1056],
+  ['SELECT a FROM t WHERE rank() OVER ()', 3593],
+  ['SELECT sum(rank() OVER ()) FROM t', 3593],
+  ['SELECT sum(rank() OVER ()) OVER () FROM t', 3593],
+  ['SELECT rank() OVER () r FROM t HAVING r', 3593],
+  ['SELECT rank() OVER w FROM t', 3579],
+  ['SELECT a FROM t WINDOW v AS (w), w AS (v)', 3580],
+  ['SELECT a FROM t WINDOW v AS (), w AS (v PARTITION BY a)', 3581],
+  ['SELECT a FROM t WINDOW v AS (ROWS 1 PRECEDING), w AS (v)', 3582],
+  ['SELECT a FROM t WINDOW v AS (ORDER BY a), w AS (v ORDER BY b)', 3583],
+  ['SELECT a FROM t WINDOW w AS (), W AS ()', 3591],
+  ['SELECT sum(a) OVER (ROWS UNBOUNDED FOLLOWING) FROM t', 3584],
+  ['SELECT sum(a) OVER (ROWS BETWEEN 1 PRECEDING AND UNBOUNDED PRECEDING) FROM t', 3585],
+  ['SELECT sum(a) OVER (ROWS 1 FOLLOWING) FROM t', 3586],
+  ['SELECT sum(a) OVER (ROWS 1.5 PRECEDING) FROM t', 3586],
+  ['SELECT sum(a) OVER (ORDER BY a, b RANGE 1 PRECEDING) FROM t', 3587],
+  ['WITH RECURSIVE r AS (SELECT * FROM r) TABLE r', 3573],
+  ['WITH RECURSIVE r AS (TABLE r UNION SELECT 1) TABLE r', 3574],
+  ['WITH RECURSIVE r AS (SELECT 1 n UNION SELECT max(n) FROM r) TABLE r', 3575],
+  ['WITH RECURSIVE r AS (SELECT 1 n UNION SELECT n FROM t LEFT JOIN r ON a = n) TABLE r', 3576],
+  ['WITH RECURSIVE r AS (SELECT 1 n UNION SELECT r.n FROM r, r s) TABLE r', 3577],
+  ['WITH RECURSIVE r AS (SELECT 1 n UNION SELECT (TABLE r)) TABLE r', 3577],
   ['SELECT not_null(a) FROM t', 1305],
   ['SELECT * FROM numbers(-1)', 1210],
   ["SELECT DATE '2023-02-29'", 1292],
@@ -187,4 +221,26 @@ test('refuses expressions that are too deep, or that grow exponentially', async 
   for (const expression of [`a${' + a'.repeat(100_000)}`, doubling]) {
     await expect(bind(`SELECT ${expression} FROM t`)).rejects.toMatchObject({ kind: 'nestingTooDeep' });
   }
+});
+
+const repeated = (count: number, separator: string, part: (index: number) => string): string =>
+  Array.from({ length: count }, (_, index) => part(index)).join(separator);
+
+/** Each WITH query reads the one before it twice. */
+const doubled = (first: string): string =>
+  `WITH c0 AS (${first}), ${repeated(40, ', ', (index) => `c${index + 1} AS (TABLE c${index} UNION ALL TABLE c${index})`)} TABLE c40`;
+
+test('a WITH query that does real work is bound once, however often it is named', async () => {
+  const { plan } = await bind(doubled('SELECT a FROM t'));
+  expect(outline(plan)).toBe(`union[]${' > share[]'.repeat(39)}`);
+});
+
+test.each([
+  ['joins', `SELECT 1 FROM ${repeated(514, ', ', (index) => `t t${index}`)}`, 1116],
+  ['subqueries', `SELECT ${repeated(513, ', ', () => '(SELECT 1)')}`, 1116],
+  ['queries', repeated(10_001, ' UNION ', () => 'SELECT 1'), 1116],
+  ['expansions of correlated WITH queries', `SELECT (${doubled('SELECT t.a')}) FROM t`, 1116],
+  ['levels', `WITH ${repeated(300, ', ', (index) => `t${index + 1} AS (SELECT (TABLE t${index}))`)} TABLE t300`, 1473],
+])('refuses too many %s', async (_, sql, code) => {
+  await expect(bind(sql)).rejects.toMatchObject({ code });
 });

@@ -6,8 +6,8 @@ export type VariableScope = 'session' | 'global' | 'user';
 
 export type LiteralNode =
   | { readonly kind: 'null' }
-  /** Digits with an optional minus sign, point and exponent. TRUE and FALSE are 1 and 0. */
-  | { readonly kind: 'number'; readonly text: string }
+  /** Digits with an optional minus sign, point and exponent. TRUE and FALSE are 1 and 0, with `isBoolean`. */
+  | { readonly kind: 'number'; readonly text: string; readonly isBoolean?: true }
   /** Escapes are resolved. It is binary if it was introduced so, or is not UTF-8. */
   | { readonly kind: 'string'; readonly bytes: Uint8Array; readonly binary: boolean }
   /** A hexadecimal or bit literal: a number among numbers, and otherwise a binary string. */

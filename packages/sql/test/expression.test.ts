@@ -25,6 +25,15 @@ function show(node: ExpressionNode): string {
       const branches = node.branches.map(({ when, result }) => `${show(when)}: ${show(result)}`);
       return `case ${node.subject ? show(node.subject) : ''}(${branches.join(', ')}, ${show(node.otherwise)})`;
     }
+    case 'collate':
+      return `${node.collation}(${show(node.value)})`;
+    case 'row':
+      return `row(${node.args.map(show).join(', ')})`;
+    case 'subquery':
+    case 'exists':
+      return `${node.kind}(${node.select.body.kind})`;
+    case 'quantified':
+      return `${node.comparison} ${node.quantifier}(${show(node.value)})`;
     default:
       return `${node.name}(${node.kind === 'function' && node.distinct ? 'distinct ' : ''}${node.args.map(show).join(', ')})`;
   }
@@ -32,7 +41,7 @@ function show(node: ExpressionNode): string {
 
 function itemsOf(sql: string | Buffer): readonly SelectItem[] {
   const statement = parse(sql);
-  return statement.kind === 'select' ? statement.items : [];
+  return statement.kind === 'select' && statement.body.kind === 'block' ? statement.body.items : [];
 }
 
 const treesOf = (sql: string | Buffer): string[] =>
@@ -63,6 +72,15 @@ test.each([
   ['CAST(a AS UNSIGNED INTEGER)', 'bigint unsigned(a)'],
   ['CONVERT(a, DECIMAL(65, 30))', 'decimal(65,30)(a)'],
   ['IF(a, LEFT(b, 1), CURRENT_DATE)', 'if(a, left(b, 1), current_date())'],
+  ['((SELECT 1) + 1) * ((SELECT 1) UNION SELECT 2)', 'multiply(add(subquery(block), 1), subquery(compound))'],
+  ['(a, b) NOT IN ((SELECT 1, 2)) OR a > ALL (TABLE t)', 'or(not(equal any(row(a, b))), greater all(a))'],
+  [
+    'a + INTERVAL (1) * 2 DAY + INTERVAL(a, 1) * 2',
+    "add(date_add(a, multiply(1, 2), 'day'), multiply(interval(a, 1), 2))",
+  ],
+  ["a->>'$.b' COLLATE utf8mb4_bin", "utf8mb4_bin(json_unquote(json_extract(a, '$.b')))"],
+  ['a MEMBER OF (b) member', 'member_of(a, b)'],
+  ['a SOUNDS LIKE b sounds', 'equal(soundex(a), soundex(b))'],
   ['@@GLOBAL.Time_Zone = @`A b`', 'equal(global:time_zone, user:a b)'],
 ])('operators and calls: %s', (sql, tree) => {
   expect(treesOf(`SELECT ${sql}`)).toEqual([tree]);

@@ -71,13 +71,12 @@ WITH a AS (SELECT 1) WITH b AS (SELECT 2) SELECT 3;
 #> ERROR 1064 (42000): You have an error in your SQL syntax; expected SELECT near 'WITH b AS (SELECT 2) SELECT 3' at line 1
 -- @differs Its error has a number of its own
 WITH a (m, n) AS (SELECT 1) SELECT * FROM a;
-#> ERROR 1136 (21S01): A derived table's column list and its SELECT differ in length
+#> ERROR 1353 (HY000): A list of column names and its SELECT differ in length
 -- @differs Its error has a number of its own
 WITH a AS (SELECT 1), a AS (SELECT 2) SELECT * FROM a;
 #> ERROR 1064 (42000): You have an error in your SQL syntax; WITH already has a table of this name near 'a AS (SELECT 2) SELECT * FROM a' at line 1
--- @quern
 WITH RECURSIVE a AS (SELECT 1) SELECT * FROM a;
-#> ERROR 1235 (42000): Quern does not support WITH RECURSIVE
+#> 1
 -- @quern
 WITH a AS (SELECT 1) DELETE FROM sales;
 #> ERROR 1235 (42000): Quern does not support the DELETE statement

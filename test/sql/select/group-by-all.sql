@@ -49,4 +49,4 @@ SELECT region FROM sales GROUP BY ALL, units;
 #> ERROR 1064 (42000): You have an error in your SQL syntax near ', units' at line 1
 -- @quern
 SELECT region FROM sales GROUP BY ALL WITH ROLLUP;
-#> ERROR 1235 (42000): Quern does not support WITH ROLLUP
+#> ERROR 1235 (42000): Quern does not support GROUP BY ALL WITH ROLLUP

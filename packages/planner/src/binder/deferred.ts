@@ -1,10 +1,10 @@
 // Columns that an expression needs from plan nodes of their own: subqueries, windows, and volatile values that are read
 // more than once. While names are bound it is not known whether such a node belongs before grouping or after it, so each
 // is added beneath the first node that reads it.
-import { type Column, columnsIn, type Expression } from '@quern/core';
+import { type Column, type Computed, columnsIn, type Expression } from '@quern/core';
 import { MAX_NESTING, nestingTooDeep } from '@quern/sql';
 import type { ColumnFactory, Plan } from '../logical-plan.ts';
-import { filter, project } from '../nodes.ts';
+import { filter } from '../nodes.ts';
 
 export interface Step {
   /** Replaced by expressions over the groups, where the step follows grouping. */
@@ -17,7 +17,9 @@ export class Deferred {
   private readonly steps = new Map<number, Step>();
   private readonly attached = new Set<Step>();
   private readonly lifted = new Set<Step>();
-  private operands = 0;
+  /** The projection that was added last, with the ids of its columns. */
+  private latest: { readonly plan: Plan; readonly outputs: Computed[]; readonly ids: Set<number> } | undefined;
+  private projections = 0;
 
   constructor(factory: ColumnFactory) {
     this.factory = factory;
@@ -29,13 +31,8 @@ export class Deferred {
 
   /** A column that keeps the expression's value for a row, however often it is read. */
   evaluateOnce(expression: Expression, name = 'operand'): Column {
-    // Each becomes a projection of its own, and plans are walked by recursion.
-    if (++this.operands > MAX_NESTING) throw nestingTooDeep();
     const column = this.factory.create(name, expression.type);
-    this.add([column], {
-      reads: [expression],
-      attach: (input, [value]) => project(input, [{ column, expression: value }]),
-    });
+    this.add([column], { reads: [expression], attach: (input, [value]) => this.compute(input, column, value) });
     return column;
   }
 
@@ -73,10 +70,12 @@ export class Deferred {
     const { plain = [], needy = [] } = Object.groupBy(conditions, (condition) =>
       this.stepsFor([condition]).size === 0 ? 'plain' : 'needy',
     );
-    return needy.reduce(
-      (plan, condition) => filter(this.provide(plan, [condition]), [condition]),
-      filter(input, plain),
-    );
+    let [plan, ready] = [input, plain];
+    for (const condition of needy) {
+      if (this.stepsFor([condition]).size > 0) [plan, ready] = [this.provide(filter(plan, ready), [condition]), []];
+      ready.push(condition);
+    }
+    return filter(plan, ready);
   }
 
   /** Has the column's step read the groups. Gives false where it has none, or one that has run before grouping. */
@@ -87,5 +86,17 @@ export class Deferred {
     this.lifted.add(step);
     step.reads = step.reads.map(overGroups);
     return true;
+  }
+
+  /** Values that don't read each other share a projection, since plans are walked by recursion. */
+  private compute(input: Plan, column: Column, expression: Expression): Plan {
+    if (this.latest?.plan !== input || !this.latest.ids.isDisjointFrom(columnsIn([expression]))) {
+      if (++this.projections > MAX_NESTING) throw nestingTooDeep();
+      const outputs: Computed[] = [];
+      this.latest = { plan: { kind: 'project', input, outputs }, outputs, ids: new Set() };
+    }
+    this.latest.outputs.push({ column, expression });
+    this.latest.ids.add(column.id);
+    return this.latest.plan;
   }
 }

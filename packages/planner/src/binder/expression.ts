@@ -11,7 +11,6 @@ import {
   nestingTooDeep,
   type OperatorNode,
   type QuantifiedNode,
-  type Select,
   type VariableNode,
 } from '@quern/sql';
 import { kindOfCall, misplacedWindow } from './calls.ts';
@@ -20,9 +19,9 @@ import { fold } from './folding.ts';
 import { caseGuards, GUARDS, type Guard, type GuardsOf } from './guards.ts';
 import { bindLiteral, bindTemporal } from './literals.ts';
 import { unknownColumn, writtenName } from './names.ts';
-import { COMPARISONS, compareRows, type Operand, operandColumns, operandOf } from './row-comparison.ts';
+import { asRowList, COMPARISONS, compareRows, type Operand, operandColumns, operandOf } from './row-comparison.ts';
 import { withStrictConversions } from './strict-conversions.ts';
-import type { Subqueries } from './subqueries.ts';
+import type { Place, Subqueries } from './subqueries.ts';
 
 /** What an expression can refer to at one place in a statement. What is absent is not allowed there. */
 export interface Scope {
@@ -128,7 +127,7 @@ export class ExpressionBinder {
         return operand;
       }
       case 'exists':
-        return asCondition(this.subqueries.exists(node.select, this.depth));
+        return asCondition(this.subqueries.exists(node.select, this.place));
       case 'quantified':
         return this.bindQuantified(node);
       default:
@@ -179,13 +178,7 @@ export class ExpressionBinder {
     if (COMPARISONS.has(name) && nodes.every(mayBeRow))
       return compareRows(name, this.bindOperand(nodes[0]), this.bindOperand(nodes[1]), this.call);
     if (COMPARISONS.has(name) && nodes[0].kind === 'row') throw operandColumns(nodes[0].args.length);
-    if (name === 'in' && mayBeRow(nodes[0]) && nodes.some(({ kind }) => kind === 'row')) {
-      const [value, ...items] = nodes.map((node) => this.bindOperand(node));
-      return this.call(
-        'or',
-        items.map((item) => compareRows('equal', value, item, this.call)),
-      );
-    }
+    if (name === 'in' && nodes.some(({ kind }) => kind === 'row')) return this.bindRowIn(nodes[0], nodes.slice(1));
     const operands = this.bindArguments(operator);
     const isAmongNumbers = ARITHMETIC.has(name) || operands.some(({ type }) => isNumber(type));
     const args = nodes.map((node, index) =>
@@ -195,22 +188,35 @@ export class ExpressionBinder {
     return this.call(name, args);
   }
 
-  private bindOperand(node: ExpressionNode): Operand {
-    if (node.kind === 'row') return node.args.map((argument) => this.bindOperand(argument));
-    return node.kind === 'subquery' ? this.bindRowOf(node.select) : this.stable(this.bind(node));
+  private bindRowIn(value: ExpressionNode, items: readonly ExpressionNode[]): Expression {
+    const select = this.scope.subqueries && asRowList(items);
+    if (select)
+      return this.bindQuantified({ kind: 'quantified', value, comparison: 'equal', quantifier: 'any', select });
+    const row = this.bindOperand(value);
+    return this.call(
+      'or',
+      items.map((item) => compareRows('equal', row, this.bindOperand(item), this.call)),
+    );
   }
 
-  /** A volatile guard would not have the same value in the join, so the subquery runs without it. */
-  private bindRowOf(select: Select): Operand {
-    const reached = (): Expression[] => {
-      const guards = this.guards.flatMap((guardsOf) => guardsOf()).filter(({ argument }) => !isVolatile(argument));
-      const tests = guards.map(({ test, argument, holds }) => {
-        const result = this.call(test, [argument]);
-        return holds ? result : this.call('not', [result]);
-      });
+  private bindOperand(node: ExpressionNode): Operand {
+    if (node.kind === 'row') return node.args.map((argument) => this.bindOperand(argument));
+    if (node.kind === 'subquery') return operandOf(this.subqueries.row(node.select, this.place));
+    return this.stable(this.bind(node));
+  }
+
+  /** A volatile guard would not have the same value in the join, so a subquery runs without it. */
+  private get place(): Place {
+    const guards = (): Expression[] => {
+      const tests = this.guards
+        .flatMap((guardsOf) => guardsOf())
+        .filter(({ argument }) => !isVolatile(argument))
+        .map(({ test, argument, holds }) =>
+          holds ? this.call(test, [argument]) : this.call('not', [this.call(test, [argument])]),
+        );
       return tests.length === 0 ? [] : [this.call('and', tests)];
     };
-    return operandOf(this.subqueries.row(select, this.depth, reached));
+    return { depth: this.depth, guards };
   }
 
   /** A comparison holds for all rows unless its opposite holds for any. */
@@ -219,7 +225,7 @@ export class ExpressionBinder {
     const sought = quantifier === 'all' ? OPPOSITES[comparison] : comparison;
     if (Array.isArray(left) && sought !== 'equal') throw operandColumns(1);
     const found = asCondition(
-      this.subqueries.any(select, this.depth, (row) => compareRows(sought, left, operandOf(row), this.call)),
+      this.subqueries.any(select, this.place, (row) => compareRows(sought, left, operandOf(row), this.call)),
     );
     return quantifier === 'all' ? this.call('not', [found]) : found;
   }

@@ -37,12 +37,15 @@ function overGroups({ selected, having, qualify, order }: Results, rows: Plan, s
     expressions.map((expression, index) =>
       lift(expression, (column) => notGrouped(column, `#${index + 1} of ${name}`, aggregation.hasKeys)),
     );
-  return {
+  const lifted = {
     selected: list(selected, 'SELECT list'),
     having: having.map((condition) => lift(condition, ({ name }) => unknownColumn(name, 'having clause'))),
     qualify: list(qualify, 'QUALIFY clause'),
     order: list(order, 'ORDER BY clause'),
   };
+  // A window is computed even where folding has dropped the expression that read it.
+  list([...scope.windows.columns.values()], 'the window functions');
+  return lifted;
 }
 
 /** The groups of the rows, if the query has any, and its results as expressions over those. */

@@ -14,6 +14,7 @@ export function sideBySide(
   merged: ReadonlyMap<string, Field> = new Map(),
 ): Namespace {
   const both = (fieldsOf: (side: Namespace) => Field[]): Field[] => [...fieldsOf(left), ...fieldsOf(right)];
+  let unqualified: Field[] | undefined;
   return {
     tables: [...left.tables, ...right.tables],
     find(node) {
@@ -21,9 +22,12 @@ export function sideBySide(
       return field ? [field] : both((side) => side.find(node));
     },
     all(star) {
-      const fields = both((side) => side.all(star));
-      if (star.table !== undefined) return fields;
-      return [...merged.values(), ...fields.filter(({ name }) => !merged.has(nameKey(name)))];
+      if (star.table !== undefined) return both((side) => side.all(star));
+      unqualified ??= [
+        ...merged.values(),
+        ...both((side) => side.all(star)).filter(({ name }) => !merged.has(nameKey(name))),
+      ];
+      return unqualified;
     },
   };
 }

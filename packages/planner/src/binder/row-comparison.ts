@@ -1,6 +1,6 @@
 // Comparisons of rows, such as `(a, b) < (1, 2)`, written as comparisons of their values.
 import { type Expression, QuernError } from '@quern/core';
-import { MAX_NESTING, nestingTooDeep } from '@quern/sql';
+import { type ExpressionNode, MAX_NESTING, nestingTooDeep, queryOf, type Select } from '@quern/sql';
 
 /** A value, or a row of operands. */
 export type Operand = Expression | Operand[];
@@ -16,6 +16,25 @@ const ORDERINGS: Readonly<Record<string, string>> = {
 };
 
 export const COMPARISONS = new Set(['equal', 'null_safe_equal', 'not_equal', ...Object.keys(ORDERINGS)]);
+
+/** From this many rows, a join costs less than comparing with each. */
+const MIN_JOINED_ROWS = 32;
+
+/** Integers, or texts, compare alike whether each has its own type or all have a common one. */
+function uniformKindOf(node: ExpressionNode): string | undefined {
+  if (node.kind === 'number') return /^-?\d{1,18}$/.test(node.text) ? 'integer' : undefined;
+  return node.kind === 'string' && !node.binary ? 'text' : undefined;
+}
+
+/** A long IN list of constant rows, as a query. */
+export function asRowList(items: readonly ExpressionNode[]): Select | undefined {
+  const rows = items.map((item) => (item.kind === 'row' ? item.args : [item]));
+  const kinds = rows[0].map(uniformKindOf);
+  const isLikeFirst = (row: readonly ExpressionNode[]): boolean =>
+    row.length === kinds.length && row.every((node, index) => uniformKindOf(node) === kinds[index]);
+  if (rows.length < MIN_JOINED_ROWS || kinds.includes(undefined) || !rows.every(isLikeFirst)) return undefined;
+  return queryOf({ kind: 'rows', rows });
+}
 
 export const operandColumns = (count: number): QuernError =>
   new QuernError('operandColumns', `Operand should contain ${count} column(s)`);

@@ -41,6 +41,17 @@ function withoutStar(select: Select): Select {
   return isStar && !isRead ? { ...select, body: { ...body, items: [CONSTANT] } } : select;
 }
 
+/** Where in its expression a subquery stands. */
+export interface Place {
+  readonly depth: number;
+  /** What is true of the rows that reach it. */
+  guards(): Expression[];
+}
+
+/** A subquery must not fail for an outer row that never reaches it, so where it could, only the others are joined. */
+const guardsOf = ({ correlation }: Subquery, place: Place, mayFail = false): Expression[] =>
+  mayFail || correlation.reads > 0 ? place.guards() : [];
+
 export class Subqueries {
   private readonly environment: Environment;
   private readonly deferred: Deferred;
@@ -52,40 +63,41 @@ export class Subqueries {
     this.enclosing = enclosing;
   }
 
-  /** The columns of the subquery's only row. A second row is an error just for the outer rows that pass `guards`. */
-  row(select: Select, depth: number, guards: () => Expression[]): Column[] {
-    const subquery = this.bind(select, depth);
+  /** The columns of the subquery's only row. */
+  row(select: Select, place: Place): Column[] {
+    const subquery = this.bind(select, place);
     const columns = columnsOf(subquery.columns).map(asNullable);
-    const reached = givesOneRowAtMost(subquery.plan) ? [] : guards();
-    this.defer(subquery, columns, reached, (conditions) => ({ type: 'single', conditions }));
+    const guards = guardsOf(subquery, place, !givesOneRowAtMost(subquery.plan));
+    this.defer(subquery, columns, guards, (conditions) => ({ type: 'single', conditions }));
     return columns;
   }
 
-  exists(select: Select, depth: number): Column {
+  exists(select: Select, place: Place): Column {
+    const subquery = this.bind(withoutStar(select), place);
     const column = this.environment.statement.factory.create('exists', BOOLEAN);
-    this.defer(this.bind(withoutStar(select), depth), [column], [], () => ({
+    this.defer(subquery, [column], guardsOf(subquery, place), (conditions) => ({
       type: 'mark',
-      conditions: [],
+      conditions,
       mark: { column },
     }));
     return column;
   }
 
   /** Whether the test is true of any row. */
-  any(select: Select, depth: number, testOf: (row: Column[]) => Expression): Column {
-    const subquery = this.bind(select, depth);
+  any(select: Select, place: Place, testOf: (row: Column[]) => Expression): Column {
+    const subquery = this.bind(select, place);
     const row = columnsOf(subquery.columns);
     const bound = testOf(row);
     const column = this.environment.statement.factory.create('any', withNullable(BOOLEAN, bound.type.nullable));
-    this.defer(subquery, [column, ...row], [bound], ([test]) => ({
+    this.defer(subquery, [column, ...row], [bound, ...guardsOf(subquery, place)], ([test, ...conditions]) => ({
       type: 'mark',
-      conditions: [],
+      conditions,
       mark: { column, test },
     }));
     return column;
   }
 
-  private bind(select: Select, depth: number): Subquery {
+  private bind(select: Select, { depth }: Place): Subquery {
     const { statement, outer } = this.environment;
     statement.countJoin();
     const correlation = new Correlation(this.enclosing, outer, statement.factory);
