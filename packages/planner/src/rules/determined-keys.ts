@@ -4,6 +4,9 @@ import { dependenciesOf, determinedBy } from '../analysis/dependencies.ts';
 import { costOf } from '../analysis/expressions.ts';
 import type { Rule } from '../rule.ts';
 
+/** Each key is tried against all the others. */
+const MAX_KEYS = 64;
+
 /** A float key does not fix its column's value, since 0 and -0 are one group. */
 const fixedColumns = (keys: readonly GroupKey[]): number[] =>
   keys.flatMap(({ expression }) =>
@@ -15,7 +18,7 @@ export const determinedKeys: Rule = {
   name: 'determined_keys',
   description: 'Takes any value of a group key that a unique key among the others determines',
   apply(plan) {
-    if (plan.kind !== 'aggregate' || plan.keys.length < 2) return undefined;
+    if (plan.kind !== 'aggregate' || plan.keys.length < 2 || plan.keys.length > MAX_KEYS) return undefined;
     // DISTINCT is lowered to two levels, where a part may have no value to take.
     if (plan.aggregates.some(({ distinct }) => distinct)) return undefined;
     const dependencies = dependenciesOf(plan.input);
