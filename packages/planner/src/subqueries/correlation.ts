@@ -1,7 +1,8 @@
 import { type Column, columnsIn, type Expression } from '@quern/core';
 import { isVolatile } from '@quern/functions';
+import { canFail } from '../analysis/facts.ts';
 import type { Join, Plan } from '../logical-plan.ts';
-import { expressionsReadBy, inputsOf, outputsById } from '../nodes.ts';
+import { canCompute, expressionsReadBy, inputsOf, outputsById } from '../nodes.ts';
 
 type ColumnIds = Pick<ReadonlySet<number>, 'has'>;
 
@@ -11,6 +12,15 @@ export const readsAny = (expression: Expression, ids: ColumnIds): boolean =>
   expression.kind === 'call'
     ? expression.args.some((argument) => readsAny(argument, ids))
     : expression.kind === 'column' && ids.has(expression.id);
+
+/** The conditions on the outer row alone that can be tested first, such as those of a CASE around the subquery. */
+export function guardsOf({ left, conditions }: Join): readonly Expression[] {
+  const isGuard = (condition: Expression) => canCompute(left, condition) && !isVolatile(condition);
+  return conditions.filter(
+    (condition, index) =>
+      isGuard(condition) && (!canFail(condition, left) || conditions.slice(0, index).every(isGuard)),
+  );
+}
 
 /** Whether the plan reads the last round of a recursion that is outside it. */
 export const readsRound = (plan: Plan): boolean =>

@@ -1,8 +1,9 @@
 // Turns each lateral join, whose right side is to be run for each left row, into joins that run it once.
+import { notSupported } from '@quern/core';
 import { maxRowsOf } from '../analysis/facts.ts';
 import type { ColumnFactory, Join, Plan } from '../logical-plan.ts';
 import { canCompute, mapInputs } from '../nodes.ts';
-import { Correlation } from './correlation.ts';
+import { Correlation, readsRound } from './correlation.ts';
 import { domainJoin } from './domain-join.ts';
 import { compareWithExtremes } from './extremes.ts';
 import { plainJoin } from './plain-join.ts';
@@ -24,8 +25,15 @@ function unnest({ lateral, ...original }: Join, columns: ColumnFactory): Plan {
   const join = simplified(original);
   const correlation = lateral && new Correlation(join);
   if (!correlation?.affects(join.right)) return join;
-  const pulled = !correlation.isVolatile && new PullUp(correlation, columns).from(join.right);
-  return pulled ? plainJoin(join, pulled, columns) : domainJoin(join, correlation, columns);
+  const pull = (mayFail: boolean) =>
+    correlation.isVolatile ? undefined : new PullUp(correlation, columns, { mayFail }).from(join.right);
+  // A recursive step streams its rows, so they cannot be kept for a domain.
+  const isInStep = readsRound(join.left);
+  const pulled = pull(false) ?? (isInStep ? pull(true) : undefined);
+  if (pulled) return plainJoin(join, pulled, columns);
+  if (isInStep)
+    throw notSupported("a subquery in a recursive step that reads the step's rows other than in equalities");
+  return domainJoin(join, correlation, columns);
 }
 
 /** Works from the innermost subquery outwards, so that the right side of each join has no lateral joins left. */

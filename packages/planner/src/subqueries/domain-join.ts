@@ -1,29 +1,16 @@
-import { BIGINT, type Expression, notSupported } from '@quern/core';
-import { isVolatile } from '@quern/functions';
-import { canFail } from '../analysis/facts.ts';
+import { BIGINT } from '@quern/core';
 import type { ColumnFactory, Join, Plan } from '../logical-plan.ts';
-import { canCompute, columnsOf, filter } from '../nodes.ts';
+import { columnsOf, filter } from '../nodes.ts';
 import { copyOf, numbered } from './building.ts';
-import { type Correlation, readsRound } from './correlation.ts';
+import { type Correlation, guardsOf } from './correlation.ts';
 import { DomainPushdown, sameOuterValues } from './domain-pushdown.ts';
 import { anotherReader, newShareId, renamed, renamedIn, splitIntoShare } from './sharing.ts';
-
-/** The leading conditions on the outer row alone, such as those of a CASE around the subquery. */
-function guardsOf({ left, conditions }: Join): readonly Expression[] {
-  const isGuard = (condition: Expression) => canCompute(left, condition) && !isVolatile(condition);
-  return conditions.filter(
-    (condition, index) =>
-      isGuard(condition) && (!canFail(condition, left) || conditions.slice(0, index).every(isGuard)),
-  );
-}
 
 /**
  * Runs the subquery once for each distinct combination of the outer values that it reads, and joins the outer rows to
  * the results. The outer rows are shared, since computing them twice could give different ones.
  */
 export function domainJoin(join: Join, correlation: Correlation, columns: ColumnFactory): Plan {
-  if (readsRound(join.left))
-    throw notSupported("a subquery in a recursive step that depends on the step's rows other than by equalities");
   // A row's number makes its values distinct, so that each row draws its own random numbers.
   const rowNumber = correlation.isVolatile ? [columns.create('row_number', BIGINT)] : [];
   const rows = rowNumber.reduce<Plan>(

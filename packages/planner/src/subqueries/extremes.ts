@@ -3,7 +3,7 @@ import { isVolatile } from '@quern/functions';
 import type { ColumnFactory, Join, LogicalAggregateCall, Plan } from '../logical-plan.ts';
 import { asNullable, outputsById, project } from '../nodes.ts';
 import { allOf, condition, isTrue, UNKNOWN } from './building.ts';
-import { readsAny } from './correlation.ts';
+import { readsAny, readsRound } from './correlation.ts';
 
 /** For `value < element` and its like: the elements for which it holds, if it holds for any. */
 const WITNESSES: Readonly<Record<string, readonly ('min' | 'max')[] | undefined>> = {
@@ -39,6 +39,8 @@ export function compareWithExtremes(join: Join, columns: ColumnFactory): Plan | 
   const [leftColumns, rightColumns] = [outputsById(join.left), outputsById(join.right)];
   const [element, ...others] = test.args.filter((side) => readsAny(side, rightColumns));
   if (!element || others.length > 0 || readsAny(element, leftColumns)) return undefined;
+  // A mark join takes any correlated condition, where an aggregate may need a domain that a recursive step cannot have.
+  if (join.lateral && readsRound(join.left)) return undefined;
   if (join.conditions.some((guard) => readsAny(guard, rightColumns))) return undefined;
 
   const aggregates: LogicalAggregateCall[] = [];

@@ -3,6 +3,7 @@ import { BOOLEAN, type Computed, call, type Expression, literal, withNullable } 
 import type { ColumnFactory, Join, Plan } from '../logical-plan.ts';
 import { asNullable, filter, outputColumnsOf, project } from '../nodes.ts';
 import { allOf, condition, isTrue, substitute, TRUE } from './building.ts';
+import { guardsOf } from './correlation.ts';
 import { isOneEmptyRow, type Pulled, resolverOf } from './pull-up.ts';
 
 const nullUnless = (isMatched: Expression, { column, expression }: Computed): Computed => ({
@@ -43,10 +44,12 @@ function withOuterOutputs(join: Join, outputs: readonly Computed[], columns: Col
 
 export function plainJoin(lateral: Join, pulled: Pulled, columns: ColumnFactory): Plan {
   const resolve = resolverOf(pulled);
+  const guards = guardsOf(lateral);
+  const others = lateral.conditions.filter((condition) => !guards.includes(condition));
   const join: Join = {
     ...lateral,
     right: pulled.plan,
-    conditions: [...pulled.conditions, ...lateral.conditions.map(resolve)],
+    conditions: [...guards, ...pulled.conditions, ...others.map(resolve)],
     mark: lateral.mark?.test ? { ...lateral.mark, test: resolve(lateral.mark.test) } : lateral.mark,
   };
   if (pulled.lookup) return overLookup(join, pulled, pulled.lookup);

@@ -40,8 +40,11 @@ export const isOneEmptyRow = (plan: Plan): boolean =>
 export class PullUp {
   private readonly correlation: Correlation;
   private readonly columns: ColumnFactory;
+  private readonly mayFail: boolean;
 
-  constructor(correlation: Correlation, columns: ColumnFactory) {
+  /** `mayFail` accepts errors from such rows, for a join that cannot have a domain. */
+  constructor(correlation: Correlation, columns: ColumnFactory, { mayFail }: { readonly mayFail: boolean }) {
+    this.mayFail = mayFail;
     this.correlation = correlation;
     this.columns = columns;
   }
@@ -77,7 +80,7 @@ export class PullUp {
   /** Whether an expression over the rows of `source`, whose pulled form is `input`, can be computed beneath the join. */
   private staysBeneath(expression: Expression, source: Plan, input: Pulled): boolean {
     if (input.lookup || this.readsLifted(expression, input)) return false;
-    return input.conditions.length === 0 || !canFail(expression, source);
+    return this.mayFail || input.conditions.length === 0 || !canFail(expression, source);
   }
 
   private readsLifted(expression: Expression, { outputs }: Pulled): boolean {
@@ -186,7 +189,8 @@ export class PullUp {
   /** These joins treat each left row alone. A single join would fail for rows that are not asked for. */
   private fromLeftSide(plan: Join): Pulled | undefined {
     const keepsLeftRows =
-      ['left', 'semi', 'anti', 'mark'].includes(plan.type) || (plan.type === 'single' && plan.conditions.length === 0);
+      ['left', 'semi', 'anti', 'mark'].includes(plan.type) ||
+      (plan.type === 'single' && (this.mayFail || plan.conditions.length === 0));
     const left = keepsLeftRows && !this.correlation.affects(plan.right) && this.from(plan.left);
     if (!left || left.lookup) return undefined;
     const pairs: Plan = { kind: 'join', type: 'inner', left: plan.left, right: plan.right, conditions: [] };

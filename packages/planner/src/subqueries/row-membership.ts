@@ -76,7 +76,7 @@ function hashRowMembership(join: Join, columns: ColumnFactory): Plan | undefined
     const column = columns.create('found', BOOLEAN);
     const overCopies = (tests: readonly Expression[]) => tests.map((test) => renamedIn(test, copies));
     const right = filter(rows, overCopies(inner));
-    const matching = overCopies([...conditions, ...outer, ...pair]);
+    const matching = overCopies([...outer, ...conditions, ...pair]);
     joined = { kind: 'join', type: 'mark', left: joined, right, conditions: matching, mark: { column } };
     return column;
   });
