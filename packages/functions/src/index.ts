@@ -7,6 +7,7 @@ export { type EmitOptions, emitCall } from './emit-call.ts';
 export { checkMembers } from './enumeration.ts';
 export { groupingKey, joinKeys, orderingKey } from './keys.ts';
 export { failingOnZeroDivisor } from './numbers/arithmetic.ts';
+export { boundedBy } from './numbers/bounded.ts';
 export { carried, roundedLiteral } from './numbers/carried.ts';
 export { scaleOf } from './numbers/numeric-types.ts';
 export { orderedWords } from './ordered-words.ts';

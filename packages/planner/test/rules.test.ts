@@ -231,6 +231,10 @@ const CASES: Record<string, { fires: string[]; spares: string[] }> = {
     spares: ['SELECT MAX(f) FROM t', 'SELECT MIN(s) FROM t', 'SELECT COUNT(*) FROM t WHERE id > 5'],
   },
   narrow_sums: { fires: ['SELECT SUM(id), SUM(big) FROM t'], spares: ['SELECT SUM(f) FROM t'] },
+  narrow_arithmetic: {
+    fires: ['SELECT SUM(CAST(id AS DECIMAL(15, 2)) * CAST(small AS DECIMAL(15, 2))) FROM t'],
+    spares: ['SELECT CAST(big AS DECIMAL(20)) * CAST(big AS DECIMAL(20)), id * 1.5 FROM t'],
+  },
   value_ranges: { fires: ['SELECT DISTINCT small FROM t'], spares: ['SELECT DISTINCT s, f FROM t'] },
   sort_keys: {
     fires: ['SELECT SUM(id) x FROM t GROUP BY s ORDER BY x'],

@@ -19,6 +19,7 @@ import { asDouble, asNumber, strictCastTo } from '../conversion.ts';
 import type { ScalarFunction } from '../declaration.ts';
 import { unlessNull } from '../nulls.ts';
 import { floatOf, type SqlValue } from '../sql-value.ts';
+import { bounded } from './bounded.ts';
 import { type Arithmetic, Bounds, type Rounding, rescale } from './bounds.ts';
 import { carried, QUOTIENT_DIGITS, quotientScale, shownAs } from './carried.ts';
 import { Exact } from './exact.ts';
@@ -227,4 +228,5 @@ export const arithmeticFunctions = [
   ...divisions.map(strictDivision),
   negate,
   abs,
+  bounded,
 ];

@@ -18,6 +18,7 @@ import { joinPushdown } from './join-pushdown.ts';
 import { lateFetch } from './late-fetch.ts';
 import { lateProjection } from './late-projection.ts';
 import { limitPushdown } from './limit-pushdown.ts';
+import { narrowArithmetic } from './narrow-arithmetic.ts';
 import { narrowSums } from './narrow-sums.ts';
 import { offsetSums } from './offset-sums.ts';
 import { outerToInner, singleToLeft, unusedJoins } from './outer-joins.ts';
@@ -77,7 +78,17 @@ export const PASSES = {
   ],
   /** The search counts the columns that each join carries. */
   searchInput: [columnPruning, unreadShares],
-  afterSearch: [topN, threadLimits, lateProjection, columnPruning, unreadShares, lateFetch, mostFrequent, anyGroups],
+  afterSearch: [
+    topN,
+    threadLimits,
+    lateProjection,
+    columnPruning,
+    unreadShares,
+    lateFetch,
+    mostFrequent,
+    anyGroups,
+    narrowArithmetic,
+  ],
 } satisfies Record<string, readonly Pass[]>;
 
 /** The rules and choices that `disabled_optimizations` can turn off, each with what it does. */
