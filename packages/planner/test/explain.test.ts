@@ -45,7 +45,7 @@ test('offset sums share one sum and one count', () => {
       Project sum_2 + (1 * COUNT(maybe)) AS sum_3, (2.5 * COUNT(maybe)) - sum_2 AS sum_4
       Result sum, sum_3, sum_4
       Exchange to the coordinator
-    Rules applied: offset_sums, shared_aggregates, narrow_sums, value_ranges"
+    Rules applied: offset_sums, shared_aggregates, narrow_sums, value_ranges, narrow_arithmetic"
   `);
 });
 
@@ -165,5 +165,55 @@ test('reports add each step and exchange of each worker that ran it', () => {
           first: 0 rows, 0.50 ms, 0 B
       Exchange to the coordinator
     Rules applied: thread_limits"
+  `);
+});
+
+test('a filter reaches each branch of a union, by the key in the form that both sides share', () => {
+  const sql = `SELECT s FROM (SELECT id FROM t UNION ALL SELECT maybe FROM t) AS u
+    JOIN (SELECT s, small * 0.5 AS half FROM t WHERE id = 7) AS d ON u.id = half`;
+  expect(explained(sql)).toMatchInlineSnapshot(`
+    "Fragment 0 on every thread of every worker
+      Scan t (1 segment, 1000 rows) columns: s, small, id; where: id = 7
+      Project small * 0.5 AS half
+      Build (about 1 row) keys: half; keeps: half, s
+      Exchange to the joins, broadcast
+    Fragment 1 on every thread of every worker
+      Scan t (3 segments, 3000 rows) columns: id_2; runtime filters: CAST(id_2 AS DECIMAL(11,1)) in half of fragment 0
+      Project id_2 AS id_3
+      HashJoin (inner) with fragment 0 on: CAST(id_3 AS DECIMAL(11,1)) = half
+      Result s
+      Exchange to the coordinator
+    Fragment 2 on every thread of every worker
+      Scan t (3 segments, 3000 rows) columns: maybe; runtime filters: CAST(maybe AS DECIMAL(11,1)) in half of fragment 0
+      Project maybe AS id_3
+      HashJoin (inner) with fragment 0 on: CAST(id_3 AS DECIMAL(11,1)) = half
+      Result s
+      Exchange to the coordinator
+    Rules applied: scan_conditions, segment_pruning"
+  `);
+});
+
+test('the unmatched rows of a full join share the sink of its probe', () => {
+  const sql =
+    'SELECT SUM(a.f) OVER (PARTITION BY b.s ORDER BY a.id ROWS 2 PRECEDING) FROM t a FULL JOIN t b ON a.id = b.maybe';
+  expect(explained(sql)).toMatchInlineSnapshot(`
+    "Fragment 0 on every thread of every worker
+      Scan t (3 segments, 3000 rows) columns: id, f
+      Build (about 3000 rows) keys: id; keeps: id, f
+      Exchange to the joins, broadcast
+    Fragment 1 on every thread of every worker
+      Scan t (3 segments, 3000 rows) columns: maybe, s
+      HashJoin (left) with fragment 0 on: maybe = id
+      Partition by: s; order: id; keeps: s, id, f
+    Fragment 2 on every thread of every worker
+      Unmatched rows of fragment 0
+      Project NULL AS s
+      Partition by: s; order: id; keeps: s, id, f
+    Fragment 3 on every thread of every worker
+      Window from fragments 1 to 2 calls: SUM(f) [2 PRECEDING to CURRENT ROW]
+      Project CHECKED_SUM(SUM(f)) AS SUM(a.f) OVER (PARTITION BY b.s ORDER BY a.id ROWS 2 PRECEDING)
+      Result SUM(a.f) OVER (PARTITION BY b.s ORDER BY a.id ROWS 2 PRECEDING)
+      Exchange to the coordinator
+    Rules applied: none"
   `);
 });

@@ -95,7 +95,23 @@ describe('order and build side', () => {
 
   test('the rows of a recursion stream past a larger table', () => {
     const sql = `WITH RECURSIVE r (n) AS (SELECT 1 UNION SELECT day FROM visits JOIN r ON visit = n) SELECT n FROM r`;
-    expect(builtIn(plan(sql, 3))).toEqual(['visits broadcast']);
+    expect(explained(sql, 3)).toMatchInlineSnapshot(`
+      "Fragment 0 on one thread
+        Values (1 row)
+        Project 1
+        Project 1 AS n
+        Send n
+        Exchange to fragment 2, gathered
+      Fragment 1 on every thread of every worker
+        Scan visits (1 segment, 10000000 rows) columns: visit, day
+        Build (about 10000000 rows) keys: visit; keeps: day
+        Exchange to the joins, broadcast
+      Fragment 2 on one thread
+        Recursion from fragment 0 columns: n; distinct by: n; step: [Project n AS n_2 -> HashJoin (inner) with fragment 1 on: n_2 = visit -> Project STRICT_CAST(day) AS day_2 -> Repeat day_2]
+        Result n
+        Exchange to the coordinator
+      Rules applied: none"
+    `);
   });
 });
 

@@ -17,7 +17,7 @@ EXPLAIN SELECT SUM(width), SUM(width + 1), SUM(width - 2) FROM t;
 #>   Project sum_2 + (1 * COUNT(width)) AS sum_3, sum_2 - (2 * COUNT(width)) AS sum_4
 #>   Result sum, sum_3, sum_4
 #>   Exchange to the coordinator
-#> Rules applied: offset_sums, shared_aggregates, narrow_sums, value_ranges
+#> Rules applied: offset_sums, shared_aggregates, narrow_sums, value_ranges, narrow_arithmetic
 SELECT SUM(width), SUM(width + 1), SUM(width - 2) FROM t;
 #> 17 | 20 | 11
 SELECT SUM(width + 1), SUM(width + 2) FROM t WHERE width IS NULL;

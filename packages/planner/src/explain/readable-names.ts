@@ -29,8 +29,12 @@ class Renamer {
 
   private readonly column = (column: Column): Column => this.renamed.get(column.id) ?? column;
 
-  private readonly expression = (expression: Expression): Expression =>
-    expression.kind === 'column' ? this.column(expression) : mapArguments(expression, this.expression);
+  private readonly expression = (expression: Expression): Expression => {
+    if (expression.kind === 'column') return this.column(expression);
+    // It only tells the engine how wide its argument is.
+    if (expression.kind === 'call' && expression.name === 'bounded') return this.expression(expression.args[0]);
+    return mapArguments(expression, this.expression);
+  };
 
   private rename(column: Column, name: string): Column {
     this.renamed.set(column.id, { ...column, name });

@@ -9,9 +9,9 @@ import { rowCountOf } from '../analysis/statistics.ts';
 import type { Join, Plan, Scan } from '../logical-plan.ts';
 import { canCompute, JOIN_OUTPUTS, nodesIn, otherSide, outputsById, SIDES, type Side, segmentsOf } from '../nodes.ts';
 import { conditionsOf } from '../search/equalities.ts';
+import { sharedValues, uncast, valuesOf } from '../search/estimates.ts';
 import type { Estimator } from '../search/estimator.ts';
-import { IGNORES_UNMATCHED } from '../search/join-types.ts';
-import { sharedValues, uncast, valuesOf } from '../search/value-estimates.ts';
+import { IGNORES_UNMATCHED, KEEPS_ONLY_MATCHES } from '../search/join-types.ts';
 
 /** A key of a join's table. */
 interface Bound {
@@ -117,7 +117,7 @@ function findBounds(plan: Plan, expression: Expression, found: Bound[]): Bound[]
   if (!side || (JOIN_OUTPUTS[plan.type][side] === 'padded' && uncast(expression).kind !== 'column')) return found;
   const name = expressionKey(expression);
   const key = strictKeysOf(plan).find((one) => expressionKey(one[side]) === name);
-  if (key && (plan.type === 'inner' || plan.type === 'semi' || plan.type === 'rightSemi')) {
+  if (key && KEEPS_ONLY_MATCHES.includes(plan.type)) {
     found.push({ join: plan, key: key.right });
     findBounds(plan[otherSide(side)], key[otherSide(side)], found);
   }

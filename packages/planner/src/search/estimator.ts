@@ -1,72 +1,28 @@
 // The likely size of each node of a plan, from the statistics of segments.
 import type { Computed, Expression } from '@quern/core';
 import { rowCountOf } from '../analysis/statistics.ts';
-import type { Aggregate, Join, JoinType, LogicalAggregateCall, Plan, Scan, Share, Union } from '../logical-plan.ts';
-import { columnsOf, JOIN_OUTPUTS, nodesIn, type Side, segmentsOf } from '../nodes.ts';
+import type { Aggregate, LogicalAggregateCall, Plan, Scan, Share, Union } from '../logical-plan.ts';
+import { columnsOf, nodesIn, segmentsOf } from '../nodes.ts';
 import { COSTS } from './costs.ts';
-import { conditionsOf } from './equalities.ts';
-import { applyConditions } from './selectivity.ts';
 import {
   type ColumnEstimates,
-  distinctAmong,
+  changed,
+  clampRows,
   distinctValues,
-  keySelectivity,
-  sharedValues,
+  type Estimate,
   storedValues,
+  thinned,
   type ValueEstimate,
   valuesOf,
-} from './value-estimates.ts';
+} from './estimates.ts';
+import { joined } from './join-estimates.ts';
+import { applyConditions } from './selectivity.ts';
 
-export interface Estimate {
-  readonly rows: number;
-  /** The nanoseconds of work that would shrink with the rows if a runtime filter reached the scans. */
-  readonly work: number;
-  readonly columns: ColumnEstimates;
-}
-
-/** Keeps products of many tables finite. */
-const MAX_ROWS = 1e30;
 const FILE_PIECE_ROWS = 100_000;
 const ROUND_ROWS = 100;
 const RECURSION_ROUNDS = 10;
-/** The least share of rows that an anti join is expected to keep, or that an outer join pads. */
-const MIN_UNMATCHED = 0.05;
 /** Totals have a long tail, so a limit beyond their estimated bounds still keeps one of this many steps. */
 const TOTAL_STEPS = 100;
-
-export const clampRows = (rows: number): number => Math.min(Math.max(rows, 1), MAX_ROWS);
-
-/** How two inputs meet: the pairs of rows that match, and the share of each side's rows that is in some pair. */
-export interface Matches {
-  readonly pairs: number;
-  readonly left: number;
-  readonly right: number;
-}
-
-export function joinedRows(type: JoinType, left: number, right: number, matches: Matches): number {
-  const unmatched = (side: Side): number => (side === 'left' ? left : right) * (1 - matches[side]);
-  switch (type) {
-    case 'inner':
-      return matches.pairs;
-    case 'left':
-      return matches.pairs + unmatched('left');
-    case 'right':
-      return matches.pairs + unmatched('right');
-    case 'full':
-      return matches.pairs + unmatched('left') + unmatched('right');
-    case 'single':
-    case 'mark':
-      return left;
-    case 'semi':
-      return left * matches.left;
-    case 'rightSemi':
-      return right * matches.right;
-    case 'anti':
-      return Math.max(unmatched('left'), left * MIN_UNMATCHED);
-    case 'rightAnti':
-      return Math.max(unmatched('right'), right * MIN_UNMATCHED);
-  }
-}
 
 /** Looks each column up once, since a chain of projections may read one many times. */
 function remembered(find: ColumnEstimates): ColumnEstimates {
@@ -76,16 +32,6 @@ function remembered(find: ColumnEstimates): ColumnEstimates {
     return known.get(id);
   };
 }
-
-function changed(columns: ColumnEstimates, change: (values: ValueEstimate) => Partial<ValueEstimate>): ColumnEstimates {
-  return (id) => {
-    const values = columns(id);
-    return values && { ...values, ...change(values) };
-  };
-}
-
-const thinned = ({ columns, rows }: Estimate, kept: number): ColumnEstimates =>
-  kept >= rows ? columns : changed(columns, ({ distinct }) => ({ distinct: distinctAmong(distinct, rows, kept) }));
 
 const unscanned = (columns: ColumnEstimates): ColumnEstimates => changed(columns, () => ({ isScanned: false }));
 
@@ -151,50 +97,6 @@ function grouped({ keys, aggregates }: Aggregate, input: Estimate): Estimate {
     return call && aggregateValues(call, input, rows);
   });
   return { rows, work: input.work + input.rows * COSTS.groupRow + rows * COSTS.group, columns };
-}
-
-function matchesOf(join: Join, left: Estimate, right: Estimate): Matches {
-  const { keys, others } = conditionsOf(join);
-  const sides = keys.map((key) => [valuesOf(key.left, left.columns), valuesOf(key.right, right.columns)]);
-  const sources = [0, 1].map((side) => new Set(sides.map((pair) => pair[side].sourceRows)));
-  const sourceRows = sources.every(({ size }) => size === 1) ? Math.min(...sources[0], ...sources[1]) : Infinity;
-  const domains = sides.map(([first, second]) => Math.max(first.domain, second.domain));
-  const { selectivity } = applyConditions(others, (id) => left.columns(id) ?? right.columns(id));
-  const pairs = left.rows * right.rows * keySelectivity(domains, sourceRows) * selectivity;
-  const matched = (side: number, rows: number): number =>
-    Math.min(
-      sides.reduce((share, pair) => share * sharedValues(pair[side], pair[1 - side]), 1),
-      pairs / rows,
-    );
-  return { pairs, left: matched(0, left.rows), right: matched(1, right.rows) };
-}
-
-function joined(join: Join, left: Estimate, right: Estimate): Estimate {
-  const matches = matchesOf(join, left, right);
-  const rows = clampRows(joinedRows(join.type, left.rows, right.rows, matches));
-  const passed = (side: Side, input: Estimate): ColumnEstimates => {
-    const isMatched = join.type === 'inner' || JOIN_OUTPUTS[join.type][side] === 'padded';
-    const columns = thinned(input, Math.min(rows, isMatched ? input.rows * matches[side] : input.rows));
-    if (JOIN_OUTPUTS[join.type][side] !== 'padded') return columns;
-    return changed(columns, ({ nullShare }) => ({
-      nullShare: Math.max(nullShare, 1 - matches.pairs / rows, MIN_UNMATCHED),
-    }));
-  };
-  const [fromLeft, fromRight] = [passed('left', left), passed('right', right)];
-  const keys =
-    join.type === 'inner' || join.type === 'semi' || join.type === 'rightSemi' ? conditionsOf(join).keys : [];
-  const common = new Map<number, number>();
-  for (const key of keys) {
-    const distinct = Math.min(valuesOf(key.left, left.columns).distinct, valuesOf(key.right, right.columns).distinct);
-    for (const side of [key.left, key.right]) if (side.kind === 'column') common.set(side.id, distinct);
-  }
-  const columns: ColumnEstimates = (id) => {
-    const values = fromLeft(id) ?? fromRight(id);
-    const distinct = common.get(id);
-    return values && distinct !== undefined && distinct < values.distinct ? { ...values, distinct } : values;
-  };
-  const work = left.work + right.work + left.rows * COSTS.denseProbe + right.rows * COSTS.buildRow;
-  return { rows, work, columns };
 }
 
 function united({ columns, branches }: Union, inputs: readonly Estimate[]): Estimate {

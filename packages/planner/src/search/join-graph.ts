@@ -5,10 +5,10 @@ import type { Plan } from '../logical-plan.ts';
 import { filter, inputsOf, originOf, outputsById } from '../nodes.ts';
 import { storeCost } from './costs.ts';
 import { equalityOf } from './equalities.ts';
-import type { Estimate, Estimator } from './estimator.ts';
+import { type ColumnEstimates, type Estimate, type ValueEstimate, valuesOf } from './estimates.ts';
+import type { Estimator } from './estimator.ts';
 import type { Attachment, Region } from './region.ts';
 import { applyConditions } from './selectivity.ts';
-import { type ColumnEstimates, type ValueEstimate, valuesOf } from './value-estimates.ts';
 
 /** The share of a padded column that is taken to be NULL. */
 const PADDED_SHARE = 0.1;

@@ -18,3 +18,6 @@ export const IGNORES_UNMATCHED: Record<Side, readonly JoinType[]> = {
   left: ['inner', 'semi', 'right', 'rightSemi', 'rightAnti'],
   right: ['inner', 'semi', 'anti', 'left', 'single', 'mark', 'rightSemi'],
 };
+
+/** The joins that give no row without a match, so that the two sides of a key have the same values in the result. */
+export const KEEPS_ONLY_MATCHES: readonly JoinType[] = ['inner', 'semi', 'rightSemi'];

@@ -1,7 +1,8 @@
 // The memo: one group for each set of relations, with its logical properties and the ways to make it from two others.
 import type { JoinType } from '../logical-plan.ts';
 import { COSTS } from './costs.ts';
-import { clampRows, joinedRows, type Matches } from './estimator.ts';
+import { clampRows, distinctAmong, keySelectivity, sharedValues, type ValueEstimate } from './estimates.ts';
+import { joinedRows, type Matches } from './join-estimates.ts';
 import {
   type EqualTerms,
   isWithin,
@@ -11,7 +12,6 @@ import {
   setOf,
   type Term,
 } from './join-graph.ts';
-import { distinctAmong, keySelectivity, sharedValues, type ValueEstimate } from './value-estimates.ts';
 
 export interface Group {
   readonly set: bigint;
@@ -88,7 +88,8 @@ export const rowWidthOf = ({ width, classes, predicates }: Group): number =>
 export class Memo {
   readonly leaves: readonly Group[];
   private readonly graph: JoinGraph;
-  private readonly groups = new Map<bigint, Group>();
+  /** By the set as text, since a Map hashes only the lowest 64 bits of a bigint. */
+  private readonly groups = new Map<string, Group>();
 
   constructor(graph: JoinGraph) {
     this.graph = graph;
@@ -128,12 +129,13 @@ export class Memo {
   /** Gives the group of their union, which now has this split. */
   join(left: Group, right: Group): Group {
     const set = left.set | right.set;
-    let group = this.groups.get(set);
+    const name = set.toString(32);
+    let group = this.groups.get(name);
     if (group?.splits.some((known) => known.left === left || known.left === right)) return group;
     const split = this.splitOf(left, right, set);
     if (!group) {
       group = this.groupOf(split, set);
-      this.groups.set(set, group);
+      this.groups.set(name, group);
     }
     group.splits.push(split);
     return group;

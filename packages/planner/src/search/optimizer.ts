@@ -2,10 +2,10 @@
 import type { Join, JoinType } from '../logical-plan.ts';
 import { otherSide, type Side } from '../nodes.ts';
 import { COSTS, missCost } from './costs.ts';
+import { sharedValues } from './estimates.ts';
 import { IGNORES_UNMATCHED, MIRRORED } from './join-types.ts';
 import { type Group, type Key, rowWidthOf, type Split } from './memo.ts';
 import { isEnabled, type PlanningOptions } from './options.ts';
-import { sharedValues } from './value-estimates.ts';
 
 /** A split with its sides assigned. */
 interface Orientation {

@@ -31,12 +31,16 @@ export interface Region {
   readonly projections: (readonly Computed[])[];
 }
 
+/** The greedy order takes cubic time where all tables share a key, so a larger tree is ordered in parts of this size. */
+const MAX_REGION_JOINS = 160;
+
 const isMovable = (join: Join): boolean => join.type !== 'full' && !expressionsReadBy(join).some(isVolatile);
 
 class RegionBuilder {
   readonly region: Region = { members: [], conditions: [], projections: [] };
   /** What the joins and filters seen so far read. */
   private readonly read = columnsIn([]);
+  private joinCount = 0;
 
   addJoin(join: Join, demand: Demand, reorders: boolean): void {
     const { members, conditions } = this.region;
@@ -45,6 +49,7 @@ class RegionBuilder {
     const sides = [join.left, join.right].map((plan, index) => ({ plan, demand: demand.below(join, index) }));
     const [left, right] = isMirrored ? sides.reverse() : sides;
     const first = members.length;
+    this.joinCount++;
     columnsIn(expressionsReadBy(join), this.read);
     if (reorders) this.add(left);
     else members.push(left);
@@ -77,7 +82,7 @@ class RegionBuilder {
 
   private canDissolve(plan: Plan): boolean {
     if (plan.kind === 'filter') return !plan.conditions.some((one) => isVolatile(one) || canFail(one, plan.input));
-    if (plan.kind !== 'project') return true;
+    if (plan.kind !== 'project') return this.joinCount < MAX_REGION_JOINS;
     return !plan.outputs.some(({ column, expression }) => this.read.has(column.id) || isVolatile(expression));
   }
 }

@@ -1,6 +1,6 @@
 // The share of rows that conditions keep. Values are taken to be spread evenly, and columns to be independent.
 import type { Call, Expression } from '@quern/core';
-import { type ColumnEstimates, numberOf, uncast, type ValueEstimate, valuesOf } from './value-estimates.ts';
+import { type ColumnEstimates, numberOf, uncast, type ValueEstimate, valuesOf } from './estimates.ts';
 
 const UNKNOWN = 0.5;
 const OPEN_RANGE = 1 / 3;

@@ -1,4 +1,4 @@
-// What the values of a column or an expression are likely to be. Unlike facts, estimates may be wrong.
+// How many rows and values a plan is likely to have. Unlike facts, estimates may be wrong.
 import { columnsIn, distinctCountOf, type Expression, type Table } from '@quern/core';
 import { scaleOf } from '@quern/functions';
 import { rowCountOf, statisticsOf } from '../analysis/statistics.ts';
@@ -19,8 +19,19 @@ export interface ValueEstimate {
 /** Gives nothing for a column that the plan doesn't have. */
 export type ColumnEstimates = (id: number) => ValueEstimate | undefined;
 
+export interface Estimate {
+  readonly rows: number;
+  /** The nanoseconds of work that would shrink with the rows if a runtime filter reached the scans. */
+  readonly work: number;
+  readonly columns: ColumnEstimates;
+}
+
+/** Keeps products of many tables finite. */
+const MAX_ROWS = 1e30;
 /** A sketch's count within this ratio of an upper bound is taken to be that bound, as it is for keys. */
 const SKETCH_TOLERANCE = 0.82;
+
+export const clampRows = (rows: number): number => Math.min(Math.max(rows, 1), MAX_ROWS);
 
 export const distinctValues = (count: number): ValueEstimate => ({
   distinct: count,
@@ -63,6 +74,20 @@ export function distinctAmong(distinct: number, rows: number, kept: number): num
   if (kept >= rows) return distinct;
   return Math.max(-distinct * Math.expm1(Math.max(rows / distinct, 1) * Math.log1p(-kept / rows)), 1);
 }
+
+export function changed(
+  columns: ColumnEstimates,
+  change: (values: ValueEstimate) => Partial<ValueEstimate>,
+): ColumnEstimates {
+  return (id) => {
+    const values = columns(id);
+    return values && { ...values, ...change(values) };
+  };
+}
+
+/** The columns of `kept` of the rows. */
+export const thinned = ({ columns, rows }: Estimate, kept: number): ColumnEstimates =>
+  kept >= rows ? columns : changed(columns, ({ distinct }) => ({ distinct: distinctAmong(distinct, rows, kept) }));
 
 export function numberOf(expression: Expression): number | undefined {
   if (expression.kind !== 'literal' || expression.value === null) return undefined;
