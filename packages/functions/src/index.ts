@@ -8,7 +8,7 @@ export { checkMembers } from './enumeration.ts';
 export { groupingKey, joinKeys, orderingKey } from './keys.ts';
 export { failingOnZeroDivisor } from './numbers/arithmetic.ts';
 export { boundedBy } from './numbers/bounded.ts';
-export { carried, roundedLiteral } from './numbers/carried.ts';
+export { carried, roundedLiteral, shownAs } from './numbers/carried.ts';
 export { scaleOf } from './numbers/numeric-types.ts';
 export { orderedWords } from './ordered-words.ts';
 export * from './registry.ts';

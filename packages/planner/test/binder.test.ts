@@ -236,11 +236,11 @@ test('a WITH query that does real work is bound once, however often it is named'
 });
 
 test.each([
-  ['joins', `SELECT 1 FROM ${repeated(514, ', ', (index) => `t t${index}`)}`, 1116],
+  ['joins', `SELECT 1 FROM ${repeated(130, ', ', (index) => `t t${index}`)}`, 1116],
   ['subqueries', `SELECT ${repeated(513, ', ', () => '(SELECT 1)')}`, 1116],
   ['queries', repeated(10_001, ' UNION ', () => 'SELECT 1'), 1116],
   ['expansions of correlated WITH queries', `SELECT (${doubled('SELECT t.a')}) FROM t`, 1116],
-  ['levels', `WITH ${repeated(300, ', ', (index) => `t${index + 1} AS (SELECT (TABLE t${index}))`)} TABLE t300`, 1473],
+  ['levels', `WITH ${repeated(200, ', ', (index) => `t${index + 1} AS (SELECT (TABLE t${index}))`)} TABLE t200`, 1473],
 ])('refuses too many %s', async (_, sql, code) => {
   await expect(bind(sql)).rejects.toMatchObject({ code });
 });

@@ -121,3 +121,8 @@ SELECT nmae FROM team, goal;
 #> ERROR 1054 (42S22): Unknown column 'nmae' in 'field list'; did you mean 'name'?
 SELECT CONCTA(name) FROM team;
 #> ERROR 1305 (42000): FUNCTION concta does not exist; did you mean 'concat'?
+
+-- The one group of no rows has NULL even for a column that cannot be NULL.
+-- @differs MariaDB doesn't follow functional dependence
+SELECT COALESCE(at, 0), at + 1, COUNT(*) FROM goal WHERE at = 11;
+#> 0 | NULL | 0

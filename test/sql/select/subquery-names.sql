@@ -58,6 +58,11 @@ SELECT id, id IN ((SELECT id FROM goal)), id >= ALL (SELECT id FROM team), id < 
 #> 1 | 1 | 0 | 1
 #> 2 | NULL | 0 | 1
 #> 3 | 1 | 1 | 0
+SELECT (SELECT MIN(id) / 3 FROM team), (SELECT MIN(id) / 3 FROM team) * 3;
+#> 0.3333 | 1.0000
+SELECT DISTINCT id FROM goal WHERE id < 4 ORDER BY (SELECT name FROM team WHERE team.id = goal.id) DESC;
+#> 3
+#> 1
 SELECT ((SELECT 1) + 1), ((SELECT 1) UNION (SELECT 2) ORDER BY 1 DESC LIMIT 1), 2 IN ((SELECT 1), 2);
 #> 2 | 2 | 1
 

@@ -4,12 +4,13 @@ import { carried, orderingKey } from '@quern/functions';
 import type { OrderItem, Select, SelectBlock } from '@quern/sql';
 import type { Plan } from '../logical-plan.ts';
 import { Aggregation } from './aggregation.ts';
+import { allowsUngrouped } from './context.ts';
 import type { Environment, Relation } from './environment.ts';
 import { fold } from './folding.ts';
 import { grouped, type Results } from './grouping.ts';
 import { QueryScope } from './query-scope.ts';
 import { referenceTo } from './select-list.ts';
-import type { Source } from './source.ts';
+import { type Source, withNulls } from './source.ts';
 
 /** A query's plan so far, and what remains to be computed from its rows. */
 interface Stage extends Pick<Results, 'selected' | 'order'> {
@@ -20,7 +21,7 @@ function withConditions(input: Plan, { selected, having, qualify, order }: Resul
   const { deferred, windows } = scope;
   // Every window sees the rows that HAVING leaves, even one that QUALIFY doesn't read.
   const windowed = deferred.provide(deferred.filter(input, having), [...windows.columns.values()]);
-  return { plan: deferred.provide(deferred.filter(windowed, qualify), [...selected, ...order]), selected, order };
+  return { plan: deferred.provide(deferred.filter(windowed, qualify), selected), selected, order };
 }
 
 function notInDistinct({ name }: Column, index: number): never {
@@ -28,12 +29,16 @@ function notInDistinct({ name }: Column, index: number): never {
   throw new QuernError('orderNotInDistinct', `${problem}; this is incompatible with DISTINCT`);
 }
 
-function withDistinct(stage: Stage, scope: QueryScope, { statement }: Environment): Stage {
+function withDistinct(stage: Stage, scope: QueryScope, { context, statement }: Environment): Stage {
   const distinct = new Aggregation(statement.factory, scope.deferred);
   const selected = stage.selected.map((expression, index) => distinct.addKey(expression, scope.list.items[index].name));
-  const order = stage.order.map((expression, index) =>
-    distinct.lift(expression, (column) => (scope.outerColumns.has(column.id) ? column : notInDistinct(column, index))),
-  );
+  const liftStep = scope.deferred.lifter();
+  const lift = (expression: Expression, index: number): Expression =>
+    distinct.lift(expression, (column) => {
+      if (scope.outerColumns.has(column.id) || liftStep(column, (read) => lift(read, index))) return column;
+      return allowsUngrouped(context) ? distinct.anyValue(column) : notInDistinct(column, index);
+    });
+  const order = stage.order.map(lift);
   return { plan: distinct.over(stage.plan), selected, order };
 }
 
@@ -54,7 +59,7 @@ function withOrderAndLimit(
       ? []
       : [{ column: outputs.columnFor(fold(orderingKey(expression)), 'order'), descending: orderBy[index].descending }],
   );
-  const rows = outputs.over(stage.plan);
+  const rows = outputs.over(scope.deferred.provide(stage.plan, stage.order));
   const sorted: Plan = keys.length > 0 ? { kind: 'sort', input: rows, keys } : rows;
   return { plan: limit ? { kind: 'limit', input: sorted, ...limit } : sorted, columns };
 }
@@ -70,7 +75,7 @@ export function bindBlock(
   select: Select,
   source: Source,
   environment: Environment,
-  isStored: boolean,
+  carriesDigits: boolean,
 ): Relation {
   const scope = new QueryScope(block, environment, source.names);
   const { groupBy } = block;
@@ -82,18 +87,18 @@ export function bindBlock(
   const having = block.having ? scope.having(block.having) : [];
   const qualify = block.qualify ? scope.qualify(block.qualify) : [];
   const orderBy = bindOrder(block, select, scope);
-  const selected = items.map(referenceTo).map((value) => (isStored && !block.distinct ? carried(value) : value));
+  const selected = items.map(referenceTo).map((value) => (carriesDigits && !block.distinct ? carried(value) : value));
   const { plan, results } = grouped(
     scope.deferred.filter(source.plan, where),
     { selected, having, qualify, order: orderBy.map(({ key }) => key) },
     scope,
     groupBy !== undefined,
   );
+  // The results were bound, and perhaps simplified, as if that column were never NULL.
+  if (scope.readsEmptyGroup && !source.names.hasNulls)
+    return bindBlock(block, select, { ...source, names: withNulls(source.names) }, environment, carriesDigits);
   const stage = withConditions(plan, results, scope);
-  return withOrderAndLimit(
-    block.distinct ? withDistinct(stage, scope, environment) : stage,
-    orderBy,
-    select.limit,
-    scope,
-  );
+  const rows = block.distinct ? withDistinct(stage, scope, environment) : stage;
+  const relation = withOrderAndLimit(rows, orderBy, select.limit, scope);
+  return carriesDigits ? { ...relation, shownTypes: items.map(({ expression }) => expression.type) } : relation;
 }

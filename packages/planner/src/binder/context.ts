@@ -26,6 +26,12 @@ export const forWriting = (context: BindContext): BindContext => ({
   describeFile: (path, local, format) => context.describeFile(path, local, format),
 });
 
+/** Without ONLY_FULL_GROUP_BY, a column that has many values in a group stands for any one of them. */
+export function allowsUngrouped(context: BindContext): boolean {
+  const { value } = context.variable('sql_mode', 'session');
+  return value instanceof Uint8Array && !Buffer.from(value).includes('ONLY_FULL_GROUP_BY');
+}
+
 export function databaseOf(table: TableName, context: BindContext): string {
   const database = table.database ?? context.session.database;
   if (database === undefined) throw new QuernError('noDatabaseSelected', 'No database selected');

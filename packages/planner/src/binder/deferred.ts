@@ -16,7 +16,6 @@ export class Deferred {
   private readonly factory: ColumnFactory;
   private readonly steps = new Map<number, Step>();
   private readonly attached = new Set<Step>();
-  private readonly lifted = new Set<Step>();
   /** The projection that was added last, with the ids of its columns. */
   private latest: { readonly plan: Plan; readonly outputs: Computed[]; readonly ids: Set<number> } | undefined;
   private projections = 0;
@@ -78,14 +77,20 @@ export class Deferred {
     return filter(plan, ready);
   }
 
-  /** Has the column's step read the groups. Gives false where it has none, or one that has run before grouping. */
-  lift(column: Column, overGroups: (expression: Expression) => Expression): boolean {
-    const step = this.steps.get(column.id);
-    if (!step || this.attached.has(step)) return false;
-    if (this.lifted.has(step)) return true;
-    this.lifted.add(step);
-    step.reads = step.reads.map(overGroups);
-    return true;
+  /**
+   * For one grouping, a function that has a column's step read the groups. It gives false where the column has no step, or
+   * one that has run before the grouping.
+   */
+  lifter(): (column: Column, overGroups: (expression: Expression) => Expression) => boolean {
+    const lifted = new Set<Step>();
+    return (column, overGroups) => {
+      const step = this.steps.get(column.id);
+      if (!step || this.attached.has(step)) return false;
+      if (lifted.has(step)) return true;
+      lifted.add(step);
+      step.reads = step.reads.map(overGroups);
+      return true;
+    };
   }
 
   /** Values that don't read each other share a projection, since plans are walked by recursion. */

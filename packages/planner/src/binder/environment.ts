@@ -1,18 +1,34 @@
 // What a query takes from the statement and the queries around it.
-import { QuernError, type View } from '@quern/core';
+import { QuernError, type SqlType, type View } from '@quern/core';
 import { MAX_NESTING, MAX_TABLES, nestingTooDeep, tooManyTables } from '@quern/sql';
 import { ColumnFactory, type Plan, type ResultColumn, type Share } from '../logical-plan.ts';
+import { inputsOf } from '../nodes.ts';
 import type { Definition } from './common-tables.ts';
 import type { BindContext } from './context.ts';
 import type { Correlation } from './correlation.ts';
 
-/** Each makes the plan deeper, and plans are walked by recursion. */
 const MAX_JOINS = 512;
+/** Those that lie one above another. Each becomes several nodes, and plans are walked by recursion. */
+const MAX_STACKED_JOINS = 128;
+const STACKING = new Set<Plan['kind']>(['join', 'window', 'union', 'share']);
+
+function tooManyJoins(limit: string): QuernError {
+  const counted = 'joins, subqueries, windows, shared WITH queries, INTERSECTs and EXCEPTs';
+  return new QuernError('tooManyTables', `Too many ${counted}: the limit is ${limit}`);
+}
+
+function checkStacking(plan: Plan, above: number): void {
+  const stacked = above + (STACKING.has(plan.kind) ? 1 : 0);
+  if (stacked > MAX_STACKED_JOINS) throw tooManyJoins(`${MAX_STACKED_JOINS} in one query and those around it`);
+  for (const input of inputsOf(plan)) checkStacking(input, stacked);
+}
 
 /** A bound query. */
 export interface Relation {
   readonly plan: Plan;
   readonly columns: readonly ResultColumn[];
+  /** Set where the columns keep all the digits that their quotients carry. */
+  readonly shownTypes?: readonly SqlType[];
 }
 
 /** What all the queries of one statement have in common. */
@@ -28,9 +44,7 @@ export class StatementState {
   }
 
   countJoin(): void {
-    if (++this.joins <= MAX_JOINS) return;
-    const counted = 'joins, subqueries, windows, shared WITH queries and set operations other than UNION';
-    throw new QuernError('tooManyTables', `Too many tables: a statement can have ${MAX_JOINS} ${counted}`);
+    if (++this.joins > MAX_JOINS) throw tooManyJoins(`${MAX_JOINS} in a statement`);
   }
 
   /** Gives the id by which `shared` nodes read the plan. */
@@ -41,8 +55,11 @@ export class StatementState {
     return id;
   }
 
-  withShares(plan: Plan): Plan {
-    return this.shares.reduceRight((input, share): Plan => ({ kind: 'share', ...share, input }), plan);
+  /** The statement's plan, with the queries that it shares. */
+  finish(plan: Plan): Plan {
+    const whole = this.shares.reduceRight((input, share): Plan => ({ kind: 'share', ...share, input }), plan);
+    if (this.joins > 0) checkStacking(whole, 0);
+    return whole;
   }
 }
 

@@ -178,7 +178,8 @@ export class ExpressionBinder {
     if (COMPARISONS.has(name) && nodes.every(mayBeRow))
       return compareRows(name, this.bindOperand(nodes[0]), this.bindOperand(nodes[1]), this.call);
     if (COMPARISONS.has(name) && nodes[0].kind === 'row') throw operandColumns(nodes[0].args.length);
-    if (name === 'in' && nodes.some(({ kind }) => kind === 'row')) return this.bindRowIn(nodes[0], nodes.slice(1));
+    if (name === 'in' && mayBeRow(nodes[0]) && (nodes[0].kind === 'row' || nodes.every(mayBeRow)))
+      return this.bindRowIn(nodes[0], nodes.slice(1));
     const operands = this.bindArguments(operator);
     const isAmongNumbers = ARITHMETIC.has(name) || operands.some(({ type }) => isNumber(type));
     const args = nodes.map((node, index) =>

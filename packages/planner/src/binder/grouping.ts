@@ -2,6 +2,7 @@
 import { type Column, type Expression, QuernError } from '@quern/core';
 import type { Plan } from '../logical-plan.ts';
 import { project } from '../nodes.ts';
+import { allowsUngrouped } from './context.ts';
 import { determinedBy } from './dependencies.ts';
 import { unknownColumn } from './names.ts';
 import type { QueryScope } from './query-scope.ts';
@@ -24,13 +25,15 @@ function notGrouped(column: Column, place: string, hasKeys: boolean): QuernError
 
 function overGroups({ selected, having, qualify, order }: Results, rows: Plan, scope: QueryScope): Results {
   const { aggregation, deferred, outerColumns } = scope;
+  const liftStep = deferred.lifter();
   let determined: ReadonlySet<number> | undefined;
   const lift = (expression: Expression, failure: (column: Column) => QuernError): Expression =>
     aggregation.lift(expression, (column) => {
-      if (outerColumns.has(column.id) || deferred.lift(column, (read) => lift(read, failure))) return column;
+      if (outerColumns.has(column.id) || liftStep(column, (read) => lift(read, failure))) return column;
       // A total of a grouping set spans many values of the keys, and so of what depends on them.
       determined ??= determinedBy([...outerColumns, ...(scope.sets ? [] : aggregation.keyColumnIds)], rows);
-      if (!determined.has(column.id)) throw failure(column);
+      if (!determined.has(column.id) && !allowsUngrouped(scope.environment.context)) throw failure(column);
+      scope.readsEmptyGroup ||= !aggregation.hasKeys && !column.type.nullable;
       return aggregation.anyValue(column);
     });
   const list = (expressions: readonly Expression[], name: string): Expression[] =>

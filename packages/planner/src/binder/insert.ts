@@ -84,7 +84,7 @@ function bindValues(rows: Rows, targets: readonly TableColumn[], context: BindCo
     statement.factory.create(name, withNullable(type.kind === 'datetime' ? { ...type, timestamp: false } : type, true)),
   );
   const branches = inputs.map((input) => branchOf(relationOf(input, environment), columns, assignTo, environment));
-  return { plan: statement.withShares({ kind: 'union', columns, branches }), values: columns };
+  return { plan: statement.finish({ kind: 'union', columns, branches }), values: columns };
 }
 
 function bindSelected(select: Select, targets: readonly TableColumn[], context: BindContext): Input {

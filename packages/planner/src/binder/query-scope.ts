@@ -29,6 +29,8 @@ export class QueryScope extends RowScope {
   readonly aggregation: Aggregation;
   readonly windows: Windows;
   sets: GroupingSets | undefined;
+  /** Set where a column that cannot be NULL is read after an aggregation without keys, whose group may have no rows. */
+  readsEmptyGroup = false;
   private readonly hasSets: boolean;
   /** The tables' columns outside aggregates, where a grouping set may make any of them NULL. */
   private readonly groupedNames: Namespace;

@@ -32,7 +32,7 @@ export class RowScope {
   readonly deferred: Deferred;
   /** The ids of the columns that come from enclosing queries. Each has one value while this query runs. */
   readonly outerColumns = new Set<number>();
-  protected readonly environment: Environment;
+  readonly environment: Environment;
   protected readonly names: Namespace;
 
   constructor(environment: Environment, names: Namespace) {

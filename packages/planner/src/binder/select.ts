@@ -38,14 +38,14 @@ export function bindSorted(relation: Relation, select: Select, environment: Envi
   return bindBlock(ALL_COLUMNS, select, resultSource(relation), environment, false);
 }
 
-export function bindSelect(select: Select, outer: Environment, isStored = false): Relation {
+export function bindSelect(select: Select, outer: Environment, carriesDigits = false): Relation {
   const environment = withCommonTables(select.commonTables ?? [], deeper(outer, 1));
   const { body } = select;
   switch (body.kind) {
     case 'block': {
       if (!body.from) environment.statement.countTable();
       const source = body.from ? bindFrom(body.from, environment, environment.outer) : oneRow();
-      return bindBlock(body, select, source, environment, isStored);
+      return bindBlock(body, select, source, environment, carriesDigits);
     }
     case 'compound':
       return bindSorted(bindCompound(body, environment), select, environment);
@@ -64,5 +64,5 @@ export function bindQuery(
 ): Extract<BoundStatement, { kind: 'query' }> {
   const environment = environmentOf(context);
   const { plan, columns } = bindSelect(select, environment, isStored);
-  return { kind: 'query', plan: environment.statement.withShares(plan), columns };
+  return { kind: 'query', plan: environment.statement.finish(plan), columns };
 }

@@ -23,6 +23,8 @@ export interface Qualifier {
 
 export interface Namespace {
   readonly tables: readonly Qualifier[];
+  /** Set where every field has been made nullable. */
+  readonly hasNulls?: true;
   /** All that the name may mean. */
   find(node: ColumnNode): Field[];
   /** What `*` or `table.*` stands for. */
@@ -43,6 +45,7 @@ const nullableField = (field: Field): Field => ({ ...field, expression: nullable
 
 export const withNulls = (names: Namespace): Namespace => ({
   tables: names.tables,
+  hasNulls: true,
   find: (node) => names.find(node).map(nullableField),
   all: (star) => names.all(star).map(nullableField),
 });

@@ -1,5 +1,6 @@
 // A subquery in an expression is a join beneath the node that reads it: `single` for its row, `mark` for a test.
 import { BOOLEAN, type Column, type Expression, withNullable } from '@quern/core';
+import { shownAs } from '@quern/functions';
 import type { Select, SelectItem } from '@quern/sql';
 import type { Join, Plan } from '../logical-plan.ts';
 import { asNullable, columnsOf } from '../nodes.ts';
@@ -63,13 +64,13 @@ export class Subqueries {
     this.enclosing = enclosing;
   }
 
-  /** The columns of the subquery's only row. */
-  row(select: Select, place: Place): Column[] {
-    const subquery = this.bind(select, place);
+  /** The values of the subquery's only row. As in MySQL, `(SELECT 1 / 3) * 3` is 1. */
+  row(select: Select, place: Place): Expression[] {
+    const subquery = this.bind(select, place, true);
     const columns = columnsOf(subquery.columns).map(asNullable);
     const guards = guardsOf(subquery, place, !givesOneRowAtMost(subquery.plan));
     this.defer(subquery, columns, guards, (conditions) => ({ type: 'single', conditions }));
-    return columns;
+    return columns.map((column, index) => shownAs(column, subquery.shownTypes?.[index] ?? column.type));
   }
 
   exists(select: Select, place: Place): Column {
@@ -97,11 +98,14 @@ export class Subqueries {
     return column;
   }
 
-  private bind(select: Select, { depth }: Place): Subquery {
+  private bind(select: Select, { depth }: Place, carriesDigits = false): Subquery {
     const { statement, outer } = this.environment;
     statement.countJoin();
     const correlation = new Correlation(this.enclosing, outer, statement.factory);
-    return { ...bindSelect(select, { ...deeper(this.environment, depth), outer: correlation }), correlation };
+    return {
+      ...bindSelect(select, { ...deeper(this.environment, depth), outer: correlation }, carriesDigits),
+      correlation,
+    };
   }
 
   private defer(
