@@ -1,7 +1,13 @@
 // The pages of the manual that are made from declarations. `npm run generate:docs` writes them, through their test.
 import { SYSTEM_VARIABLES } from '@quern/coordinator';
 import { WORKER_OPTIMIZATIONS } from '@quern/core';
-import { type AggregateFunction, aggregateFunctions, type ScalarFunction, scalarFunctions } from '@quern/functions';
+import {
+  type AggregateFunction,
+  aggregateFunctions,
+  type ScalarFunction,
+  scalarFunctions,
+  windowFunctions,
+} from '@quern/functions';
 import { PLANNER_OPTIMIZATIONS } from '@quern/planner';
 import type { Option } from 'commander';
 import { COORDINATOR_FLAGS, SERVE_FLAGS, WORKER_FLAGS } from '../packages/cli/src/flags.ts';
@@ -67,10 +73,17 @@ ones, and the others give NULL.
 
 ${functionTable(aggregateFunctions)}
 
+## Window functions
+
+These need an \`OVER\` clause, which the aggregates above may have too.
+
+${functionTable(windowFunctions)}
+
 ## Scalar functions
 
 A NULL argument gives NULL, except in the functions that test for NULL or choose among their arguments, and in
-\`QUOTE\`, \`CHAR\`, \`FIELD\`, \`IS_IPV4\` and \`IS_IPV6\`.
+\`QUOTE\`, \`CHAR\`, \`FIELD\`, \`MAKE_SET\`, \`INTERVAL\`, the \`IS_IPV\` functions, the seed of \`RAND\`, and the values
+that a JSON function puts into a document.
 
 The \`URL_\` functions split as RFC 3986 does, with no decoding, and give NULL for a part that is absent. A host follows
 \`//\`, so \`example.com/a\` has none.

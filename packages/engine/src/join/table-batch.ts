@@ -3,12 +3,26 @@ import { type Address, codedVector, type Dictionary, type Vector } from '@quern/
 import type { Batch } from '../pipeline/batch.ts';
 import type { StepContext } from '../pipeline/step.ts';
 import { gatherVector } from '../rows/gather.ts';
-import type { JoinTable } from './table.ts';
+import type { JoinTable, TableVector } from './table.ts';
 
 /** Numbers of a larger column are picked in a short loop, which overlaps its cache misses. */
 const CACHED_BYTES = 1 << 17;
 
 const nothing = (): void => {};
+
+const dictionaryOf = (entries: Vector, size: number): Dictionary => ({
+  entries,
+  size,
+  loadAll: nothing,
+  loadFor: nothing,
+});
+
+/** The column as one vector, from row 0. `noRow` gives it NULL flags where it has none. */
+export function wholeColumn({ vector, repeated }: TableVector, noRow: Address): Vector {
+  if (!repeated) return { ...vector, nulls: vector.nulls || noRow };
+  const { codes, entries, size } = repeated;
+  return codedVector(codes.data, codes.width, dictionaryOf({ ...entries, nulls: noRow }, size), true);
+}
 
 /**
  * `rows` has the 32-bit number of a row of the table at each live position, which may be 0 where `addsNulls` is set.
@@ -21,11 +35,10 @@ export function defineTableColumns(
   rows: Address,
   addsNulls: boolean,
 ): void {
-  for (const { column, vector } of table.columns.values()) {
-    const entries: Vector = { ...vector, nulls: vector.nulls || (addsNulls ? table.noRow : 0) };
-    const dictionary: Dictionary = { entries, size: table.rowCount + 1, loadAll: nothing, loadFor: nothing };
-    const coded = codedVector(rows, 4, dictionary, vector.lasting);
-    const isPicked = vector.physical !== 'string' && table.rowCount * vector.width > CACHED_BYTES;
-    batch.define(column, () => (isPicked ? gatherVector(runtime, entries, rows, batch) : coded));
+  for (const kept of table.columns.values()) {
+    const whole = wholeColumn(kept, addsNulls ? table.noRow : 0);
+    const isPicked = whole.dictionary || (whole.physical !== 'string' && table.rowCount * whole.width > CACHED_BYTES);
+    const coded = isPicked ? undefined : codedVector(rows, 4, dictionaryOf(whole, table.rowCount + 1), whole.lasting);
+    batch.define(kept.column, () => coded ?? gatherVector(runtime, whole, rows, batch));
   }
 }

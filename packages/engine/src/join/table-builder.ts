@@ -7,7 +7,8 @@ import { buildDenseIndex } from './dense-index.ts';
 import { buildHashIndex } from './hash-index.ts';
 import { buildBitmap, buildBloom, suitsBitmap } from './key-filter.ts';
 import { keyPacker, PackedKeys } from './packed-keys.ts';
-import { isOneInteger, type JoinTable, type KeyFilter, type KeyIndex, keptOf } from './table.ts';
+import { repeatedStrings } from './repeated-strings.ts';
+import { isOneInteger, type JoinTable, type KeyFilter, type KeyIndex, keptOf, type TableVector } from './table.ts';
 import { clearFlags, type TableColumn, tableColumn } from './table-columns.ts';
 import { allocateClear, TableRows } from './table-rows.ts';
 
@@ -95,10 +96,15 @@ export function* buildTable(
     } else
       filters.set(id, yield* filterOf(context, new TableRows(context, vector, type, rowCount), kept[at], sharedRows));
   }
+  const columns = sink.columns.map((column, at): TableVector => {
+    const { vector } = kept[at];
+    const mayRepeat = vector.physical === 'string' && !vector.nulls && context.uses('dictionary_evaluation');
+    return { column, vector, repeated: mayRepeat ? repeatedStrings(context, vector, rowCount) : undefined };
+  });
   const keyFlags = kept[keyAt]?.vector.nulls;
   return {
     rowCount,
-    columns: new Map(sink.columns.map((column, at) => [column.id, { column, vector: kept[at].vector }])),
+    columns: new Map(columns.map((kept) => [kept.column.id, kept])),
     noRow: clearFlags(context, rowCount),
     index,
     next: hasRepeats ? next : 0,

@@ -1,6 +1,7 @@
 // A join's table, as every thread of a worker finds it. Its rows are numbered from 1, and 0 stands for no row.
 import { type BuildSink, BYTES, type Column, type JoinKey, physicalOf, type Range, withNullable } from '@quern/core';
 import type { Address, Vector } from '@quern/wasm';
+import type { RepeatedStrings } from './repeated-strings.ts';
 
 /** One bit for each integer from `min` to `min + span`, and a clear one after them. */
 export interface Bitmap {
@@ -28,10 +29,17 @@ export type KeyFilter = (
   readonly range: Range | undefined;
 };
 
+export interface TableVector {
+  readonly column: Column;
+  /** Row 0 is readable, and is NULL where the vector has flags. */
+  readonly vector: Vector;
+  readonly repeated: RepeatedStrings | undefined;
+}
+
 export interface JoinTable {
   readonly rowCount: number;
-  /** By column id. Row 0 is readable, and is NULL where the vector has flags. */
-  readonly columns: ReadonlyMap<number, { readonly column: Column; readonly vector: Vector }>;
+  /** By column id. */
+  readonly columns: ReadonlyMap<number, TableVector>;
   /** NULL flags for a vector that has none: only row 0's is set. */
   readonly noRow: Address;
   readonly index: KeyIndex;

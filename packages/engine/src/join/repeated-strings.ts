@@ -1,0 +1,69 @@
+// Strings that came from a few dictionary entries still point at those entries' bytes. Finding such cells by their
+// address gives a table's column its codes back, so that later steps can group and compute by entry.
+import { type Address, CELL, forRange, i64, loop, narrowVector, V128, type Vector, variable, when } from '@quern/wasm';
+import type { StepContext } from '../pipeline/step.ts';
+import { allocateClear, storeWords, wordAt } from './table-rows.ts';
+
+export interface RepeatedStrings {
+  /** For each row of the table. Row 0 has entry 0. */
+  readonly codes: Vector;
+  readonly entries: Vector;
+  readonly size: number;
+}
+
+const SLOT_BITS = 13;
+const MAX_ENTRIES = 1 << (SLOT_BITS - 1);
+const MIN_ROWS_PER_ENTRY = 4;
+/** A smaller table is as good a dictionary as any. */
+const MIN_ROWS = 64;
+const MULTIPLIER = 0x9e3779b97f4a7c15n;
+
+/** Takes a table's column of strings, none of them NULL. Gives nothing as soon as too many differ. */
+export function repeatedStrings(context: StepContext, column: Vector, rowCount: number): RepeatedStrings | undefined {
+  if (rowCount < MIN_ROWS) return undefined;
+  const encode = context.runtime.kernel(
+    'code repeated strings',
+    ['address', 'address', 'address'],
+    (words, count, most) => {
+      const [cells, slots, entries, codes] = [0, 1, 2, 3].map((index) => wordAt(words, index));
+      const size = variable(i64(1));
+      V128.zero().storeAt(entries);
+      codes.store(2, i64(0));
+      forRange(i64(1), count.add(1), (row, { exit: giveUp }) => {
+        const cell = cells.at(row, CELL.bytes);
+        const [header, address] = [cell.loadI64(), cell.loadI64(8, CELL.address)];
+        const slot = variable(
+          address
+            .add(header)
+            .mul(MULTIPLIER)
+            .shrUnsigned(64 - SLOT_BITS),
+        );
+        loop(({ exit }) => {
+          const code = slots.at(slot.get(), 2);
+          when(code.loadI32(2).isZero(), () => {
+            V128.load(cell).storeAt(entries.at(size.get(), CELL.bytes));
+            code.store(2, size.get());
+            size.update((used) => used.add(1));
+            giveUp.jumpIf(size.get().gt(most));
+          });
+          const entry = entries.at(code.loadI32(2), CELL.bytes);
+          codes.at(row, 2).store(2, code.loadI32(2));
+          exit.jumpIf(entry.loadI64().eq(header).and(entry.loadI64(8, CELL.address).eq(address)));
+          slot.update((current) => current.add(1).and(2 ** SLOT_BITS - 1));
+        });
+      });
+      return size.get();
+    },
+  );
+  const most = Math.min(MAX_ENTRIES, Math.floor(rowCount / MIN_ROWS_PER_ENTRY));
+  const [entries, codes]: Address[] = [CELL.bytes * (most + 1), 2 * (rowCount + 1)].map((bytes) =>
+    context.arena.allocate(bytes),
+  );
+  const size = encode(
+    storeWords(context, [column.data, allocateClear(context, 2 << SLOT_BITS), entries, codes]),
+    rowCount,
+    most,
+  );
+  if (size > most) return undefined;
+  return { size, codes: narrowVector('int64', codes, 2, 0, 0n, 1n), entries: { ...column, data: entries } };
+}
