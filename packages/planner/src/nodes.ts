@@ -66,6 +66,9 @@ export const isRowByRow = (plan: Plan): plan is Filter | Project => plan.kind ==
 /** The first node from here down that is neither a filter nor a projection. */
 export const originOf = (plan: Plan): Plan => (isRowByRow(plan) ? originOf(plan.input) : plan);
 
+export const withOrigin = (plan: Plan, origin: Plan): Plan =>
+  isRowByRow(plan) ? { ...plan, input: withOrigin(plan.input, origin) } : origin;
+
 export const segmentsOf = (scan: Scan): readonly Segment[] => scan.segments ?? scan.table.segments;
 
 export const columnsOf = (items: readonly { readonly column: Column }[]): Column[] => items.map(({ column }) => column);

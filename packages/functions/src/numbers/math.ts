@@ -92,7 +92,7 @@ const rand: ScalarFunction = {
   doc: {
     usage: 'RAND([seed])',
     summary:
-      "A random double from 0 up to but not including 1. It is not fit for secrets. A constant seed starts MySQL's sequence on each thread, and any other gives that sequence's first number.",
+      "A random double from 0 up to but not including 1. It is not fit for secrets. A constant seed gives each row a number of MySQL's sequence, the same in every run. Any other seed gives its sequence's first number.",
   },
   arity: [0, 1],
   volatile: true,

@@ -12,7 +12,7 @@ import {
   withNullable,
 } from '@quern/core';
 import { assignTo } from '@quern/functions';
-import type { Assignment, ColumnNode, Load, VariableNode } from '@quern/sql';
+import { type Assignment, type ColumnNode, type Load, partsOf, type VariableNode } from '@quern/sql';
 import { type BoundStatement, ColumnFactory } from '../logical-plan.ts';
 import { type BindContext, findTable, forWriting } from './context.ts';
 import { ExpressionBinder, isNumber } from './expression.ts';
@@ -95,6 +95,8 @@ class LoadBinder {
       this.values.delete(column);
       return;
     }
+    if (partsOf(value).some((part) => part.kind === 'function' && part.name === 'rand' && part.args.length > 0))
+      throw notSupported('RAND with a seed in LOAD DATA');
     const takesBytes = column.type.kind === 'string' && column.type.binary;
     const binder = new ExpressionBinder(this.context, {
       column: (node) => this.assigned(node),

@@ -24,6 +24,7 @@ import { offsetSums } from './offset-sums.ts';
 import { outerToInner, singleToLeft, unusedJoins } from './outer-joins.ts';
 import { projectionLifting } from './projection-lifting.ts';
 import { scanConditions } from './scan-conditions.ts';
+import { seededRandom } from './seeded-random.ts';
 import { segmentPruning } from './segment-pruning.ts';
 import { semiJoinPushdown, semiJoins } from './semi-joins.ts';
 import { sharedAggregates } from './shared-aggregates.ts';
@@ -88,6 +89,7 @@ export const PASSES = {
     mostFrequent,
     anyGroups,
     narrowArithmetic,
+    seededRandom,
   ],
 } satisfies Record<string, readonly Pass[]>;
 

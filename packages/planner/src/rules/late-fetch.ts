@@ -1,13 +1,9 @@
 import { BIGINT, columnsIn } from '@quern/core';
-import type { Plan, Scan } from '../logical-plan.ts';
-import { expressionsReadBy, mapInputs, nodesIn, originOf } from '../nodes.ts';
+import { expressionsReadBy, nodesIn, originOf, withOrigin } from '../nodes.ts';
 import type { Rule } from '../rule.ts';
 
 /** One thread fetches the rows, each perhaps from a block of its own. Beyond this many, the scan reads them faster. */
 const MAX_FETCHED_ROWS = 1024;
-
-const withScan = (plan: Plan, scan: Scan): Plan =>
-  plan.kind === 'scan' ? scan : mapInputs(plan, (input) => withScan(input, scan));
 
 /**
  * Segments never change, so a row id finds the same values later. Only filters and projections may lie between the
@@ -25,7 +21,7 @@ export const lateFetch: Rule = {
     if (late.length === 0) return undefined;
     const rowId = columns.create('row_id', BIGINT);
     const early = scan.columns.filter(({ column }) => read.has(column.id));
-    const input = withScan(plan, { ...scan, columns: early, rowId });
+    const input = { ...plan, input: withOrigin(plan.input, { ...scan, columns: early, rowId }) };
     return { kind: 'fetch', input, rowId, scan: { ...scan, columns: late } };
   },
 };
