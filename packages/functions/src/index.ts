@@ -14,7 +14,7 @@ export { orderedWords } from './ordered-words.ts';
 export * from './registry.ts';
 export { bindCast, datedFor } from './session-casts.ts';
 export * from './sql-value.ts';
-export { checkTimeZone, onCurrentDate, toLocalMicros } from './temporal/index.ts';
+export { checkTimeZone, onCurrentDate, storedInstantOf, toLocalMicros } from './temporal/index.ts';
 export { findBytes } from './text/index.ts';
 export * from './wide.ts';
 export * from './windows/index.ts';

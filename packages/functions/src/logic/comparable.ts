@@ -27,6 +27,7 @@ import { carried } from '../numbers/carried.ts';
 import { Exact } from '../numbers/exact.ts';
 import { isExact, isTemporal, scaleOf } from '../numbers/numeric-types.ts';
 import { equalScalars, lessThan, type SqlValue } from '../sql-value.ts';
+import { storedInstantOf } from '../temporal/session-time.ts';
 import { fullYear } from '../year.ts';
 
 const FULL_DATETIME = datetimeType(6);
@@ -79,6 +80,8 @@ function besideYear(number: Expression, other: SqlType): Expression {
 export function comparable(left: Expression, right: Expression): [Expression, Expression] {
   if (isNullLiteral(right)) return [left, literal(null, left.type)];
   if (isNullLiteral(left)) return [literal(null, right.type), right];
+  const [leftInstant, rightInstant] = [left, right].map(storedInstantOf);
+  if (leftInstant && rightInstant) return [leftInstant, rightInstant];
   if (isJson(left.type) || isJson(right.type)) return [jsonKeyOf(jsonValueOf(left)), jsonKeyOf(jsonValueOf(right))];
   if (left.type.kind === 'string' && right.type.kind === 'string') {
     const [first, second] = comparedStrings([left, right]);

@@ -39,3 +39,4 @@ export const temporalFunctions: readonly ScalarFunction[] = [
   ...timeFormatFunctions,
   getFormat,
 ];
+export { storedInstantOf } from './session-time.ts';

@@ -125,7 +125,7 @@ const fromUnixTime: ScalarFunction = {
 };
 
 /** The UTC that a TIMESTAMP column holds. Its local time may stand for two instants, so it is not shifted back. */
-const storedInstantOf = (value: Expression): Expression | undefined =>
+export const storedInstantOf = (value: Expression): Expression | undefined =>
   value.kind === 'call' && value.name === 'to_session_time' ? value.args[0] : undefined;
 
 const unixTimestamp: ScalarFunction = {

@@ -18,6 +18,7 @@ import {
   isVolatile,
   orderingKey,
   type SessionContext,
+  storedInstantOf,
 } from '@quern/functions';
 import type { Aggregate, ColumnFactory, LogicalAggregateCall, Plan } from '../logical-plan.ts';
 import type { Deferred } from './deferred.ts';
@@ -73,7 +74,8 @@ export class Aggregation {
   }
 
   hasKey(expression: Expression): boolean {
-    return this.shownKeys.has(this.identityOf(expression));
+    const key = this.hasSets ? expression : (storedInstantOf(expression) ?? expression);
+    return this.shownKeys.has(this.identityOf(key));
   }
 
   /** Groups by `value`, and gives the column that stands for `expression` among the groups. */
@@ -85,6 +87,13 @@ export class Aggregation {
     const full = carried(expression);
     if (full !== expression) this.carriedKeys.set(this.identityOf(full), column);
     return column;
+  }
+
+  /** As `addKey`, but a TIMESTAMP is grouped by its instant, and shifted to the session's zone afterwards. */
+  addValueKey(expression: Expression, name: string): Expression {
+    const instant = storedInstantOf(expression);
+    const key = this.addKey(instant ?? expression, name);
+    return instant ? this.lift(expression, () => key) : key;
   }
 
   /** A key that the query doesn't write, and that expressions read as they do an aggregate. */

@@ -1,6 +1,6 @@
 // Builds the plan of one SELECT, one clause over another: WHERE, GROUP BY, HAVING, windows, QUALIFY, DISTINCT, ORDER BY, LIMIT.
 import { type Column, type Expression, QuernError, type SortKey } from '@quern/core';
-import { carried, orderingKey } from '@quern/functions';
+import { carried, orderingKey, storedInstantOf } from '@quern/functions';
 import type { OrderItem, Select, SelectBlock } from '@quern/sql';
 import type { Plan } from '../logical-plan.ts';
 import { Aggregation } from './aggregation.ts';
@@ -31,7 +31,9 @@ function notInDistinct({ name }: Column, index: number): never {
 
 function withDistinct(stage: Stage, scope: QueryScope, { context, statement }: Environment): Stage {
   const distinct = new Aggregation(statement.factory, scope.deferred);
-  const selected = stage.selected.map((expression, index) => distinct.addKey(expression, scope.list.items[index].name));
+  const selected = stage.selected.map((expression, index) =>
+    distinct.addValueKey(expression, scope.list.items[index].name),
+  );
   const liftStep = scope.deferred.lifter();
   const lift = (expression: Expression, index: number): Expression =>
     distinct.lift(expression, (column) => {
@@ -57,7 +59,12 @@ function withOrderAndLimit(
   const keys = stage.order.flatMap((expression, index): SortKey[] =>
     expression.kind === 'literal'
       ? []
-      : [{ column: outputs.columnFor(fold(orderingKey(expression)), 'order'), descending: orderBy[index].descending }],
+      : [
+          {
+            column: outputs.columnFor(fold(orderingKey(storedInstantOf(expression) ?? expression)), 'order'),
+            descending: orderBy[index].descending,
+          },
+        ],
   );
   const rows = outputs.over(scope.deferred.provide(stage.plan, stage.order));
   const sorted: Plan = keys.length > 0 ? { kind: 'sort', input: rows, keys } : rows;

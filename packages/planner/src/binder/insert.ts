@@ -1,11 +1,13 @@
-import { type Expression, type Literal, type TableColumn, withNullable } from '@quern/core';
-import { assignTo } from '@quern/functions';
+import { type Column, type Expression, type Literal, type TableColumn, withNullable } from '@quern/core';
+import { assignTo, storedInstantOf } from '@quern/functions';
 import { hasSubquery, type Insert, type Select, selectOf, type ValueNode } from '@quern/sql';
 import type { BoundStatement, Plan } from '../logical-plan.ts';
+import { canCompute, columnsOf, nodesIn } from '../nodes.ts';
 import { type BindContext, findTable, forWriting } from './context.ts';
 import { type Environment, environmentOf, type Relation } from './environment.ts';
 import { bindConstant, evaluate, isNumber } from './expression.ts';
 import { LiteralColumn } from './literal-column.ts';
+import { nullableThroughout } from './nullability.ts';
 import { Outputs } from './outputs.ts';
 import { countMismatch } from './row-list.ts';
 import { bindQuery, bindSelect } from './select.ts';
@@ -87,10 +89,21 @@ function bindValues(rows: Rows, targets: readonly TableColumn[], context: BindCo
   return { plan: statement.finish({ kind: 'union', columns, branches }), values: columns };
 }
 
+/** Gives a TIMESTAMP as the shift of its instant, where the plan still has that, so that storing it can undo the shift. */
+function withInstants(plan: Plan, columns: readonly Column[]): Expression[] {
+  const outputs = nodesIn(plan).flatMap((node) => (node.kind === 'project' ? node.outputs : []));
+  const computed = new Map(outputs.map(({ column, expression }) => [column.id, expression]));
+  return columns.map((column) => {
+    const shift = computed.get(column.id);
+    if (!shift || !storedInstantOf(shift) || !canCompute(plan, shift)) return column;
+    return column.type.nullable ? nullableThroughout(shift) : shift;
+  });
+}
+
 function bindSelected(select: Select, targets: readonly TableColumn[], context: BindContext): Input {
   const { plan, columns } = bindQuery(select, context, true);
   if (columns.length !== targets.length) throw countMismatch(0);
-  return { plan, values: columns.map(({ column }) => column) };
+  return { plan, values: withInstants(plan, columnsOf(columns)) };
 }
 
 export function bindInsert({ table: name, columns, source }: Insert, outer: BindContext): BoundStatement {

@@ -60,7 +60,7 @@ export class QueryScope extends RowScope {
       groupBy.kind === 'keys'
         ? groupBy.keys.map((key) => this.groupKey(key))
         : this.list.items.filter(({ expression }) => expression.kind !== 'literal' && this.isOfOneRow(expression));
-    for (const { name, expression } of keys) this.aggregation.addKey(expression, name);
+    for (const { name, expression } of keys) this.aggregation.addValueKey(expression, name);
   }
 
   addGroupingSets({ sets, withRollup }: Extract<GroupBy, { kind: 'sets' }>): void {

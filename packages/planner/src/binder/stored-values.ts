@@ -1,6 +1,6 @@
 // Values on their way into and out of a table's columns.
 import { BIGINT, type Expression, literal, QuernError, type SqlType, type Table, type TableColumn } from '@quern/core';
-import { assignTo, bindCall, datedFor, type SessionContext } from '@quern/functions';
+import { assignTo, bindCall, datedFor, type SessionContext, storedInstantOf } from '@quern/functions';
 import { fold } from './folding.ts';
 import { nameKey, positionsOf, unknownColumn } from './names.ts';
 
@@ -13,6 +13,8 @@ export const inSessionTime = (stored: Expression, session: SessionContext): Expr
 export function toStored(given: Expression, type: SqlType, session: SessionContext): Expression {
   const value = datedFor(given, type, session);
   if (type.kind !== 'datetime' || !type.timestamp) return fold(assignTo(value, type));
+  const instant = storedInstantOf(value);
+  if (instant) return fold(assignTo(instant, type));
   // A TIMESTAMP's range is in UTC, so it applies only after the shift.
   const local = assignTo(value, { ...type, timestamp: false });
   return fold(assignTo(bindCall('from_session_time', [local], session), type));
@@ -51,5 +53,10 @@ export function storedRow(
   given: ReadonlyMap<TableColumn, Expression>,
   session: SessionContext,
 ): Expression[] {
-  return table.columns.map((column) => toStored(given.get(column) ?? defaultOf(column, session), column.type, session));
+  return table.columns.map((column) => {
+    const value = given.get(column);
+    // By way of local time, a default could turn into the other instant of a repeated hour.
+    const within = !value && isTimestamp(column.type) ? { ...session, timeZone: 'UTC' } : session;
+    return toStored(value ?? defaultOf(column, within), column.type, within);
+  });
 }
