@@ -1,4 +1,4 @@
-import type { Collation, Index, Segment, TableSchema, View } from '@quern/core';
+import type { Collation, Index, Segment, TableColumn, TableSchema, View } from '@quern/core';
 
 /** Changes are stored as they are declared here, so a new name or meaning needs a new format version. */
 export type Change =
@@ -17,6 +17,8 @@ export type Change =
       readonly database: string;
       readonly name: string;
       readonly indexes: readonly Index[];
+      /** The table's own, but that those of a primary key are NOT NULL. */
+      readonly columns: readonly TableColumn[];
     }
   | { readonly kind: 'createView'; readonly view: View; readonly replace: boolean }
   | { readonly kind: 'dropView'; readonly database: string; readonly name: string }

@@ -3,8 +3,7 @@
 import { crc32 } from 'node:zlib';
 import { QuernError } from '@quern/core';
 
-/** Each format so far only adds to the one before it. */
-const VERSION = 2;
+const VERSION = 1;
 const HEADER = /^quern-catalog (\d+) ([0-9a-f]{8})\n/;
 const MAX_HEADER_BYTES = 64;
 
@@ -41,11 +40,8 @@ export function decode<T extends { sequence: number }>(key: string, sequence: nu
   const decoder = new TextDecoder();
   const header = HEADER.exec(decoder.decode(bytes.subarray(0, MAX_HEADER_BYTES)));
   if (!header) throw damagedCatalog(key, 'has no valid header');
-  if (Number(header[1]) > VERSION) {
-    throw new QuernError(
-      'notSupported',
-      `'${key}' has catalog format ${header[1]}, and this Quern reads up to ${VERSION}`,
-    );
+  if (Number(header[1]) !== VERSION) {
+    throw new QuernError('notSupported', `'${key}' has catalog format ${header[1]}, and this Quern reads ${VERSION}`);
   }
   const body = bytes.subarray(header[0].length);
   if (crc32(body) !== Number.parseInt(header[2], 16)) throw damagedCatalog(key, 'fails its checksum');

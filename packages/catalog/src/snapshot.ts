@@ -22,8 +22,7 @@ export interface Checkpoint extends Position {
     readonly name: string;
     readonly collation?: Collation;
     readonly tables: readonly Table[];
-    /** Absent in format 1. */
-    readonly views?: readonly View[];
+    readonly views: readonly View[];
   }[];
 }
 
@@ -46,7 +45,7 @@ export class Snapshot {
   }
 
   static fromCheckpoint({ databases, ...position }: Checkpoint): Snapshot {
-    const entries = databases.map(({ name, collation, tables, views = [] }): [string, Database] => [
+    const entries = databases.map(({ name, collation, tables, views }): [string, Database] => [
       name,
       { collation, tables: byName(tables), views: byName(views) },
     ]);

@@ -104,11 +104,11 @@ export class Transition {
     this.toChange(database).tables.delete(name);
   }
 
-  private setIndexes({ database, name, indexes }: Change & { kind: 'setIndexes' }): void {
+  private setIndexes({ database, name, indexes, columns }: Change & { kind: 'setIndexes' }): void {
     const { tables } = this.toChange(database);
     const table = tables.get(name);
     if (!table) throw new QuernError('unknownTable', `Table '${database}.${name}' doesn't exist`);
-    tables.set(name, { ...table, indexes });
+    tables.set(name, { ...table, indexes, columns });
   }
 
   private createView({ view, replace }: Change & { kind: 'createView' }): void {

@@ -46,8 +46,8 @@ describe('commits', () => {
       default: { kind: 'value', value: Uint8Array.of(0, 255) },
     } as const;
     const statistics = {
-      0: { nullCount: 0, bounds: { min: -(10n ** 38n), max: 2n ** 64n } },
-      1: { nullCount: 1, bounds: { min: -0, max: Infinity } },
+      0: { sketch: Uint8Array.of(7, 1), nullCount: 0, bounds: { min: -(10n ** 38n), max: 2n ** 64n } },
+      1: { sketch: new Uint8Array(), nullCount: 1, bounds: { min: -0, max: Infinity } },
     };
     await catalog.commit([createTable('__proto__', { columns: [column], sortKey: [0], comment: 'é\n😀' })]);
     await catalog.commit([stage(store, catalog, statistics).change]);
@@ -102,7 +102,7 @@ describe('commits', () => {
 
   it('keeps views and collations in a checkpoint', async () => {
     const { store, catalog } = await setUp();
-    const view = { database: 'e', name: 'v', sql: 'SELECT 1', columnNames: ['one'] };
+    const view = { database: 'e', name: 'v', sql: 'SELECT 1', headings: ['1'], columnNames: ['one'] };
     await catalog.commit([
       { kind: 'createDatabase', database: 'e', collation: 'utf8mb4_bin' },
       { kind: 'createView', view, replace: false },
@@ -196,7 +196,7 @@ describe('damage', () => {
   it.each<[string, (files: Map<string, Uint8Array>) => unknown]>([
     ['fails its checksum', edit('"t"', '"u"')],
     ['has no valid header', (files) => files.set(KEY, new Uint8Array())],
-    ['has catalog format 3', edit('catalog 2', 'catalog 3')],
+    ['has catalog format 2', edit('catalog 1', 'catalog 2')],
     ['holds entry 1', (files) => files.set(KEY, files.get(KEY.replace('2', '1')) ?? new Uint8Array())],
     ['is missing, and later ones exist', (files) => files.delete(KEY)],
     [

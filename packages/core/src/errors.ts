@@ -124,6 +124,7 @@ const ERRORS = {
   jsonOneOrAll: [3154, '42000'],
   badJsonCast: [3156, '22018'],
   jsonTooDeep: [3157, '22032'],
+  invalidUseOfNull: [1138, '22004'],
   jsonNullKey: [3158, '22032'],
   jsonPathNotArrayCell: [3165, '42000'],
   enumMemberTooLong: [3505, 'HY000'],

@@ -1,7 +1,7 @@
 // HyperLogLog sketches, which estimate how many distinct values a column has. The first bits of a value's hash choose a
 // register, which keeps the highest rank seen: one more than the zeros that lead the rest of the hash.
 // A sketch is a byte for each register or, where that is shorter, an index and a rank for each that is not zero.
-import type { ColumnStatistics } from './table.ts';
+import type { SegmentStatistics } from './table.ts';
 
 export const SKETCH_INDEX_BITS = 8;
 export const SKETCH_REGISTERS = 2 ** SKETCH_INDEX_BITS;
@@ -22,16 +22,10 @@ function merge(registers: Uint8Array, sketch: Uint8Array): void {
   else for (let at = 0; at < sketch.length; at += 2) raise(sketch[at], sketch[at + 1]);
 }
 
-/**
- * The distinct values other than NULL in these parts of a column, with a standard error of 6.5%. Infinity where a part
- * has no sketch, so that the caller's other bounds decide.
- */
-export function distinctCountOf(statistics: readonly ColumnStatistics[]): number {
+/** The distinct values other than NULL in these parts of a column, with a standard error of 6.5%. */
+export function distinctCountOf(statistics: readonly SegmentStatistics[]): number {
   const registers = new Uint8Array(SKETCH_REGISTERS);
-  for (const { sketch } of statistics) {
-    if (!sketch) return Infinity;
-    merge(registers, sketch);
-  }
+  for (const { sketch } of statistics) merge(registers, sketch);
   let [sum, empty] = [0, 0];
   for (const rank of registers) {
     sum += 2 ** -rank;

@@ -16,10 +16,14 @@ export interface ColumnStatistics {
   readonly nullCount: number;
   /** Exact. Absent where every row is NULL, where a float is NaN, and for strings. */
   readonly bounds?: { readonly min: bigint | number; readonly max: bigint | number };
+}
+
+/** Of one column in one segment. */
+export interface SegmentStatistics extends ColumnStatistics {
   /** For strings: the first bytes of the least and the greatest, in the order of bytes. */
   readonly prefixes?: { readonly min: Uint8Array; readonly max: Uint8Array };
-  /** Of the values other than NULL. See `distinctCountOf`. Absent in segments that were written without one. */
-  readonly sketch?: Uint8Array;
+  /** Of the values other than NULL. See `distinctCountOf`. */
+  readonly sketch: Uint8Array;
 }
 
 export interface Segment {
@@ -28,7 +32,7 @@ export interface Segment {
   readonly rowCount: number;
   readonly sizeBytes: number;
   /** By `TableColumn.id`. */
-  readonly statistics: Readonly<Record<number, ColumnStatistics>>;
+  readonly statistics: Readonly<Record<number, SegmentStatistics>>;
 }
 
 /** Nothing is stored for an index. Every write checks a primary or unique one, so a plan may rely on it. */
@@ -39,6 +43,7 @@ export interface Index {
   readonly kind: 'primary' | 'unique' | 'plain';
   /** For each column, how many leading characters count, or 0 for all. Unique prefixes imply unique values. */
   readonly prefixLengths?: readonly number[];
+  readonly comment?: string;
 }
 
 export interface TableSchema {
@@ -64,7 +69,11 @@ export interface View {
   readonly name: string;
   /** Its query, as it was written. */
   readonly sql: string;
+  /** The query's own names for its results when the view was made. By these, a `*` keeps its columns. */
+  readonly headings: readonly string[];
   readonly columnNames: readonly string[];
+  /** That of its literals, where it is not the default. */
+  readonly collation?: Collation;
   /** The database of the tables that the query names without one. */
   readonly defaultDatabase?: string;
 }

@@ -1,9 +1,11 @@
 // Plans SQL against `t`, of three segments with known statistics, and `keyed`, its first segment with a primary key.
-import type { ColumnStatistics, Segment, Table } from '@quern/core';
+import { type ColumnStatistics, type Segment, SKETCH_REGISTERS, type Table } from '@quern/core';
 import { type BindContext, bindQuery, bindTableSchema, planStatement, type QueryPlan } from '@quern/planner';
 import { parse } from '@quern/sql';
 
 const SEGMENT_ROWS = 1000;
+/** Counts more values than any table has rows, so that bounds decide the estimates. */
+export const FULL_SKETCH = new Uint8Array(SKETCH_REGISTERS).fill(40);
 
 const context: BindContext = {
   session: { database: 'd', user: 'root', connectionId: 1, serverVersion: '8', nowMicros: 0n, timeZone: 'UTC' },
@@ -32,7 +34,9 @@ function segment(index: number): Segment {
     f: index === 2 ? { nullCount: 0 } : { nullCount: 0, bounds: { min: 0, max: 1.5 } },
     s: { nullCount: 0 },
   };
-  const byId = Object.fromEntries(schema.columns.map(({ id, name }) => [id, statistics[name]]));
+  const byId = Object.fromEntries(
+    schema.columns.map(({ id, name }) => [id, { ...statistics[name], sketch: FULL_SKETCH }]),
+  );
   return { id: `segment-${index}`, rowCount: SEGMENT_ROWS, sizeBytes: 0, statistics: byId };
 }
 

@@ -1,7 +1,8 @@
-import { type ColumnStatistics, inputsOf, type Table } from '@quern/core';
+import { inputsOf, type SegmentStatistics, type Table } from '@quern/core';
 import { type BindContext, bindQuery, bindTableSchema, explain, planStatement, type QueryPlan } from '@quern/planner';
 import { parse } from '@quern/sql';
 import { describe, expect, test } from 'vitest';
+import { FULL_SKETCH } from './planning.ts';
 
 const tables = new Map<string, Table>();
 
@@ -26,9 +27,13 @@ function define(name: string, rowCount: number, counts: Record<string, number>):
   const definition = parse(`CREATE TABLE ${name} (${Object.keys(counts).map((column) => `${column} INT NOT NULL`)})`);
   if (definition.kind !== 'createTable') throw new Error('Expected CREATE TABLE');
   const schema = bindTableSchema(definition, context);
-  const statistics: Record<number, ColumnStatistics> = {};
+  const statistics: Record<number, SegmentStatistics> = {};
   for (const column of schema.columns) {
-    statistics[column.id] = { nullCount: 0, bounds: { min: 1n, max: BigInt(counts[column.name]) } };
+    statistics[column.id] = {
+      sketch: FULL_SKETCH,
+      nullCount: 0,
+      bounds: { min: 1n, max: BigInt(counts[column.name]) },
+    };
   }
   tables.set(name, {
     ...schema,

@@ -3,7 +3,7 @@ import { type Collation, notSupported } from '@quern/core';
 import type { CreateView, Statement, TableName } from './ast.ts';
 import { MISSING_CONSTRAINTS, parseCreateIndex, parseDropIndex } from './index-definition.ts';
 import { parseQuery } from './select.ts';
-import { parseCreateTable, parseDefaultCollation } from './table-definition.ts';
+import { acceptNoEncryption, parseCreateTable, parseDefaultCollation } from './table-definition.ts';
 import type { Refusals, Tokens } from './tokens.ts';
 
 const MISSING_OBJECTS: Refusals = {
@@ -21,6 +21,7 @@ function parseCreateDatabase(tokens: Tokens): Statement {
   const ifNotExists = tokens.acceptPhrase('IF', 'NOT', 'EXISTS');
   const name = tokens.name();
   for (let collation: Collation | undefined; ; ) {
+    if (acceptNoEncryption(tokens)) continue;
     const next = parseDefaultCollation(tokens, collation);
     if (!next) return { kind: 'createDatabase', name, ifNotExists, collation };
     collation = next;

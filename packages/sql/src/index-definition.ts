@@ -26,11 +26,15 @@ function acceptMethod(tokens: Tokens): boolean {
   return true;
 }
 
-function parseKeyParts(tokens: Tokens): KeyPart[] {
+function parseKey(tokens: Tokens): Pick<IndexDefinition, 'parts' | 'comment'> {
   const parts = tokens.parenthesized(() => tokens.list(parseKeyPart));
-  while (acceptMethod(tokens) || tokens.accept('VISIBLE'));
-  tokens.refuse({ COMMENT: 'comments on indexes', INVISIBLE: 'invisible indexes', KEY_BLOCK_SIZE: 'KEY_BLOCK_SIZE' });
-  return parts;
+  let comment: string | undefined;
+  for (;;) {
+    if (tokens.accept('COMMENT')) comment = tokens.string();
+    else if (!acceptMethod(tokens) && !tokens.accept('VISIBLE')) break;
+  }
+  tokens.refuse({ INVISIBLE: 'invisible indexes', KEY_BLOCK_SIZE: 'KEY_BLOCK_SIZE' });
+  return { parts, comment };
 }
 
 function parseIndexKind(tokens: Tokens): IndexDefinition['kind'] | undefined {
@@ -53,7 +57,7 @@ export function parseIndexDefinition(tokens: Tokens): IndexDefinition | undefine
   if (!kind) return undefined;
   const name = parseOptionalName(tokens) ?? constraintName;
   acceptMethod(tokens);
-  return { kind, name, parts: parseKeyParts(tokens) };
+  return { kind, name, ...parseKey(tokens) };
 }
 
 /** What follows `CREATE [UNIQUE] INDEX`. */
@@ -62,7 +66,7 @@ export function parseCreateIndex(tokens: Tokens, kind: 'unique' | 'plain'): Alte
   acceptMethod(tokens);
   tokens.expect('ON');
   const table = tokens.tableName();
-  return { kind: 'alterIndexes', table, dropped: [], added: [{ kind, name, parts: parseKeyParts(tokens) }] };
+  return { kind: 'alterIndexes', table, dropped: [], added: [{ kind, name, ...parseKey(tokens) }] };
 }
 
 export function parseDropIndex(tokens: Tokens): AlterIndexes {

@@ -22,6 +22,7 @@ export interface IndexDefinition {
   readonly kind: Index['kind'];
   readonly name?: string;
   readonly parts: readonly KeyPart[];
+  readonly comment?: string;
 }
 
 export interface CreateDatabase {

@@ -19,6 +19,20 @@ const MISSING_ATTRIBUTES: Refusals = {
   ZEROFILL: 'ZEROFILL',
   UNSIGNED: 'UNSIGNED on a type other than an integer',
 };
+/** Every table is stored in the same way, and no result depends on these. */
+const STORAGE_OPTIONS = [
+  'ENGINE',
+  'ROW_FORMAT',
+  'KEY_BLOCK_SIZE',
+  'PACK_KEYS',
+  'AVG_ROW_LENGTH',
+  'MIN_ROWS',
+  'MAX_ROWS',
+  'PAGE_CHECKSUM',
+  'STATS_PERSISTENT',
+  'STATS_AUTO_RECALC',
+  'STATS_SAMPLE_PAGES',
+];
 const COPY: Refusals = { LIKE: 'CREATE TABLE ... LIKE' };
 
 function parseDefault(tokens: Tokens): ExpressionNode {
@@ -50,7 +64,7 @@ function parseColumnDefinition(tokens: Tokens, indexes: IndexDefinition[]): Colu
       keys.add('unique');
     } else {
       if (type.kind !== 'string') break;
-      const named = tokens.accept('BINARY') ? 'utf8mb4_bin' : parseEncoding(tokens);
+      const named = !type.binary && tokens.accept('BINARY') ? 'utf8mb4_bin' : parseEncoding(tokens);
       if (!named) break;
       encoding = combined(encoding, named);
     }
@@ -80,12 +94,20 @@ function parseElements(tokens: Tokens): Pick<CreateTable, 'columns' | 'indexes'>
   return { columns, indexes };
 }
 
+/** MySQL's dumps say of every database that it is not encrypted. */
+export function acceptNoEncryption(tokens: Tokens): boolean {
+  if (tokens.is('DEFAULT') && tokens.peek().key === 'ENCRYPTION') tokens.accept('DEFAULT');
+  if (!tokens.accept('ENCRYPTION')) return false;
+  tokens.accept('=');
+  if (tokens.string().toUpperCase() !== 'N') throw notSupported('ENCRYPTION');
+  return true;
+}
+
 /** The default collation of a database or table after the clause that comes next, if one does. */
 export function parseDefaultCollation(tokens: Tokens, earlier: Collation | undefined): Collation | undefined {
   const isDefault = tokens.accept('DEFAULT');
   const encoding = parseEncoding(tokens);
   if (encoding === 'binary') throw notSupported('binary as a default character set');
-  tokens.refuse({ ENCRYPTION: 'ENCRYPTION' });
   if (isDefault && !encoding) throw tokens.error('expected CHARACTER SET or COLLATE');
   return encoding && combined(earlier, encoding);
 }
@@ -114,11 +136,11 @@ function parseTableOptions(tokens: Tokens): Pick<CreateTable, 'sortKey' | 'comme
     } else if (tokens.accept('COMMENT')) {
       tokens.accept('=');
       comment = tokens.string();
-    } else if (tokens.acceptAny('ENGINE', 'ROW_FORMAT')) {
-      // Every table is stored in the same way, and no result depends on the choice.
+    } else if (tokens.acceptAny(...STORAGE_OPTIONS)) {
       tokens.accept('=');
-      tokens.label();
-    } else {
+      if (tokens.isKind('number')) tokens.wholeNumber();
+      else if (!tokens.accept('DEFAULT')) tokens.label();
+    } else if (!acceptNoEncryption(tokens)) {
       collation = parseDefaultCollation(tokens, collation);
       if (!collation) throw notSupported(`the table option ${tokens.current.key}`);
     }

@@ -51,3 +51,7 @@ INSERT INTO sizes VALUES ('20');
 SELECT size INTO @size FROM sizes;
 SELECT @size + 0;
 #> 20
+
+-- A parameter stays a date or a time.
+EXECUTE IMMEDIATE 'SELECT ? > ''2020-1-1'', ? + 0, ? + 0' USING DATE'2020-01-02', TIME'10:00:01', TIMESTAMP'2020-01-02 03:04:05';
+#> 1 | 100001 | 20200102030405

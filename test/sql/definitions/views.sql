@@ -74,3 +74,20 @@ SELECT * FROM large;
 DROP VIEW IF EXISTS totals, large;
 SHOW TABLES;
 #> sales
+
+-- A star keeps the columns that it had, and literals keep their collation.
+USE script;
+CREATE TABLE pair (a INT, b INT);
+SET NAMES utf8mb4 COLLATE utf8mb4_general_ci;
+CREATE VIEW starred AS SELECT *, 'x' = 'X' AS same FROM pair;
+SET NAMES utf8mb4 COLLATE utf8mb4_bin;
+DROP TABLE pair;
+CREATE TABLE pair (c INT, b INT, a INT);
+INSERT INTO pair VALUES (3, 2, 1);
+#> 1 inserted
+SELECT * FROM starred;
+#> 1 | 2 | 1
+DROP TABLE pair;
+CREATE TABLE pair (a INT, c INT);
+SELECT * FROM starred;
+#> ERROR 1356 (HY000): View 'script.starred' references invalid table(s) or column(s): Unknown column 'b' in 'field list'

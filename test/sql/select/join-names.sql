@@ -126,3 +126,11 @@ SELECT CONCTA(name) FROM team;
 -- @differs MariaDB doesn't follow functional dependence
 SELECT COALESCE(at, 0), at + 1, COUNT(*) FROM goal WHERE at = 11;
 #> 0 | NULL | 0
+
+SET sql_mode = REPLACE(@@sql_mode, 'ONLY_FULL_GROUP_BY', '');
+SELECT name, COUNT(*) FROM team JOIN goal USING (id) GROUP BY id;
+#> ants | 2
+#> cats | 1
+SELECT DISTINCT id FROM goal WHERE id < 4 ORDER BY at DESC;
+#> 3
+#> 1

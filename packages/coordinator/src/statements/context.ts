@@ -17,6 +17,7 @@ import type { Logger } from 'pino';
 import type { Cluster } from '../cluster/index.ts';
 import type { Uploads } from '../files/uploads.ts';
 import type { SessionState } from '../session-state.ts';
+import type { SessionVariables } from '../variables/session-variables.ts';
 import { SERVER_VERSION } from '../variables/system-variables.ts';
 import type { TableTurns } from './table-changes.ts';
 
@@ -72,8 +73,8 @@ export class StatementContext implements BindContext {
   }
 
   /** A view means the same to every session. */
-  withinView({ defaultDatabase }: View): StatementContext {
-    return this.derive({ database: defaultDatabase }, []);
+  withinView({ defaultDatabase, collation }: View): StatementContext {
+    return this.derive({ database: defaultDatabase, collation }, []);
   }
 
   /** The database that a statement names, or else the current one. */
@@ -108,7 +109,12 @@ export class StatementContext implements BindContext {
   }
 
   variable(name: string, scope: VariableScope): Literal {
-    return this.state.variables.read(name, scope);
+    return (scope === 'user' ? this.state.variables : this.variables).read(name, scope);
+  }
+
+  get variables(): SessionVariables {
+    const { database, variables } = this.state;
+    return variables.inDatabase(database === undefined ? undefined : this.snapshot.contents.get(database)?.collation);
   }
 
   async describeFile(name: string, local: boolean, format: FileFormat): Promise<DataFile> {

@@ -14,6 +14,8 @@ function sqlOf(parameter: Literal): string {
   const { value, type } = parameter;
   if (value === null || type.kind === 'integer' || type.kind === 'decimal') return textOf(parameter);
   if (typeof value === 'number') return value.toExponential();
+  if (type.kind === 'date' || type.kind === 'time') return `${type.kind} '${textOf(parameter)}'`;
+  if (type.kind === 'datetime') return `timestamp '${textOf(parameter)}'`;
   const isBinary = type.kind === 'string' && type.binary && value instanceof Uint8Array;
   return isBinary ? `_binary X'${Buffer.from(value).toString('hex')}'` : quoteText(textOf(parameter));
 }

@@ -104,7 +104,7 @@ const INDEX_HEADINGS = [
 
 function listIndexes(table: Table): Listing {
   const rowCount = table.segments.reduce((rows, segment) => rows + segment.rowCount, 0);
-  const rows = (table.indexes ?? []).flatMap(({ name, kind, columns, prefixLengths }) => {
+  const rows = (table.indexes ?? []).flatMap(({ name, kind, columns, prefixLengths, comment = '' }) => {
     let combinations = 1;
     return keyColumnsOf(table, columns).map((column, position) => {
       combinations *= Math.max(distinctCountOf(table.segments.map(({ statistics }) => statistics[column.id])), 1);
@@ -120,7 +120,7 @@ function listIndexes(table: Table): Listing {
         column.type.nullable ? 'YES' : '',
         'BTREE',
         '',
-        '',
+        comment,
         'YES',
         null,
       ];
@@ -161,7 +161,7 @@ function listingOf(statement: Show, context: StatementContext): Listing {
       return { columns: ['Table', 'Create Table'], rows: [[table.name, text]] };
     }
     case 'showVariables':
-      return { columns: ['Variable_name', 'Value'], rows: state.variables.list(statement.scope) };
+      return { columns: ['Variable_name', 'Value'], rows: context.variables.list(statement.scope) };
     case 'showWarnings':
       return {
         columns: ['Level', { name: 'Code', type: integerType(32, true) }, 'Message'],

@@ -23,7 +23,7 @@ export class TableTurns {
 function changeTemporary(table: Table, change: TableChange, state: SessionState): void {
   const changed =
     change.kind === 'setIndexes'
-      ? { ...table, indexes: change.indexes }
+      ? { ...table, indexes: change.indexes, columns: change.columns }
       : { ...table, segments: [...table.segments, ...change.segments] };
   state.temporaryTables = state.temporaryTables.map((other) => (other === table ? changed : other));
 }

@@ -19,6 +19,8 @@ export const quoteName = (name: string): string => `\`${name.replaceAll('`', '``
 export const quoteText = (text: string): string =>
   `'${text.replace(/['\\\n\r\0]/g, (character) => ESCAPES[character])}'`;
 
+const commentClause = (comment: string | undefined): string => (comment ? ` COMMENT ${quoteText(comment)}` : '');
+
 const isBinary = ({ type }: TableColumn): boolean => type.kind === 'string' && type.binary;
 
 /** The default without quotes, or null where it is NULL or there is none. A TIMESTAMP's is in session time. */
@@ -52,19 +54,19 @@ export const isText = ({ type }: TableColumn): boolean => type.kind === 'string'
 export const keyColumnsOf = ({ columns }: Table, ids: readonly number[]): TableColumn[] =>
   ids.flatMap((id) => columns.filter((column) => column.id === id));
 
-function indexText({ kind, name, columns, prefixLengths }: Index, table: Table): string {
+function indexText({ kind, name, columns, prefixLengths, comment }: Index, table: Table): string {
   const parts = keyColumnsOf(table, columns).map(
     (column, position) => quoteName(column.name) + (prefixLengths?.[position] ? `(${prefixLengths[position]})` : ''),
   );
   const title = kind === 'primary' ? 'PRIMARY KEY' : `${kind === 'unique' ? 'UNIQUE ' : ''}KEY ${quoteName(name)}`;
-  return `${title} (${parts.join()})`;
+  return `${title} (${parts.join()})${commentClause(comment)}`;
 }
 
 function columnText(column: TableColumn, tableCollation: Collation, timeZone: string): string {
   const { name, type, comment } = column;
   const collation = isText(column) && collationOf(type) !== tableCollation ? ` COLLATE ${collationOf(type)}` : '';
   const definition = `${quoteName(name)} ${typeName(type)}${collation}${type.nullable ? '' : ' NOT NULL'}`;
-  return `${definition}${defaultClause(column, timeZone)}${comment ? ` COMMENT ${quoteText(comment)}` : ''}`;
+  return `${definition}${defaultClause(column, timeZone)}${commentClause(comment)}`;
 }
 
 export function createTableText(table: Table, isTemporary: boolean, timeZone: string): string {

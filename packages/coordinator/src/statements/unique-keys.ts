@@ -1,6 +1,13 @@
 // Enforces PRIMARY KEY and UNIQUE, with ordinary queries over the segments that could hold a repeated key.
 import assert from 'node:assert';
-import { type ColumnStatistics, type Index, QuernError, type Segment, type Table, type TableColumn } from '@quern/core';
+import {
+  type Index,
+  QuernError,
+  type Segment,
+  type SegmentStatistics,
+  type Table,
+  type TableColumn,
+} from '@quern/core';
 import { groupingKey } from '@quern/functions';
 import { bindQuery } from '@quern/planner';
 import { textOf } from '../variables/session-variables.ts';
@@ -31,8 +38,8 @@ function partsOf({ columns, prefixLengths }: Index, table: Table): KeyPart[] {
   });
 }
 
-function areApart(left: ColumnStatistics, right: ColumnStatistics): boolean {
-  const isBelow = ({ bounds, prefixes }: ColumnStatistics, other: ColumnStatistics): boolean =>
+function areApart(left: SegmentStatistics, right: SegmentStatistics): boolean {
+  const isBelow = ({ bounds, prefixes }: SegmentStatistics, other: SegmentStatistics): boolean =>
     (bounds !== undefined && other.bounds !== undefined && bounds.max < other.bounds.min) ||
     (prefixes !== undefined && other.prefixes !== undefined && Buffer.compare(prefixes.max, other.prefixes.min) < 0);
   return isBelow(left, right) || isBelow(right, left);
@@ -44,6 +51,9 @@ const mayShareKey = (left: Segment, right: Segment, parts: readonly KeyPart[]): 
 /** A key with a NULL in it equals no other. */
 const withKeys = (segments: readonly Segment[], { columns }: Index): Segment[] =>
   segments.filter(({ statistics, rowCount }) => columns.every((id) => statistics[id].nullCount < rowCount));
+
+export const holdsNull = (segments: readonly Segment[], { id }: TableColumn): boolean =>
+  segments.some(({ statistics }) => statistics[id].nullCount > 0);
 
 /** Fails with the key that the query finds. Its tables declare no index, or the planner would trust it. */
 async function refuseFound(
@@ -99,6 +109,9 @@ export class KeyCheck {
   }
 
   async against(table: Table): Promise<void> {
+    // A primary key may have been added since the rows were written.
+    const emptied = table.columns.find((column) => !column.type.nullable && holdsNull(this.segments, column));
+    if (emptied) throw new QuernError('nullNotAllowed', `Column '${emptied.name}' cannot be null`);
     for (const index of table.indexes ?? []) {
       if (index.kind === 'plain') continue;
       const checkedCount = this.checkedCounts.get(index);

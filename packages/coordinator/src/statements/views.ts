@@ -62,7 +62,9 @@ export async function createView(statement: CreateView, context: StatementContex
   checkName(name, 'table');
   const { columns } = bindQuery(parseSelect(sql), new DefiningContext({ database, name }, context));
   const columnNames = columnNamesOf(statement, columns);
-  const view = { database, name, sql, columnNames, defaultDatabase: context.session.database };
+  const headings = columns.map((column) => column.name);
+  const { database: defaultDatabase, collation } = context.session;
+  const view = { database, name, sql, headings, columnNames, collation, defaultDatabase };
   await commitOrNote({ kind: 'createView', view, replace }, ifNotExists && 'tableExists', context);
   return {};
 }

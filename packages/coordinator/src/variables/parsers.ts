@@ -40,6 +40,9 @@ const wordsOf = (list: string): string[] => [
   ),
 ];
 
+const haveSameWords = (left: string, right: string): boolean =>
+  wordsOf(left).sort().join() === wordsOf(right).sort().join();
+
 export const parseSwitch: Parser<boolean> = (text, variable) => {
   const value = SWITCHES.get(text.toLowerCase());
   if (value === undefined) throw badValue(text, variable, ['ON', 'OFF']);
@@ -57,10 +60,21 @@ export function wholeNumberWithin(min: number, max: number): Parser<number> {
 /** For a setting of which one value is built: a word, or a list of words in any order. */
 export function only(value: string): Parser<string> {
   return (text, variable) => {
-    if (wordsOf(text).sort().join() === wordsOf(value).sort().join()) return value;
+    if (haveSameWords(text, value)) return value;
     throw notSupported(`${variable} = '${text}'. It is always '${value}'`);
   };
 }
+
+const FULL_GROUP_BY = 'ONLY_FULL_GROUP_BY';
+const FIXED_MODES =
+  'STRICT_TRANS_TABLES,NO_ZERO_IN_DATE,NO_ZERO_DATE,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION';
+export const SQL_MODE = `${FULL_GROUP_BY},${FIXED_MODES}`;
+
+export const parseSqlMode: Parser<string> = (text, variable) => {
+  const mode = [SQL_MODE, FIXED_MODES].find((known) => haveSameWords(text, known));
+  if (mode) return mode;
+  throw notSupported(`${variable} = '${text}'. It is '${SQL_MODE}', from which only ${FULL_GROUP_BY} can be dropped`);
+};
 
 export const parseCharacterSet: Parser<string> = (text, variable) =>
   UTF8_NAMES.includes(text.toLowerCase()) ? CHARACTER_SET : only(CHARACTER_SET)(text, variable);

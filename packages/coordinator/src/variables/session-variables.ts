@@ -71,7 +71,7 @@ export class SessionVariables {
   private readonly system: ReadonlyMap<string, VariableValue>;
   private readonly user: ReadonlyMap<string, Literal>;
 
-  constructor(system = new Map<string, VariableValue>(), user = new Map<string, Literal>()) {
+  constructor(system = new Map<string, VariableValue>(), user: ReadonlyMap<string, Literal> = new Map()) {
     this.system = system;
     this.user = user;
     const current = (name: SystemVariableName) => this.systemValue(name, 'session');
@@ -110,6 +110,13 @@ export class SessionVariables {
       else throw new QuernError('syntax', `The user variable @${change.name} has no DEFAULT`);
     }
     return new SessionVariables(system, user);
+  }
+
+  /** As they are seen from a database that has this collation of its own. */
+  inDatabase(collation: Collation | undefined): SessionVariables {
+    return collation
+      ? new SessionVariables(new Map(this.system).set('collation_database', collation), this.user)
+      : this;
   }
 
   private systemValue(name: string, scope: VariableScope): VariableValue {

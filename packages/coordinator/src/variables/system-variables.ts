@@ -12,14 +12,13 @@ import {
   parseImplementation,
   parseOptimizations,
   parseResultCharacterSet,
+  parseSqlMode,
   parseSwitch,
+  SQL_MODE,
   wholeNumberWithin,
 } from './parsers.ts';
 
 export const SERVER_VERSION = `8.0.33-Quern-${manifest.version}`;
-
-const SQL_MODE =
-  'ONLY_FULL_GROUP_BY,STRICT_TRANS_TABLES,NO_ZERO_IN_DATE,NO_ZERO_DATE,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION';
 
 export type VariableValue = string | number | boolean;
 
@@ -52,7 +51,7 @@ export const SYSTEM_VARIABLES = {
   character_set_results: characterSet('results', parseResultCharacterSet),
   character_set_server: characterSet('new databases'),
   collation_connection: { doc: 'The collation of literals.', initial: DEFAULT_COLLATION, parse: parseCollation },
-  collation_database: fixed(DEFAULT_COLLATION, 'The collation of a database that was created without one.'),
+  collation_database: { doc: 'The collation of the current database.', initial: DEFAULT_COLLATION },
   collation_server: fixed(DEFAULT_COLLATION, 'The collation of new databases.'),
   connect_timeout: {
     doc: 'The seconds that a client has to log in.',
@@ -87,7 +86,11 @@ export const SYSTEM_VARIABLES = {
   lower_case_table_names: { doc: 'The names of databases and tables are case-sensitive.', initial: 0 },
   max_allowed_packet: { doc: 'The most bytes in a statement.', initial: DEFAULT_LIMITS.packetBytes },
   max_connections: { doc: 'The most clients at once.', initial: DEFAULT_LIMITS.connections },
-  sql_mode: fixed(SQL_MODE, "Always MySQL 8's default."),
+  sql_mode: {
+    doc: "MySQL 8's default, with or without ONLY_FULL_GROUP_BY. Without it, an ungrouped column gives any of its group's values.",
+    initial: SQL_MODE,
+    parse: parseSqlMode,
+  },
   system_time_zone: { doc: 'The zone that a time_zone of SYSTEM means.', initial: 'UTC' },
   time_zone: {
     doc: "The zone of NOW() and of TIMESTAMP columns: SYSTEM, a name such as 'Europe/Paris', or an offset from '-13:59' to '+14:00'.",

@@ -5,5 +5,5 @@ export { bindInsert } from './insert.ts';
 export { bindLoad } from './load.ts';
 export { checkName } from './names.ts';
 export { bindQuery } from './select.ts';
-export { bindIndexes } from './table-indexes.ts';
+export { bindIndexes, keyColumnsNamed } from './table-indexes.ts';
 export { bindTableSchema } from './table-schema.ts';

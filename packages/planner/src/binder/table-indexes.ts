@@ -62,7 +62,7 @@ export function bindIndexes(
   }
   const taken = new Set(present.map(({ name }) => nameKey(name)));
   const added = definitions.map((definition): Index => {
-    const { kind, parts } = definition;
+    const { kind, parts, comment } = definition;
     if (parts.length > MAX_KEY_PARTS) {
       throw new QuernError('tooManyKeyParts', `Too many key parts specified; max ${MAX_KEY_PARTS} parts allowed`);
     }
@@ -81,7 +81,7 @@ export function bindIndexes(
     }
     const lengths = parts.map((part, position) => prefixLengthOf(part, key[position], kind));
     const prefixLengths = lengths.some((length) => length > 0) ? lengths : undefined;
-    return { name, kind, columns: key.map(({ id }) => id), prefixLengths };
+    return { name, kind, columns: key.map(({ id }) => id), prefixLengths, comment };
   });
   return [...present, ...added].sort((a, b) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind));
 }

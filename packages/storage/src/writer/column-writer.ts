@@ -1,5 +1,5 @@
 // What the writers of number and string columns have in common.
-import type { ColumnStatistics } from '@quern/core';
+import type { SegmentStatistics } from '@quern/core';
 import { type Address, BLOCK_ROWS, type Vector } from '@quern/wasm';
 import { type ColumnLayout, PAGE_ROWS } from '../format/column-layout.ts';
 import type { PageWriter } from '../format/page.ts';
@@ -7,7 +7,7 @@ import type { Block } from './block-buffer.ts';
 
 export interface FinishedColumn {
   readonly layout: ColumnLayout;
-  readonly statistics: ColumnStatistics;
+  readonly statistics: SegmentStatistics;
 }
 
 /** Serves one segment. */

@@ -1,4 +1,4 @@
-import { type ColumnStatistics, QuernError, type Segment, type TableColumn } from '@quern/core';
+import { QuernError, type Segment, type SegmentStatistics, type TableColumn } from '@quern/core';
 import { Arena, BLOCK_ROWS, PLAIN_WIDTH, type Runtime, type Vector } from '@quern/wasm';
 import { PageWriter } from '../format/page.ts';
 import { assembleFile } from '../format/segment-file.ts';
@@ -56,7 +56,7 @@ export class SegmentWriter {
   finish(store: Store, id: string): Promise<Segment> {
     const { rowCount } = this;
     if (rowCount === 0) throw new Error('A segment needs at least one row');
-    const statistics: Record<number, ColumnStatistics> = {};
+    const statistics: Record<number, SegmentStatistics> = {};
     const encoded = this.writers.map((writer, index) => {
       const pages = new PageWriter(this.workspace.runtime);
       const finished = writer.finish(pages);

@@ -1,4 +1,4 @@
-import { BIGINT, type ColumnStatistics } from '@quern/core';
+import { BIGINT, type SegmentStatistics } from '@quern/core';
 import {
   type Address,
   CELL,
@@ -45,7 +45,7 @@ function codingKernel(runtime: Runtime, from: number, to: number, hasNulls: bool
 }
 
 /** `cells` are in order. */
-function prefixesOf(heap: Heap, cells: Address, count: number): ColumnStatistics['prefixes'] {
+function prefixesOf(heap: Heap, cells: Address, count: number): SegmentStatistics['prefixes'] {
   const prefixAt = (index: number): Uint8Array => {
     const cell = heap.bytes(cells + index * CELL.bytes, CELL.bytes);
     const length = Math.min(cell.readUInt32LE(CELL.length), PREFIX_BYTES);
