@@ -12,10 +12,12 @@ export interface ColumnType {
   readonly name: string;
   readonly declaration: Sql;
   readonly family: Family;
+  /** What an exact type can hold. */
+  readonly limits?: Bounds;
   domain(choices: Choices, size: number): Domain;
 }
 
-const ascending = <T>(left: T, right: T): number => (left < right ? -1 : Number(left > right));
+export const ascending = <T>(left: T, right: T): number => (left < right ? -1 : Number(left > right));
 
 /** Evenly stepped, which storage keeps as narrow offsets, or scattered over a span near the edge of a stored width. */
 function integersIn(choices: Choices, min: bigint, max: bigint, size: number): bigint[] {
@@ -38,6 +40,7 @@ function exact(name: string, declaration: Sql, type: Bounds): ColumnType {
     name,
     declaration,
     family: 'exact',
+    limits: type,
     domain(choices, size) {
       const numbers = integersIn(choices, type.min, type.max, size);
       const bounds = { ...type, min: numbers[0], max: numbers[numbers.length - 1] };
@@ -56,7 +59,7 @@ function integers(name: string, bits: bigint, duckdbName = name): ColumnType[] {
   ];
 }
 
-function decimal(precision: number, scale: number): ColumnType {
+export function decimal(precision: number, scale: number): ColumnType {
   const [name, max] = [`DECIMAL(${precision}, ${scale})`, powerOfTen(precision) - 1n];
   return exact(`d${precision}_${scale}`, differing(name, name), { min: -max, max, scale, arithmetic: 'decimal' });
 }
@@ -151,3 +154,5 @@ export const COLUMN_TYPES: readonly ColumnType[] = [
   { name: 'tag', declaration: differing('TEXT', 'VARCHAR'), family: 'text', domain: textDomain },
   { name: 'raw', declaration: differing('VARBINARY(20)', 'BLOB'), family: 'bytes', domain: bytesDomain },
 ];
+
+export const typeNamed = (name: string): ColumnType => COLUMN_TYPES.filter((type) => type.name === name)[0];

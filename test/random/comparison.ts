@@ -7,27 +7,56 @@ import { PLANNER_OPTIMIZATIONS } from '@quern/planner';
 import { Choices } from './choices.ts';
 import { type Expectation, Oracle } from './oracle.ts';
 import { type Query, statementOf } from './queries.ts';
-import { queryOfKind } from './query-kinds.ts';
 import { shrink } from './shrink.ts';
-import { type Settings, Subject, setStatement } from './subject.ts';
-import type { Tables } from './tables.ts';
+import { DEFAULTS, type Settings, Subject, setStatement } from './subject.ts';
+import type { Table } from './tables.ts';
 
 const OPTIMIZATIONS = Object.keys({ ...PLANNER_OPTIMIZATIONS, ...WORKER_OPTIMIZATIONS });
-const DEFAULTS: Settings = { disabled: [], implementation: '' };
+
+const ENGINE_COUNTERS = [
+  'blocks skipped by zone maps',
+  'SIMD comparisons of stored values',
+  'blocks filtered by the top-N bound',
+  'dictionary entries computed',
+  'dictionary entries searched for required text',
+  'SIMD reductions',
+  'rows aggregated in a direct array',
+  'rows that repeated the key before',
+  'rows through the Swiss table',
+  'rows through PlainHashAgg',
+  'records sifted by frequency',
+  'hashes marked as candidates before the shuffle',
+  'selection batches (simd)',
+  'selection batches (branching)',
+  'selection batches (branch_free)',
+  'probe batches (simd)',
+  'probe batches (scalar)',
+];
+
+/** EXPLAIN does not list these among the rules. */
+const SEARCH_CHOICES = ['join_ordering', 'broadcast_joins', 'runtime_filters'];
+
+/** Random settings turn off one of these, in turn, whatever else they do. */
+const JOIN_SWITCHES = [...SEARCH_CHOICES, 'dense_join_keys', 'direct_probing'];
 
 interface Trial {
   readonly subject: Subject;
   readonly settings: Settings;
 }
 
-function randomSettings(choices: Choices): Settings {
+function randomSettings(choices: Choices, seed: number): Settings {
   const share = choices.pick([0, 0.1, 0.3, 0.6]);
-  return { disabled: OPTIMIZATIONS.filter(() => choices.chance(share)), implementation: choices.pick(IMPLEMENTATIONS) };
+  return {
+    disabled: OPTIMIZATIONS.filter(
+      (name) => choices.chance(share) || name === JOIN_SWITCHES[seed % JOIN_SWITCHES.length],
+    ),
+    implementation: choices.pick(IMPLEMENTATIONS),
+  };
 }
 
 export class Comparison {
-  /** What EXPLAIN ANALYZE has named so far. */
-  readonly techniques = new Set<string>();
+  /** The rules and specialisations that no query has met so far. */
+  readonly unreached = new Set([...Object.keys(PLANNER_OPTIMIZATIONS), ...ENGINE_COUNTERS]);
   private readonly folder: string;
   private readonly oracle: Oracle;
   private readonly single: Subject;
@@ -46,10 +75,10 @@ export class Comparison {
     return new Comparison(folder, ...engines);
   }
 
-  async load(tables: Tables): Promise<void> {
+  async load(tables: readonly Table[]): Promise<void> {
     const { oracle, single, cluster } = this;
     const path = join(this.folder, 'segment');
-    for (const table of Object.values(tables)) {
+    for (const table of tables) {
       await Promise.all([oracle, single, cluster].map((engine) => engine.create(table)));
       for (const rows of table.segments) {
         await oracle.insert(table, rows, path);
@@ -59,30 +88,36 @@ export class Comparison {
   }
 
   /** Runs the seed's query in every way, and describes the first wrong answer, shrunk. */
-  async check(tables: Tables, seed: number): Promise<string | undefined> {
+  async check(generate: (choices: Choices) => Query, seed: number): Promise<string | undefined> {
     const { oracle, single, cluster } = this;
-    const generate = (choices: Choices): Query => queryOfKind(seed, { choices, tables, depth: 0 });
-    const draws: number[] = [];
-    const expectation = await oracle.expect(generate(Choices.seeded(seed, draws)));
+    const { draws, expectation } = await this.draw(generate, seed);
     const choices = Choices.seeded(~seed);
-    const varied = { subject: single, settings: randomSettings(choices) };
+    const varied = { subject: single, settings: randomSettings(choices, seed) };
     const trials: Trial[] = [
       { subject: single, settings: DEFAULTS },
       { subject: single, settings: { ...DEFAULTS, disabled: ['all'] } },
       varied,
-      { subject: cluster, settings: choices.chance(0.4) ? randomSettings(choices) : DEFAULTS },
+      { subject: cluster, settings: choices.chance(0.4) ? randomSettings(choices, seed) : DEFAULTS },
     ];
+    // Each server has one connection, and the two work at once.
+    const failures = new Map<Trial, string | undefined>();
+    await Promise.all(
+      [single, cluster].map(async (subject) => {
+        for (const trial of trials)
+          if (trial.subject === subject) failures.set(trial, await this.failureOf(expectation, trial));
+      }),
+    );
     for (const trial of trials) {
-      const failure = await this.failureOf(expectation, trial);
+      const failure = failures.get(trial);
       if (!failure) continue;
-      const shrunk = await shrink(draws, generate, async (query) => this.failureOf(await oracle.expect(query), trial));
+      const shrunk = await shrink(draws, generate, async (query) => {
+        // A smaller query that DuckDB refuses is no evidence, and must not hide the failure.
+        const smaller = await oracle.expect(query).catch(() => undefined);
+        return smaller && this.failureOf(smaller, trial);
+      });
       return shrunk ?? failure;
     }
-    // Workers cooperate in ways of their own only under a LIMIT.
-    for (const subject of expectation.query.limit ? [single, cluster] : [single]) {
-      const techniques = await subject.techniquesIn(expectation.query, { ...varied.settings, disabled: [] });
-      for (const name of techniques) this.techniques.add(name);
-    }
+    await this.survey(expectation.query, varied.settings.implementation);
     return undefined;
   }
 
@@ -92,16 +127,47 @@ export class Comparison {
     await rm(this.folder, { recursive: true });
   }
 
+  /** Random conditions often leave no row, which proves little. So most such queries are drawn again. */
+  private async draw(generate: (choices: Choices) => Query, seed: number) {
+    const draws: number[] = [];
+    const choices = Choices.seeded(seed, draws);
+    for (;;) {
+      draws.length = 0;
+      const expectation = await this.oracle.expect(generate(choices));
+      if (expectation.rows.length > 0 || choices.chance(0.15)) return { draws, expectation };
+    }
+  }
+
+  /** Strikes what the query meets off the list, and runs nothing that could show only what has been struck off. */
+  private async survey(query: Query, implementation: string): Promise<void> {
+    const { single, cluster, unreached } = this;
+    const lacks = (names: readonly string[]): boolean => names.some((name) => unreached.has(name));
+    const readsOneTable = !('rows' in query);
+    const names = await single.rulesIn(query);
+    if (readsOneTable && lacks(ENGINE_COUNTERS)) {
+      // Workers cooperate in ways of their own only under a LIMIT.
+      for (const subject of query.limit ? [single, cluster] : [single]) {
+        names.push(...(await subject.countersIn(query, { disabled: [], implementation })));
+      }
+    }
+    for (const name of SEARCH_CHOICES) {
+      if (!readsOneTable && unreached.has(name) && (await cluster.plansOtherwiseWithout(name, query))) names.push(name);
+    }
+    for (const name of names) unreached.delete(name);
+  }
+
   private async failureOf(expectation: Expectation, { subject, settings }: Trial): Promise<string | undefined> {
+    const { quern, duckdb } = statementOf(expectation.query);
+    const steps = `On ${subject.name}: ${setStatement(settings)};\n${quern};`;
     const fault = await subject.answer(expectation.query, settings).then(
       (rows) => this.oracle.faultIn(expectation, rows),
       (error) => {
-        if (error.fatal)
-          throw new Error(`Lost the server in ${statementOf(expectation.query).quern}`, { cause: error });
+        // A statement that has timed out still occupies its connection.
+        if (error.fatal || error.code === 'PROTOCOL_SEQUENCE_TIMEOUT')
+          throw new Error(`Lost the server. ${steps}`, { cause: error });
         return String(error);
       },
     );
-    const { quern, duckdb } = statementOf(expectation.query);
-    return fault && `${fault}\nOn ${subject.name}: ${setStatement(settings)};\n${quern};\nOn DuckDB: ${duckdb};`;
+    return fault && `${fault}\n${steps}\nOn DuckDB: ${duckdb};`;
   }
 }

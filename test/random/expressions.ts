@@ -74,7 +74,11 @@ export class Expressions {
 
   /** A comparison of the kind that a scan settles on stored values. */
   range(column: Term): Sql {
-    return sql`(${joined(unified([column, this.comparand(column)]).parts, ` ${this.choices.pick(COMPARISONS)} `)})`;
+    return this.comparison(column, this.comparand(column));
+  }
+
+  comparison(left: Term, right: Term): Sql {
+    return sql`(${joined(unified([left, right]).parts, ` ${this.choices.pick(COMPARISONS)} `)})`;
   }
 
   literalNear({ family, samples }: Term): Term {
@@ -107,7 +111,7 @@ export class Expressions {
     }
   }
 
-  private alike(term: Term): Term {
+  alike(term: Term): Term {
     const columns = this.columns.filter(({ family }) => family === term.family);
     return columns.length > 0 && this.choices.chance(0.6) ? this.choices.pick(columns) : this.literalNear(term);
   }

@@ -31,7 +31,7 @@ export function statementOf({ body, columns, order, limit }: Query): Sql {
 }
 
 /** Orders by the remaining columns too, so that LIMIT keeps the same rows in every engine. */
-function withoutTies(query: Query): Query {
+export function withoutTies(query: Query): Query {
   const rest = [...query.columns.keys()].filter((index) => !query.order.some(({ column }) => column === index));
   return { ...query, order: [...query.order, ...rest.map((column) => ({ column, descending: false }))] };
 }

@@ -1,5 +1,4 @@
 // A Quern server under test.
-import { PLANNER_OPTIMIZATIONS } from '@quern/planner';
 import { type Connection, type RowDataPacket, Types } from 'mysql2/promise';
 import { startTestServer, type TestServer } from '../support/server.ts';
 import { type Query, statementOf } from './queries.ts';
@@ -10,6 +9,8 @@ export interface Settings {
   readonly disabled: readonly string[];
   readonly implementation: string;
 }
+
+export const DEFAULTS: Settings = { disabled: [], implementation: '' };
 
 /** Loads of fewer rows go through INSERT. */
 const MIN_FILE_ROWS = 20;
@@ -63,17 +64,29 @@ export class Subject {
     return rows.map((row) => row.map((value: Buffer | null, at: number) => value && textOf(value, at)));
   }
 
-  /** The planner's rules and the engine's counters that EXPLAIN ANALYZE names. */
-  async techniquesIn(query: Query, settings: Settings): Promise<string[]> {
-    const [rows] = await this.run(`EXPLAIN ANALYZE ${statementOf(query).quern}`, settings);
-    const report = rows.join('\n');
-    const rules = report.slice(report.lastIndexOf('Rules applied')).split(/[:,] /);
-    const counters = [...report.matchAll(/; ([^;:\n]+): [1-9]/g)].map(([, name]) => name);
-    return [...rules.filter((rule) => rule in PLANNER_OPTIMIZATIONS), ...counters];
+  async rulesIn(query: Query): Promise<string[]> {
+    const plan = await this.explain('EXPLAIN', query, DEFAULTS);
+    return plan.slice(plan.lastIndexOf('Rules applied')).split(/[:,] /);
+  }
+
+  /** The engine's counters that the query moves. */
+  async countersIn(query: Query, settings: Settings): Promise<string[]> {
+    const report = await this.explain('EXPLAIN ANALYZE', query, settings);
+    return [...report.matchAll(/; ([^;:\n]+): [1-9]/g)].map(([, name]) => name);
+  }
+
+  async plansOtherwiseWithout(optimization: string, query: Query): Promise<boolean> {
+    const plan = await this.explain('EXPLAIN', query, DEFAULTS);
+    return plan !== (await this.explain('EXPLAIN', query, { ...DEFAULTS, disabled: [optimization] }));
   }
 
   close(): Promise<void> {
     return this.server.close();
+  }
+
+  private async explain(command: string, query: Query, settings: Settings): Promise<string> {
+    const [rows] = await this.run(`${command} ${statementOf(query).quern}`, settings);
+    return rows.join('\n');
   }
 
   private async run(sql: string, settings: Settings) {

@@ -53,9 +53,16 @@ function randomColumn(choices: Choices, type: ColumnType, rowCount: number): Tab
   return { ...sql`${name}`, family, declaration, samples: values, bounds, nullable: choices.chance(0.65) };
 }
 
-function randomTable(choices: Choices, name: string, segmentSizes: readonly number[]): Table {
-  const rowCount = segmentSizes.reduce((total, size) => total + size, 0);
-  const columns = COLUMN_TYPES.map((type) => randomColumn(choices, type, rowCount));
+export const sumOf = (sizes: readonly number[]): number => sizes.reduce((total, size) => total + size, 0);
+
+/** Puts a column `id` before the others. */
+export function randomTable(
+  name: string,
+  choices: Choices,
+  columns: readonly TableColumn[],
+  segmentSizes: readonly number[],
+): Table {
+  const rowCount = sumOf(segmentSizes);
   const id: TableColumn = {
     ...sql`id`,
     family: 'exact',
@@ -72,6 +79,11 @@ function randomTable(choices: Choices, name: string, segmentSizes: readonly numb
   return { ...sql`${name}`, columns: [id, ...columns], segments };
 }
 
+function wideTable(choices: Choices, name: string, segmentSizes: readonly number[]): Table {
+  const columns = COLUMN_TYPES.map((type) => randomColumn(choices, type, sumOf(segmentSizes)));
+  return randomTable(name, choices, columns, segmentSizes);
+}
+
 export function randomTables(choices: Choices): Tables {
   const tiny = choices.list(1, 3, () => choices.integer(1, 20));
   const fragmented = choices.list(8, 14, () => choices.pick([1, 15, 16, 17, 64, 300, 700]));
@@ -82,9 +94,9 @@ export function randomTables(choices: Choices): Tables {
     choices.integer(BLOCK_ROWS, 3 * BLOCK_ROWS),
   ];
   return {
-    tiny: randomTable(choices, 'tiny', tiny),
-    vacant: randomTable(choices, 'vacant', []),
-    fragmented: randomTable(choices, 'fragmented', fragmented),
-    large: randomTable(choices, 'large', choices.chance(0.5) ? large.toReversed() : large),
+    tiny: wideTable(choices, 'tiny', tiny),
+    vacant: wideTable(choices, 'vacant', []),
+    fragmented: wideTable(choices, 'fragmented', fragmented),
+    large: wideTable(choices, 'large', choices.chance(0.5) ? large.toReversed() : large),
   };
 }

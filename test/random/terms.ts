@@ -44,8 +44,8 @@ const textOf = (part: Part, dialect: Dialect): string => (typeof part === 'objec
 export const sql = (strings: TemplateStringsArray, ...parts: readonly Part[]): Sql =>
   perDialect((dialect) => String.raw({ raw: strings }, ...parts.map((part) => textOf(part, dialect))));
 
-export const joined = (parts: readonly Part[], separator = ', '): Sql =>
-  perDialect((dialect) => parts.map((part) => textOf(part, dialect)).join(separator));
+export const joined = (parts: readonly Part[], separator: Part = ', '): Sql =>
+  perDialect((dialect) => parts.map((part) => textOf(part, dialect)).join(textOf(separator, dialect)));
 
 export const differing = (quern: Part, duckdb: Part): Sql => ({
   quern: textOf(quern, 'quern'),
