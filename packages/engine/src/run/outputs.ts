@@ -22,6 +22,15 @@ export function outputsOf(plan: readonly Fragment[]): Map<number, Output> {
   return outputs;
 }
 
+/** Adds an output to those that nothing needs, and with it each input that only they read. */
+export function addUnwanted(outputs: ReadonlyMap<number, Output>, unwanted: Set<number>, id: number): void {
+  if (unwanted.has(id)) return;
+  unwanted.add(id);
+  for (const input of outputs.get(id)?.fragments.flatMap(inputsOf) ?? []) {
+    if (outputs.get(input)?.readers.every(({ output }) => unwanted.has(output))) addUnwanted(outputs, unwanted, input);
+  }
+}
+
 /** The workers that run any of the fragments. */
 export function workersOf(fragments: readonly Fragment[], workerCount: number): number[] {
   return fragments.every(({ placement }) => placement === 'single') ? [LEADER] : [...Array(workerCount).keys()];

@@ -5,6 +5,7 @@ import { Morsels } from '../scan/morsels.ts';
 import type { JobHandle } from '../threads/job-handle.ts';
 import { type JobOrder, type JobResult, STOP_FLAG, type Work } from '../threads/messages.ts';
 import type { ThreadPool } from '../threads/pool.ts';
+import { addUnwanted, type Output } from './outputs.ts';
 import { parallelismOf } from './parallelism.ts';
 import type { Charge } from './profile-totals.ts';
 
@@ -45,7 +46,7 @@ export class QueryJobs {
     const scan = work.kind === 'fragment' && work.fragment.source.kind === 'scan' ? work.fragment.source : undefined;
     const words = STOP_FLAG + 1 + Morsels.cursorCount(scan?.segments ?? []);
     const order = { task: this.task, work, control: new Int32Array(new SharedArrayBuffer(4 * words)) };
-    if (work.kind === 'fragment' && this.unwantedOutputs.has(work.fragment.output)) order.control[STOP_FLAG] = 1;
+    if (this.isUnwanted(work)) order.control[STOP_FLAG] = 1;
     const onOutput = (chunk: Chunk, worker: number): Promise<void> =>
       consumer(chunk, worker).then((more) => {
         if (!more) for (const job of jobs) job.stop();
@@ -58,6 +59,8 @@ export class QueryJobs {
 
   async finish(jobs: readonly JobHandle[], onResult: (result: JobResult) => void): Promise<JobResult[]> {
     const results = await Promise.all(jobs.map((job) => job.finished()));
+    // Closing cut the jobs short, and no other worker may take what they gave for all of their rows.
+    if (this.closed) throw cancelled();
     for (const result of results) {
       this.segments.push(...result.segments);
       onResult(result);
@@ -65,10 +68,10 @@ export class QueryJobs {
     return results;
   }
 
-  /** Stops the fragments that make an output, and those that have yet to start. */
-  stop(output: number): void {
-    this.unwantedOutputs.add(output);
-    for (const job of this.jobs) if (job.work.kind === 'fragment' && job.work.fragment.output === output) job.stop();
+  /** Stops the fragments that make an output or work only for it, and those that have yet to start. */
+  stop(outputs: ReadonlyMap<number, Output>, id: number): void {
+    addUnwanted(outputs, this.unwantedOutputs, id);
+    for (const job of this.jobs) if (this.isUnwanted(job.work)) job.stop();
   }
 
   /** Threads read what others hold, so none is freed until all have stopped. */
@@ -77,5 +80,9 @@ export class QueryJobs {
     for (const job of this.jobs) job.stop();
     await Promise.allSettled(this.jobs.map(({ ended }) => ended));
     for (const job of this.jobs) job.release();
+  }
+
+  private isUnwanted(work: Work): boolean {
+    return work.kind === 'fragment' && this.unwantedOutputs.has(work.fragment.output);
   }
 }

@@ -131,7 +131,8 @@ export class QueryRun {
   }
 
   private stream(input: Output, reader: Fragment, readers: readonly JobHandle[]): Promise<void> {
-    const [targets, sources] = this.open(input.id, this.peersOf(input.fragments, [reader]));
+    // A worker that has no rows to send may work on their inputs, so it too must hear when no more are wanted.
+    const [targets, sources] = this.open(input.id, this.peersOf(this.fragments, [reader]));
     return stream({
       self: this.jobs.task.workerIndex,
       readers,
@@ -139,7 +140,7 @@ export class QueryRun {
       targets,
       sources,
       produce: (consumer) => this.runOutput(input, consumer),
-      stopProducing: () => this.jobs.stop(input.id),
+      stopProducing: () => this.jobs.stop(this.outputs, input.id),
     });
   }
 

@@ -34,7 +34,8 @@ export class Job {
   readonly result: JobResult = { held: undefined, segments: [], steps: [] };
   private readonly contexts: StepContext[] = [];
   private readonly inputs: (Chunk | undefined)[][] = [];
-  private deferred: Promise<unknown> | undefined;
+  private readonly deferred: Promise<void>[] = [];
+  private hasFailed = false;
   private batches = 0;
   private credits = WINDOW_CHUNKS;
   private sliceEndMs = performance.now() + SLICE_MS;
@@ -48,12 +49,12 @@ export class Job {
   }
 
   get stopped(): boolean {
-    return Atomics.load(this.order.control, STOP_FLAG) !== 0;
+    return this.hasFailed || Atomics.load(this.order.control, STOP_FLAG) !== 0;
   }
 
   /** Whether the pipeline should await `wait` before its next batch. */
   mustWait(): boolean {
-    if (this.deferred !== undefined || this.credits <= 0) return true;
+    if (this.deferred.length > 0 || this.credits <= 0) return true;
     return ++this.batches % BATCHES_PER_CLOCK_READING === 0 && performance.now() > this.sliceEndMs;
   }
 
@@ -67,7 +68,7 @@ export class Job {
   readonly claim = (): number => Atomics.add(this.cursors, 0, 1);
 
   readonly defer = (work: Promise<void>): void => {
-    this.deferred = Promise.all([this.deferred, work]);
+    this.deferred.push(work);
   };
 
   readonly send = (chunk: Chunk, worker = 0): void => {
@@ -87,10 +88,17 @@ export class Job {
   }
 
   async wait(): Promise<void> {
-    await this.deferred;
-    this.deferred = undefined;
+    await Promise.all(this.deferred);
+    this.deferred.length = 0;
     await setImmediate();
     await this.room();
+  }
+
+  /** After a failure, deferred work may still be using the job's memory. */
+  async abandon(): Promise<void> {
+    this.hasFailed = true;
+    this.wake();
+    await Promise.allSettled(this.deferred);
   }
 
   async room(): Promise<boolean> {

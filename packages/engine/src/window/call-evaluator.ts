@@ -27,11 +27,11 @@ import type { StepContext } from '../pipeline/step.ts';
 import { allocatePlain } from '../rows/row-copier.ts';
 import { type RecordLayout, type Run, recordAt } from '../sorting/records.ts';
 import { CarriedState, STATE_BYTES, slotBytes } from './carried-state.ts';
-import { frameFinder, needsPeers } from './frames.ts';
+import { type FrameSource, frameFinder, needsPeers } from './frames.ts';
 import type { MarkLayout } from './marks.ts';
 import { type SlidingAggregate, slidingAggregate } from './sliding-aggregate.ts';
 
-/** The rows that an aggregate reads in one call of its kernel. */
+/** About the rows of frames that one call of a kernel reads. */
 const SLICE_ROWS = 16 * BLOCK_ROWS;
 
 /** What all the calls of a window share. */
@@ -108,6 +108,12 @@ function bodyOf(call: WindowCall, state: CarriedState, suffixes: I64): SlidingAg
   return declaration.reads === 'frame' ? oncePerFrame(compute, column, state) : compute;
 }
 
+function readerOf(argument: WindowCall['args'][number], load: FrameSource['load']): (row: I64) => SqlValue {
+  if (argument.kind === 'column') return (row) => load(argument, row);
+  const constant = constantOf(argument.value, argument.type);
+  return () => constant;
+}
+
 /** The kernel computes the rows from `first` to `end` of a batch that begins at `origin`, and gives where it stopped. */
 function compile({ runtime }: StepContext, call: WindowCall, layout: WindowLayout): Kernel<typeof SIGNATURE> {
   const { type } = call.column;
@@ -118,26 +124,32 @@ function compile({ runtime }: StepContext, call: WindowCall, layout: WindowLayou
       stringArena.set(strings);
       const state = new CarriedState(memory);
       const load = (column: Column, row: I64): SqlValue => layout.records.load(recordAt(addresses, row), column);
+      const [done, budget] = [variable(first), variable(i64(SLICE_ROWS))];
+      const charge = (): void => budget.update((left) => left.sub(1));
+      // Such a function cannot stop within a frame, so it pays as it reads and stops before the next.
+      const paysAfter = findWindowBody(call.name)?.reads === 'frame';
       const args = call.args.map((argument) => {
-        if (argument.kind === 'column') return (row: I64) => load(argument, row);
-        const constant = constantOf(argument.value, argument.type);
-        return () => constant;
+        const read = readerOf(argument, load);
+        return (row: I64): SqlValue => {
+          if (paysAfter) charge();
+          return read(row);
+        };
       });
       const findFrame = frameFinder(call.frame, { state, load, descending: layout.sink.orderBy[0]?.descending });
       const body = bodyOf(call, state, suffixes);
-      const [done, budget] = [variable(first), variable(i64(SLICE_ROWS))];
       forRange(first, end, (index, { exit }) => {
+        const spend = (): void => {
+          exit.jumpIf(budget.get().le(0));
+          charge();
+        };
+        if (paysAfter) spend();
         const row: WindowRow = {
           index,
           args,
           partition: layout.marks.partition(marks, index),
           peers: () => layout.marks.peers(marks, index),
           peerSetNumber: () => layout.marks.peerSetNumber(marks, index),
-          frame: () => findFrame(row),
-        };
-        const spend = (): void => {
-          exit.jumpIf(budget.get().isZero());
-          budget.update((left) => left.sub(1));
+          frame: () => findFrame({ ...row, spend }),
         };
         const store = (value: SqlValue): void => void storePlain({ ...value, type }, data, nulls, index.sub(origin));
         const compute = (): void => store(body(row, spend));

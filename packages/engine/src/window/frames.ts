@@ -8,7 +8,11 @@ import type { CarriedState } from './carried-state.ts';
 /** More rows than fit a heap. */
 const MAX_OFFSET = 2 ** 32;
 
-type Place = Pick<WindowRow, 'index' | 'partition' | 'peers'>;
+interface Place extends Pick<WindowRow, 'index' | 'partition' | 'peers'> {
+  /** Is called before a search passes a row. It may leave the kernel, which then takes up the search again. */
+  spend(): void;
+}
+
 type Side = keyof Frame;
 
 export interface FrameSource {
@@ -27,7 +31,7 @@ const clamp = (row: I64, { start, end }: RowSpan): I64 => row.lt(start).select(s
  * Walks from the last row's bound, so all rows together cost one pass. It may walk back, since adding months to a
  * later time can give an earlier one.
  */
-function walkTo(cursor: Variable<I64>, partition: RowSpan, isBefore: (row: I64) => I32): I64 {
+function walkTo(cursor: Variable<I64>, { partition, spend }: Place, isBefore: (row: I64) => I32): I64 {
   cursor.update((row) => clamp(row, partition));
   loop(({ exit }) => {
     const row = cursor.get().sub(1);
@@ -39,6 +43,7 @@ function walkTo(cursor: Variable<I64>, partition: RowSpan, isBefore: (row: I64) 
     const row = cursor.get();
     exit.jumpIf(row.eq(partition.end));
     exit.jumpIf(isBefore(row).not());
+    spend();
     cursor.set(row.add(1));
   });
   return cursor.get();
@@ -58,7 +63,8 @@ function boundFinder(bound: FrameBound, side: Side, { state, descending, load }:
     }
     case 'range': {
       const [cursor, keys] = [state.number(), [{ column: bound.key, descending }]];
-      return ({ index, partition, peers }) => {
+      return (place) => {
+        const { index, peers } = place;
         const [{ isNull }, edge] = [load(bound.key, index), load(bound.edge, index)];
         const isBefore = (row: I64): I32 =>
           compareRows(
@@ -66,7 +72,7 @@ function boundFinder(bound: FrameBound, side: Side, { state, descending, load }:
             () => load(bound.key, row),
             () => edge,
           ).lt(past);
-        const walk = (): I64 => walkTo(cursor, partition, isBefore);
+        const walk = (): I64 => walkTo(cursor, place, isBefore);
         return isNull ? choose(isNull, () => peers()[side], walk) : walk();
       };
     }
