@@ -31,6 +31,7 @@ const uuidVariants = (findScalar('uuid')?.implementations ?? []).map((name) => [
 const SUITES: Readonly<Record<string, Suite>> = {
   hits: { table: hits, defaultRows: 2_000_000, variants: DEFAULT_SETTINGS },
   orders: { table: orders, defaultRows: 2_000_000, variants: DEFAULT_SETTINGS },
+  analysis: { table: orders, defaultRows: 2_000_000, variants: DEFAULT_SETTINGS },
   'pre-aggregation': {
     table: readings,
     defaultRows: 20_000_000,
@@ -44,11 +45,15 @@ const SUITES: Readonly<Record<string, Suite>> = {
   uuid: { defaultRows: 100_000_000, variants: { adaptive: {}, ...Object.fromEntries(uuidVariants) } },
 };
 
+/** Suites may share a table. */
+const loaded = new Set<BenchTable>();
+
 /** The summary has a line for each variant. */
 async function runSuite(name: string, rows: number, engines: Engines, workspace: Workspace) {
   const { table, variants } = SUITES[name];
   console.log(`\n== ${name}, ${rows.toLocaleString('en')} rows ==`);
-  if (table) {
+  if (table && !loaded.has(table)) {
+    loaded.add(table);
     const path = await generateFile(table, rows, workspace);
     await engines.duckdb.load(table, path);
     await engines.quern.load(table, path);
@@ -81,5 +86,5 @@ const names = Object.keys(SUITES);
 const defaultRows = names.map((name) => `${SUITES[name].defaultRows} for ${name}`).join(', ');
 const command = benchCommand('bench', defaultRows)
   .description("Runs the project's query suites on Quern and DuckDB, and checks every answer.")
-  .option('--only <suites>', `some of ${names.join(',')}`, namesAmong(names), ['hits', 'orders']);
+  .option('--only <suites>', `some of ${names.join(',')}`, namesAmong(names), ['hits', 'orders', 'analysis']);
 await runCommand(command, runSuites);

@@ -7,7 +7,7 @@ import type { Step, StepContext } from '../pipeline/step.ts';
 import { Router } from '../rows/router.ts';
 import { type RowBlock, RowBlocks } from '../rows/row-blocks.ts';
 import { keyPacker, PackedKeys } from './packed-keys.ts';
-import { isOneInteger, keptOf } from './table.ts';
+import { checkRowCount, isOneInteger, keptOf } from './table.ts';
 
 function keyProvider(context: StepContext, batch: Batch, { keys }: BuildSink): () => Vector {
   if (isOneInteger(keys)) return computation(context, batch, keys[0].expression);
@@ -34,6 +34,7 @@ export function buildSink(
     push() {
       const vectors = providers.map((provider) => provider());
       context.profile.rows += batch.count;
+      checkRowCount(context.profile.rows);
       if (router) router.route((worker) => shares[worker].append(vectors, batch));
       else shares[0].append(vectors, batch);
     },

@@ -1,6 +1,6 @@
 // The pairs of a probe batch's rows and the table's rows that have their keys, a batch of them at a time. Each round
 // takes the next few rows of every chain, so a semi join stops early and the chains' cache misses overlap.
-import { type Address, BLOCK_ROWS, forRange, i32, i64, loop, variable } from '@quern/wasm';
+import { type Address, BLOCK_ROWS, forRange, type I64, i32, i64, loop, variable, whileLoop } from '@quern/wasm';
 import type { Batch } from '../pipeline/batch.ts';
 import type { StepContext } from '../pipeline/step.ts';
 import { fillBytes } from '../rows/fill.ts';
@@ -10,6 +10,19 @@ import { selectLive } from './live-rows.ts';
 import type { JoinTable } from './table.ts';
 import { defineTableColumns } from './table-batch.ts';
 import { storeWords, wordAt } from './table-rows.ts';
+
+/** The next row of a chain that has no match yet. Threads may race to unlink the others, since any such link is right. */
+function nextUnmatched(next: I64, matched: I64, row: I64): I64 {
+  const following = variable(next.at(row, 4).loadI64(4));
+  whileLoop(
+    () => matched.at(following.get()).loadI32(1),
+    () => {
+      following.update((skipped) => next.at(skipped, 4).loadI64(4));
+      next.at(row, 4).store(4, following.get());
+    },
+  );
+  return following.get();
+}
 
 export class Pairs {
   /** Has the columns of both sides. */
@@ -37,7 +50,7 @@ export class Pairs {
     this.positions = positions;
     this.rows = rows;
     this.open = { selection: open, count: 0 };
-    this.parameters = storeWords(context, [0, open, heads, table.next, positions, rows]);
+    this.parameters = storeWords(context, [0, open, heads, table.next, positions, rows, table.matched]);
     this.openCount = context.heap.view(BigInt64Array, this.parameters, 1);
     batch.inherit(input, (vector) => gatherVector(context.runtime, vector, positions, batch));
     defineTableColumns(context, batch, table, rows, addsNulls);
@@ -53,23 +66,31 @@ export class Pairs {
     this.roundRows = firstRoundRows;
   }
 
-  /** Fills the batch with the next round's pairs. */
-  advance(): void {
+  /**
+   * Fills the batch with the next round's pairs. Where only the table's matches are wanted, it follows one chain at a
+   * time, so that later probe rows can skip what earlier ones have matched.
+   */
+  advance(onlyRecords: boolean): void {
     const { open, table, input } = this;
     const take = this.context.runtime.kernel(
-      `pairs ${table.next !== 0}`,
+      `pairs ${table.next !== 0} ${onlyRecords}`,
       ['address', 'address', 'address'],
       (words, count, most) => {
-        const [list, heads, next, positions, rows] = [1, 2, 3, 4, 5].map((index) => wordAt(words, index));
+        const [list, heads, next, positions, rows, matched] = [1, 2, 3, 4, 5, 6].map((index) => wordAt(words, index));
+        const after = (row: I64): I64 => (onlyRecords ? nextUnmatched(next, matched, row) : next.at(row, 4).loadI64(4));
         const [made, kept] = [variable(i64(0)), variable(i64(0))];
         forRange(i64(0), count, (index) => {
           const position = list.at(index, 4).loadI64(4);
-          const [row, limit] = [variable(heads.at(position, 4).loadI64(4)), made.get().add(most)];
+          const [row, limit] = [
+            variable(heads.at(position, 4).loadI64(4)),
+            onlyRecords ? i64(BLOCK_ROWS) : made.get().add(most),
+          ];
           loop(({ exit }) => {
+            if (onlyRecords) exit.jumpIf(made.get().eq(limit));
             positions.at(made.get(), 4).store(4, position);
             rows.at(made.get(), 4).store(4, row.get());
             made.update((pairs) => pairs.add(1));
-            row.set(table.next ? next.at(row.get(), 4).loadI64(4) : i64(0));
+            row.set(table.next ? after(row.get()) : i64(0));
             exit.jumpIf(made.get().eq(limit).or(row.get().isZero()));
           });
           heads.at(position, 4).store(4, row.get());

@@ -208,7 +208,7 @@ class PairingProbe extends Probe {
 
   private round(): void {
     const { pairs, table } = this;
-    pairs.advance();
+    pairs.advance(this.join.gives === 'none');
     const { batch } = pairs;
     for (const filter of this.filters) filter.apply();
     if (table.matched) this.flag(pairs.rows, table.matched);

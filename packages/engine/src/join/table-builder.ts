@@ -1,5 +1,5 @@
 // The second half of a build: from the blocks of every thread and worker to one indexed table.
-import { type BuildSink, BYTES, QuernError, withNullable } from '@quern/core';
+import { type BuildSink, BYTES, withNullable } from '@quern/core';
 import { type Address, forRange, i64 } from '@quern/wasm';
 import type { StepContext } from '../pipeline/step.ts';
 import { type RowBlock, rowCountOf } from '../rows/row-blocks.ts';
@@ -8,12 +8,17 @@ import { buildHashIndex } from './hash-index.ts';
 import { buildBitmap, buildBloom, suitsBitmap } from './key-filter.ts';
 import { keyPacker, PackedKeys } from './packed-keys.ts';
 import { repeatedStrings } from './repeated-strings.ts';
-import { isOneInteger, type JoinTable, type KeyFilter, type KeyIndex, keptOf, type TableVector } from './table.ts';
+import {
+  checkRowCount,
+  isOneInteger,
+  type JoinTable,
+  type KeyFilter,
+  type KeyIndex,
+  keptOf,
+  type TableVector,
+} from './table.ts';
 import { clearFlags, type TableColumn, tableColumn } from './table-columns.ts';
 import { allocateClear, TableRows } from './table-rows.ts';
-
-/** Rows have 32-bit numbers. */
-const MAX_ROWS = 2 ** 31 - 2;
 
 interface Indexed {
   readonly index: KeyIndex;
@@ -77,7 +82,7 @@ export function* buildTable(
   workerCount: number,
 ): Generator<void, JoinTable> {
   const rowCount = rowCountOf(blocks);
-  if (rowCount > MAX_ROWS) throw new QuernError('outOfMemory', `A join's smaller side has more than ${MAX_ROWS} rows`);
+  checkRowCount(rowCount);
   const { types, keyAt } = keptOf(sink);
   const kept: TableColumn[] = [];
   for (const [at, type] of types.entries()) kept.push(yield* tableColumn(context, blocks, at, type));

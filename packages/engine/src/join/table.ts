@@ -1,5 +1,14 @@
 // A join's table, as every thread of a worker finds it. Its rows are numbered from 1, and 0 stands for no row.
-import { type BuildSink, BYTES, type Column, type JoinKey, physicalOf, type Range, withNullable } from '@quern/core';
+import {
+  type BuildSink,
+  BYTES,
+  type Column,
+  type JoinKey,
+  physicalOf,
+  QuernError,
+  type Range,
+  withNullable,
+} from '@quern/core';
 import type { Address, Vector } from '@quern/wasm';
 import type { RepeatedStrings } from './repeated-strings.ts';
 
@@ -50,6 +59,13 @@ export interface JoinTable {
   readonly matched: Address;
   /** By column id. */
   readonly filters: ReadonlyMap<number, KeyFilter>;
+}
+
+/** Rows have 32-bit numbers. */
+const MAX_ROWS = 2 ** 31 - 2;
+
+export function checkRowCount(rowCount: number): void {
+  if (rowCount > MAX_ROWS) throw new QuernError('outOfMemory', `A join's smaller side has more than ${MAX_ROWS} rows`);
 }
 
 /** Such a key is kept as a number, since its range may allow an index without hashing. Others are packed. */

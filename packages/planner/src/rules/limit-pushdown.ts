@@ -1,6 +1,6 @@
 import type { SortKey } from '@quern/core';
 import { maxRowsOf } from '../analysis/facts.ts';
-import type { Plan } from '../logical-plan.ts';
+import type { Join, Plan } from '../logical-plan.ts';
 import { canCompute, mapInputs } from '../nodes.ts';
 import type { Rule } from '../rule.ts';
 
@@ -11,6 +11,9 @@ function firstRows(plan: Plan, keys: readonly SortKey[], count: number): Plan {
   if (maxRowsOf(plan) <= count || !keys.every(({ column }) => canCompute(plan, column))) return plan;
   return { kind: 'limit', input: keys.length > 0 ? { kind: 'sort', input: plan, keys } : plan, offset: 0, count };
 }
+
+const testsOnlyExistence = ({ type, conditions, mark }: Join): boolean =>
+  ['semi', 'anti', 'mark'].includes(type) && conditions.length === 0 && !mark?.test;
 
 function limitInputs(plan: Plan, keys: readonly SortKey[], count: number): Plan {
   switch (plan.kind) {
@@ -48,6 +51,10 @@ export const limitPushdown: Rule = {
   name: 'limit_pushdown',
   description: 'Repeats a LIMIT, with its ORDER BY, in the branches of a union and on the kept side of an outer join',
   apply(plan) {
+    if (plan.kind === 'join' && testsOnlyExistence(plan)) {
+      const right = firstRows(plan.right, [], 1);
+      return right === plan.right ? undefined : { ...plan, right };
+    }
     if (plan.kind !== 'limit' || plan.offset + plan.count > MAX_PUSHED_ROWS) return undefined;
     const input = limitInputs(plan.input, [], plan.offset + plan.count);
     return input === plan.input ? undefined : { ...plan, input };

@@ -161,12 +161,16 @@ export class Optimizer {
     const isPartitioned = distribution === 'partitioned';
     const placement = isPartitioned ? placementOf(split) : probe.placement;
 
-    const building = isPartitioned
-      ? buildCost(table) + this.shuffleCost(table, table.rows)
-      : buildCost(table) * workers + table.rows * sendCost(table) * (workers - 1);
     const lookUp = (isDense(split.keys) ? COSTS.denseProbe : COSTS.hashedProbe) + missCost(table.rows);
+    // Each row of the table looks up its own place.
+    const indexing = buildCost(table) + table.rows * lookUp;
+    const building = isPartitioned
+      ? indexing + this.shuffleCost(table, table.rows)
+      : indexing * workers + table.rows * sendCost(table) * (workers - 1);
     const pairs = STOPS_AT_A_MATCH.includes(type) && split.others.length === 0 ? 0 : split.candidates;
-    const pairing = pairs * (COSTS.pair + rowWidthOf(table) / COSTS.storeNumber);
+    // A probe row that is in several pairs is copied too.
+    const copied = pairs * rowWidthOf(table) + Math.max(0, pairs - probe.group.rows) * rowWidthOf(probe.group);
+    const pairing = pairs * COSTS.pair + copied / COSTS.storeNumber;
     // The shuffle is the enforcer of a placement.
     const isShuffled = placement !== probe.placement;
     const probing = filtered.rows * lookUp + pairing + (isShuffled ? this.shuffleCost(probe.group, filtered.rows) : 0);
