@@ -2,6 +2,7 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { PassThrough } from 'node:stream';
 import type { Connection } from 'mysql2/promise';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { connectToDatabase, dataFiles, rowsOf } from './support/client.ts';
@@ -40,6 +41,27 @@ test('a load that repeats a key leaves no rows and no files', async () => {
   });
   expect(await rowsOf(sql, 'SELECT * FROM words')).toEqual([['m']]);
   expect(await segmentFiles()).toEqual(before);
+});
+
+test('a primary key that is added during a load holds for its rows', async () => {
+  const loader = await connectToDatabase(server);
+  for (const [table, rows, errno] of [
+    ['nulls', '1\n\\N\n', 1048],
+    ['repeats', '1\n1\n', 1062],
+  ] as const) {
+    await sql.query(`CREATE TABLE ${table} (n INT)`);
+    const file = new PassThrough();
+    const request = Promise.withResolvers<void>();
+    const infileStreamFactory = () => {
+      request.resolve();
+      return file;
+    };
+    const load = loader.query({ sql: `LOAD DATA LOCAL INFILE 'rows' INTO TABLE ${table}`, infileStreamFactory });
+    await request.promise;
+    await sql.query(`ALTER TABLE ${table} ADD PRIMARY KEY (n)`);
+    file.end(rows);
+    await expect(load).rejects.toMatchObject({ errno });
+  }
 });
 
 test('a new key is checked without reading segments whose bounds rule it out', async () => {

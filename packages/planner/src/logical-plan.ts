@@ -11,6 +11,7 @@ import type {
   SortKey,
   StoredColumn,
   Table,
+  TableColumn,
   WantedGroups,
   WindowCall,
 } from '@quern/core';
@@ -217,7 +218,7 @@ export interface ResultColumn {
   readonly name: string;
   readonly column: Column;
   /** Set where the result is a table's column, unchanged. */
-  readonly origin?: { readonly database: string; readonly table: string; readonly name: string };
+  readonly origin?: TableColumn & { readonly database: string; readonly table: string };
 }
 
 export type BoundStatement =

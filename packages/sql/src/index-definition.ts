@@ -60,19 +60,31 @@ export function parseIndexDefinition(tokens: Tokens): IndexDefinition | undefine
   return { kind, name, ...parseKey(tokens) };
 }
 
+/** How MySQL is to build an index. Here none is built, and no reader ever waits. */
+function acceptBuildOption(tokens: Tokens): boolean {
+  if (!tokens.acceptAny('ALGORITHM', 'LOCK')) return false;
+  tokens.accept('=');
+  if (!tokens.acceptAny('DEFAULT', 'INSTANT', 'INPLACE', 'COPY', 'SHARED', 'EXCLUSIVE')) tokens.expect('NONE');
+  return true;
+}
+
 /** What follows `CREATE [UNIQUE] INDEX`. */
 export function parseCreateIndex(tokens: Tokens, kind: 'unique' | 'plain'): AlterIndexes {
   const name = tokens.name();
   acceptMethod(tokens);
   tokens.expect('ON');
   const table = tokens.tableName();
-  return { kind: 'alterIndexes', table, dropped: [], added: [{ kind, name, ...parseKey(tokens) }] };
+  const added = [{ kind, name, ...parseKey(tokens) }];
+  while (acceptBuildOption(tokens));
+  return { kind: 'alterIndexes', table, dropped: [], added };
 }
 
 export function parseDropIndex(tokens: Tokens): AlterIndexes {
   const name = tokens.name();
   tokens.expect('ON');
-  return { kind: 'alterIndexes', table: tokens.tableName(), dropped: [name], added: [] };
+  const table = tokens.tableName();
+  while (acceptBuildOption(tokens));
+  return { kind: 'alterIndexes', table, dropped: [name], added: [] };
 }
 
 export function parseAlter(tokens: Tokens): AlterIndexes {
@@ -82,6 +94,7 @@ export function parseAlter(tokens: Tokens): AlterIndexes {
   const dropped: string[] = [];
   const added: IndexDefinition[] = [];
   tokens.list(() => {
+    if (acceptBuildOption(tokens)) return;
     const action = tokens.acceptAny('ADD', 'DROP');
     const index = action === 'ADD' ? parseIndexDefinition(tokens) : undefined;
     if (index) added.push(index);

@@ -127,3 +127,7 @@ SET NAMES utf8mb4 COLLATE utf8mb4_general_ci;
 
 SELECT 'a' = 'A', CONCAT('a', id) = 'A1', plain = 'A', UPPER(plain) = 'a', CAST(plain AS CHAR) = 'A' FROM words WHERE id = 1;
 #> 1 | 1 | 0 | 0 | 1
+
+-- One character may have many weights.
+SELECT REPEAT('ß', 99) COLLATE utf8mb4_unicode_ci = REPEAT('ss', 99);
+#> 1

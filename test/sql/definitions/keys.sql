@@ -102,8 +102,8 @@ CREATE TABLE bad (a INT, KEY (a, A));
 #> ERROR 1060 (42S21): Duplicate column name 'A'
 CREATE TABLE bad (a INT, KEY (a(2)));
 #> ERROR 1089 (HY000): Incorrect prefix key: column 'a' has no prefix of 2
-CREATE TABLE bad (a TEXT PRIMARY KEY);
-#> ERROR 1170 (42000): BLOB/TEXT column 'a' used in key specification without a key length
+-- @differs MariaDB needs the length of a prefix
+CREATE TABLE whole (a TEXT PRIMARY KEY);
 CREATE TABLE bad (a INT, KEY `primary` (a));
 #> ERROR 1280 (42000): Incorrect index name 'primary'
 -- @differs It makes the column NOT NULL
@@ -137,6 +137,8 @@ SHOW CREATE TABLE loose;
 
 -- What dumps say of storage changes nothing.
 CREATE TABLE dumped (name VARCHAR(5) BINARY UNIQUE) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 STATS_PERSISTENT=0 PACK_KEYS=DEFAULT;
+CREATE INDEX online ON dumped (name(2)) ALGORITHM=INPLACE LOCK=NONE;
+ALTER TABLE dumped DROP INDEX online, ALGORITHM=DEFAULT;
 INSERT INTO dumped VALUES ('a'), ('A');
 #> 2 inserted
 CREATE DATABASE restored /*!40100 DEFAULT CHARACTER SET utf8mb4 COLLATE utf8mb4_general_ci */ /*!80016 DEFAULT ENCRYPTION='N' */;

@@ -55,3 +55,7 @@ SELECT @size + 0;
 -- A parameter stays a date or a time.
 EXECUTE IMMEDIATE 'SELECT ? > ''2020-1-1'', ? + 0, ? + 0' USING DATE'2020-01-02', TIME'10:00:01', TIMESTAMP'2020-01-02 03:04:05';
 #> 1 | 100001 | 20200102030405
+
+SET @single = CAST(1.1 AS FLOAT);
+SELECT @single;
+#> 1.100000023841858

@@ -91,3 +91,12 @@ DROP TABLE pair;
 CREATE TABLE pair (a INT, c INT);
 SELECT * FROM starred;
 #> ERROR 1356 (HY000): View 'script.starred' references invalid table(s) or column(s): Unknown column 'b' in 'field list'
+
+-- A table that is made from a view has the types of what the view reads, whatever hides that.
+CREATE VIEW firsts AS SELECT a FROM pair;
+INSERT INTO pair VALUES (1, 2);
+#> 1 inserted
+CREATE TEMPORARY TABLE pair (a DECIMAL(5, 2));
+CREATE TABLE copied AS SELECT a FROM firsts;
+SELECT * FROM copied;
+#> 1

@@ -124,3 +124,8 @@ SELECT JSON_ARRAY(CAST(CONCAT(REPEAT('[', 100), REPEAT(']', 100)) AS JSON));
 -- @differs as above
 INSERT INTO t VALUES (6, '[1e999]');
 #> ERROR 3140 (22032): Invalid JSON text: "Number too big to be stored in double." at position 1 for column 'doc' at row 1
+
+-- Repeated parts are tried once.
+-- @differs MariaDB tries each pair, which takes seconds
+SELECT JSON_CONTAINS(CONCAT('[', REPEAT('[1], ', 5000), '[2, 3]]'), CONCAT('[', REPEAT('[2], ', 5000), '[3]]'));
+#> 1

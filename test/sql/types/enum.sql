@@ -77,3 +77,13 @@ CREATE TABLE twice (size ENUM('a', 'A') COLLATE utf8mb4_general_ci);
 
 CREATE TABLE missing (size ENUM('a') DEFAULT 'b');
 #> ERROR 1067 (42000): Invalid default value for 'size'
+
+-- Without a DEFAULT, a column that is NOT NULL takes its first member.
+CREATE TABLE implied (n INT, size ENUM('small', 'large') NOT NULL);
+INSERT INTO implied (n) VALUES (1);
+#> 1 inserted
+INSERT INTO implied VALUES (2, DEFAULT);
+#> 1 inserted
+SELECT * FROM implied;
+#> 1 | small
+#> 2 | small

@@ -43,3 +43,10 @@ INSERT INTO years VALUES (10, 'soon');
 -- @differs MariaDB has no cast to YEAR
 SELECT CAST(5 AS YEAR), CAST('1979' AS YEAR), CAST(DATE '2024-02-29' AS YEAR), CAST(1900 AS YEAR);
 #> 2005 | 1979 | 2024 | NULL
+
+CREATE TABLE zeros (y YEAR);
+INSERT INTO zeros VALUES (0), (2000);
+#> 2 inserted
+SELECT y, y = 0, y = '0', y = '00', y = '0000' FROM zeros;
+#> 0000 | 1 | 0 | 0 | 1
+#> 2000 | 0 | 1 | 1 | 0

@@ -3,6 +3,7 @@ import {
   type Collation,
   collationOf,
   DEFAULT_COLLATION,
+  DOUBLE,
   findCollation,
   formatValue,
   IMPLEMENTATIONS,
@@ -54,10 +55,11 @@ function checkedValue({ scope, name, value }: VariableChange): VariableValue {
   return value === undefined ? initial : parse(textOf(value), name);
 }
 
-/** A user variable keeps only the text of an ENUM or of JSON, and the number of a YEAR. */
+/** A user variable keeps only the text of an ENUM or of JSON, the number of a YEAR, and a FLOAT as a DOUBLE. */
 function plainValue(given: Literal): Literal {
   const { value, type } = given;
   if (isYear(type)) return literal(value, BIGINT);
+  if (type.kind === 'float') return literal(value, DOUBLE);
   return membersOf(type) || isJson(type) ? literal(value, withCollation(TEXT, collationOf(type))) : given;
 }
 

@@ -8,11 +8,10 @@ import { callEvaluator } from '../evaluator.ts';
 import { allocateString, SqlVariable, Text, textOf } from '../sql-value.ts';
 import { comparingCollation } from './coercion.ts';
 import { collationArgument, collationIn } from './collated-call.ts';
-import { LEVELS, type Level, weigh } from './weights.ts';
+import { LEVELS, type Level, WEIGHT_BYTES, weigh } from './weights.ts';
 
 export const ASCII_CHARACTERS = 0x80;
 const SPACE = 0x20;
-const WEIGHT_BYTES = 2;
 /** An entry of a table is a weight as a key holds it, and then how many of those bytes count. */
 const ENTRY_BYTES = 4;
 

@@ -1,11 +1,12 @@
 // The weights by which each collation orders characters. scripts/collation-tables.ts writes the tables.
 import { readFileSync } from 'node:fs';
 import { brotliDecompressSync } from 'node:zlib';
-import type { Collation } from '@quern/core';
+import { type Collation, MAX_STRING_BYTES, QuernError } from '@quern/core';
 
 /** The 16-bit weights of a character at one level of comparison. A character that is ignored there has none. */
 export type Level = (codePoint: number) => readonly number[];
 
+export const WEIGHT_BYTES = 2;
 const LAST_BASIC_CHARACTER = 0xffff;
 /** The older collations take all characters beyond the basic plane, such as emoji, for this one. */
 const REPLACEMENT_WEIGHT = [0xfffd];
@@ -97,12 +98,19 @@ export const LEVELS: Readonly<Record<Collation, readonly Level[]>> = {
 
 /** Each level's weights with their high bytes first. A zero, which is less than any weight, ends a level. */
 export function weigh(text: string, collation: Collation): Buffer {
-  const weights: number[] = [];
-  for (const level of LEVELS[collation]) {
-    for (const character of text) weights.push(...level(character.codePointAt(0) ?? 0));
-    weights.push(0);
+  const levels = LEVELS[collation];
+  let [key, length] = [Buffer.allocUnsafe((text.length + 1) * levels.length * WEIGHT_BYTES), 0];
+  const add = (weight: number): void => {
+    if (length >= MAX_STRING_BYTES)
+      throw new QuernError('stringTooLarge', `A text is too long to compare under ${collation}`);
+    if (length === key.length) key = Buffer.concat([key], 2 * length);
+    length = key.writeUInt16BE(weight, length);
+  };
+  for (const level of levels) {
+    for (const character of text) for (const weight of level(character.codePointAt(0) ?? 0)) add(weight);
+    add(0);
   }
-  return Buffer.from(Uint16Array.from(weights).buffer).swap16();
+  return key.subarray(0, length);
 }
 
 /** Equal for two texts exactly when the collation takes them for equal, trailing spaces aside. */

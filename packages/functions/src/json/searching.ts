@@ -11,23 +11,29 @@ import { asArray, bytesOf, isContainer, type Json, printJson } from './value.ts'
 
 const truthOf = (holds: boolean): Value => (holds ? 1n : 0n);
 
+/** A value with the keys of its scalars made once, since each part of one may be tried against each part of another. */
+type Shape = string | Map<string, Shape> | { readonly scalars: ReadonlySet<string>; readonly containers: Shape[] };
+
+function shapeOf(value: Json): Shape {
+  if (value instanceof Map) return new Map([...value].map(([key, member]) => [key, shapeOf(member)]));
+  if (!Array.isArray(value)) return keyOf(value);
+  const scalars = new Set(value.filter((element) => !isContainer(element)).map(keyOf));
+  const distinct = new Map(value.filter(isContainer).map((element) => [keyOf(element), element]));
+  return { scalars, containers: [...distinct.values()].map(shapeOf) };
+}
+
 /** In an array, a scalar must equal an element, and an array or an object must be contained in one of its own kind. */
-function contains(target: Json, candidate: Json): boolean {
+function contains(target: Shape | undefined, part: Shape): boolean {
+  if (target === undefined || typeof target === 'string') return target === part;
   if (target instanceof Map) {
-    const hasMember = ([key, value]: [string, Json]): boolean => {
-      const member = target.get(key);
-      return member !== undefined && contains(member, value);
-    };
-    return candidate instanceof Map && [...candidate].every(hasMember);
+    if (!(part instanceof Map)) return false;
+    for (const [key, member] of part) if (!contains(target.get(key), member)) return false;
+    return true;
   }
-  if (!Array.isArray(target)) return keyOf(target) === keyOf(candidate);
-  const containers = target.filter(isContainer);
-  const scalars = new Set(target.filter((element) => !isContainer(element)).map(keyOf));
-  return asArray(candidate).every((wanted) =>
-    isContainer(wanted)
-      ? containers.some((element) => Array.isArray(element) === Array.isArray(wanted) && contains(element, wanted))
-      : scalars.has(keyOf(wanted)),
-  );
+  if (typeof part === 'string') return target.scalars.has(part);
+  const holds = (wanted: Shape): boolean =>
+    target.containers.some((element) => element instanceof Map === wanted instanceof Map && contains(element, wanted));
+  return part instanceof Map ? holds(part) : part.scalars.isSubsetOf(target.scalars) && part.containers.every(holds);
 }
 
 function overlaps(left: Json, right: Json): boolean {
@@ -132,7 +138,7 @@ export const searchingFunctions: readonly ScalarFunction[] = [
     compute(args) {
       const [document, part] = [args.json(0), args.json(1)];
       const target = valueAt(document, args.steps(2));
-      return target === undefined ? null : truthOf(contains(target, part));
+      return target === undefined ? null : truthOf(contains(shapeOf(target), shapeOf(part)));
     },
   }),
   declareJson({

@@ -95,6 +95,7 @@ export function comparable(left: Expression, right: Expression): [Expression, Ex
     const [first, second] = [asTemporal(left, right.type), asTemporal(right, left.type)];
     if (first && second) return [first, second];
   }
+  if (isYear(left.type) && /^00?$/.test(literalText(right) ?? '')) return [left, literal(2000n, BIGINT)];
   const exactLiteral = left.kind === 'literal' ? undefined : asExactLiteral(right, left.type);
   const [first, second] = [asComparedNumber(left), besideYear(exactLiteral ?? asComparedNumber(right), left.type)].map(
     carried,

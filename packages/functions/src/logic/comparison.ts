@@ -72,7 +72,7 @@ export function operandsOf(name: Comparison, left: Expression, right: Expression
   return { value, other: literal(neighbours[neighbour ?? 0], value.type) };
 }
 
-export function bindComparison(name: Comparison, left: Expression, right: Expression): Expression {
+function bindComparison(name: Comparison, left: Expression, right: Expression): Expression {
   if (left.kind === 'literal' && right.kind !== 'literal') return bindComparison(COMPARISONS[name].mirror, right, left);
   if (isNullLiteral(left) || isNullLiteral(right)) return literal(null, BOOLEAN);
   const { value, other, truth } = operandsOf(name, left, right);

@@ -62,7 +62,7 @@ export function daysOfDate(year: number, month: number, day: number): number | u
 }
 
 /** A date with a zero month or day is no date, as in strict mode. */
-export function readDatetime(spaced: string): Reading | undefined {
+function readDatetime(spaced: string): Reading | undefined {
   const text = spaced.trim();
   const match = spellingOf(text).exec(text);
   if (!match) return undefined;

@@ -107,7 +107,7 @@ export function tableSource(
     return {
       name,
       expression: inSessionTime(column, context.session),
-      origin: { database, table: table.name, name },
+      origin: { ...table.columns[position], database, table: table.name },
     };
   });
   return { plan: { kind: 'scan', table, columns }, names };

@@ -1,5 +1,14 @@
 // Values on their way into and out of a table's columns.
-import { BIGINT, type Expression, literal, QuernError, type SqlType, type Table, type TableColumn } from '@quern/core';
+import {
+  BIGINT,
+  type Expression,
+  literal,
+  membersOf,
+  QuernError,
+  type SqlType,
+  type Table,
+  type TableColumn,
+} from '@quern/core';
 import { assignTo, bindCall, datedFor, type SessionContext, storedInstantOf } from '@quern/functions';
 import { fold } from './folding.ts';
 import { nameKey, positionsOf, unknownColumn } from './names.ts';
@@ -28,6 +37,8 @@ export function defaultOf({ name, type, default: declared }: TableColumn, sessio
     return fold(bindCall('now', [literal(BigInt(fractionDigits), BIGINT)], session));
   }
   if (type.nullable) return literal(null, type);
+  const members = membersOf(type);
+  if (members) return literal(Buffer.from(members[0]), type);
   throw new QuernError('noDefault', `Field '${name}' doesn't have a default value`);
 }
 

@@ -19,14 +19,10 @@ export function keyColumnsNamed(names: readonly string[], columns: readonly Tabl
   return [...key];
 }
 
-function prefixLengthOf({ prefixLength }: KeyPart, { name, type }: TableColumn, kind: Index['kind']): number {
+function prefixLengthOf({ prefixLength }: KeyPart, { name, type }: TableColumn): number {
   if (isJson(type)) throw new QuernError('jsonKeyNotAllowed', `JSON column '${name}' cannot be in an index`);
   const isString = type.kind === 'string' && !membersOf(type);
-  if (prefixLength === undefined) {
-    if (!(isString && type.form === 'large' && kind === 'primary')) return 0;
-    const problem = `BLOB/TEXT column '${name}' used in key specification without a key length`;
-    throw new QuernError('blobKeyWithoutLength', problem);
-  }
+  if (prefixLength === undefined) return 0;
   if (!isString || prefixLength === 0 || prefixLength > type.maxLength) {
     throw new QuernError('badPrefixKey', `Incorrect prefix key: column '${name}' has no prefix of ${prefixLength}`);
   }
@@ -79,7 +75,7 @@ export function bindIndexes(
         `All parts of a PRIMARY KEY must be NOT NULL, and '${nullable.name}' is not`,
       );
     }
-    const lengths = parts.map((part, position) => prefixLengthOf(part, key[position], kind));
+    const lengths = parts.map((part, position) => prefixLengthOf(part, key[position]));
     const prefixLengths = lengths.some((length) => length > 0) ? lengths : undefined;
     return { name, kind, columns: key.map(({ id }) => id), prefixLengths, comment };
   });

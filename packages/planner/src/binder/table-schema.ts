@@ -68,11 +68,9 @@ function storableType(type: SqlType): SqlType {
 }
 
 /** A table's column that is selected unchanged keeps its definition. */
-function selectedColumn({ name, column: { type }, origin }: ResultColumn, context: BindContext): UnnumberedColumn {
-  if (!origin || context.view(origin.database, origin.table)) return { name, type: storableType(type) };
-  const { columns } = context.table(origin.database, origin.table);
-  const source = columns.find((column) => column.name === origin.name);
-  return { ...source, name, type: withNullable(source?.type ?? storableType(type), type.nullable) };
+function selectedColumn({ name, column: { type }, origin }: ResultColumn): UnnumberedColumn {
+  if (!origin) return { name, type: storableType(type) };
+  return { name, type: withNullable(origin.type, type.nullable), default: origin.default, comment: origin.comment };
 }
 
 /** Columns that are only defined come first, then the selected ones, each under its definition if it has one. */
@@ -94,7 +92,7 @@ function bindColumns(statement: CreateTable, selected: readonly ResultColumn[], 
   const columnOf = (result: ResultColumn): UnnumberedColumn => {
     const position = definedAt.get(nameKey(result.name));
     if (position !== undefined) return defined[position];
-    const column = selectedColumn(result, context);
+    const column = selectedColumn(result);
     return { ...column, type: typeOf(column.name, column.type) };
   };
   const columns = [...defined.filter(({ name }) => !selectedAt.has(nameKey(name))), ...selected.map(columnOf)];
