@@ -6,17 +6,20 @@ import {
   decimalType,
   type Expression,
   INT,
+  literal,
   MAX_COLUMN_PRECISION,
   MICROS_PER_DAY,
   QuernError,
   type SqlType,
+  TEXT,
   timeType,
 } from '@quern/core';
 import { type I32, type I64, i32 } from '@quern/wasm';
 import { nullable, strictCall, textLiteral } from '../binding.ts';
 import { asInteger, asString, castTo } from '../conversion.ts';
-import type { ScalarFunction } from '../declaration.ts';
+import type { ScalarFunction, SessionContext } from '../declaration.ts';
 import { Bounds } from '../numbers/bounds.ts';
+import { bindCall } from '../registry.ts';
 import type { SqlValue } from '../sql-value.ts';
 import { bufferOf, countOf } from '../text/arguments.ts';
 import { lesser } from '../text/characters.ts';
@@ -144,12 +147,23 @@ function addInterval(value: SqlValue, count: I64, { size, inMonths }: Unit, type
   return { type, scalar, isNull };
 }
 
+const DATE_CHARACTERS = BigInt('2000-01-01'.length);
+
+/** Text that is moved stays text, which shows a time and a fraction only where it has them. */
+function writtenLike(text: Expression, moved: Expression, byWholeDays: boolean, session: SessionContext): Expression {
+  const bind = (name: string, ...args: Expression[]): Expression => bindCall(name, args, session);
+  const written = bind('rtrim', castTo(moved, TEXT), textLiteral('.000000'));
+  if (!byWholeDays) return written;
+  const isDate = bind('less_or_equal', bind('char_length', text), literal(DATE_CHARACTERS, BIGINT));
+  return bind('rtrim', written, bind('if', isDate, textLiteral(' 00:00:00'), textLiteral('')));
+}
+
 const intervalFunction = (name: string, alias: string, sign: number, verb: string): ScalarFunction => ({
   name,
   aliases: [alias],
   doc: {
     usage: `${name.toUpperCase()}(datetime, INTERVAL amount unit)`,
-    summary: `${verb} an interval. The result is NULL outside the years 0 to 9999, or the range of a TIME.`,
+    summary: `${verb} an interval. The result is NULL outside the years 0 to 9999, or the range of a TIME. A text column gives text.`,
   },
   arity: [2, 3],
   bind([value, amount, unit = textLiteral('day')], session) {
@@ -157,7 +171,9 @@ const intervalFunction = (name: string, alias: string, sign: number, verb: strin
     const start = staysTime ? value : asTemporal(onCurrentDate(value, session));
     const interval = bindInterval(amount, unitOf(unit));
     const args = [start, interval.amount, textLiteral(interval.unit)];
-    return strictCall(name, args, nullable(sumType(start.type, interval)));
+    const moved = strictCall(name, args, nullable(sumType(start.type, interval)));
+    if (value.type.kind !== 'string' || value.kind === 'literal') return moved;
+    return writtenLike(value, moved, sumType(DATE, interval).kind === 'date', session);
   },
   emit: ([value, amount], { constants, type }) =>
     addInterval(value, countOf(amount).mul(sign), unitNamed(bufferOf(constants[2]).toString()), type),
