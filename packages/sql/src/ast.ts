@@ -42,6 +42,8 @@ export interface FunctionNode {
 export interface OrderItem<Key> {
   readonly key: Key;
   readonly descending: boolean;
+  /** For ASC NULLS LAST and DESC NULLS FIRST. */
+  readonly nullIsGreatest?: true;
 }
 
 /** An operator or other special syntax, under the name of the function that defines it. */
@@ -57,6 +59,8 @@ export interface CaseNode {
   readonly subject?: ExpressionNode;
   readonly branches: readonly { readonly when: ExpressionNode; readonly result: ExpressionNode }[];
   readonly otherwise: ExpressionNode;
+  /** It stands for an aggregate's FILTER, so its one result keeps its type, even an ENUM. */
+  readonly isFilter?: true;
 }
 
 export interface CastNode {

@@ -2,6 +2,7 @@
 import { notSupported } from '@quern/core';
 import type { DerivedTable, JoinNode, Select, TableReference } from './ast.ts';
 import { parseExpression } from './expression.ts';
+import { parseEscapedJoin } from './odbc-escape.ts';
 import { continuesQuery, parseQuery, parseQueryAfter, startsBareQuery } from './select.ts';
 import { MAX_TABLES, type Tokens, tooManyTables } from './tokens.ts';
 
@@ -57,6 +58,7 @@ function parseQueryOrTables(tokens: Tokens): Select | TableReference {
 function parseTable(tokens: Tokens): TableReference {
   if (++tokens.tableCount > MAX_TABLES) throw tooManyTables();
   if (tokens.isKind('string')) throw notSupported('a file as a table');
+  if (tokens.is('{')) return parseEscapedJoin(tokens);
   if (tokens.accept('LATERAL')) return parseDerived(tokens, tokens.parenthesized(parseQuery), true);
   if (tokens.is('(')) {
     const inner = tokens.parenthesized(parseQueryOrTables);

@@ -1,5 +1,6 @@
 // Calls by name, and the functions whose arguments have a syntax of their own.
 import { BYTES, notSupported, QuernError, TEXT } from '@quern/core';
+import { parseFilter } from './aggregate-filter.ts';
 import type { ExpressionNode, FunctionNode } from './ast.ts';
 import { encodingOf } from './character-set.ts';
 import { parseCastType } from './data-type.ts';
@@ -126,10 +127,10 @@ function parseRow(tokens: Tokens): ExpressionNode {
 /** An aggregate that lists its values. In its ORDER BY, a bare integer counts the arguments from 1. */
 function parseListing(tokens: Tokens, name: string): FunctionNode {
   const call = parseArguments(tokens, name);
-  const orderBy = parseOrderBy(tokens).map(({ key, descending }) => {
-    if (key.kind !== 'position') return { key, descending };
+  const orderBy = parseOrderBy(tokens).map(({ key, ...order }) => {
+    if (key.kind !== 'position') return { key, ...order };
     const argument = call.args[key.position - 1];
-    if (argument) return { key: argument, descending };
+    if (argument) return { key: argument, ...order };
     throw new QuernError('unknownColumn', `Unknown column '${key.position}' in 'order clause'`);
   });
   return orderBy.length > 0 ? { ...call, orderBy } : call;
@@ -203,5 +204,5 @@ export function parseFunctionCall(tokens: Tokens): ExpressionNode {
     ? SPECIAL_FORMS[key](tokens)
     : parseArguments(tokens, text.toLowerCase());
   tokens.expect(')');
-  return call.kind === 'function' ? parseOver(tokens, withinGroup(tokens, call)) : call;
+  return call.kind === 'function' ? parseOver(tokens, parseFilter(tokens, withinGroup(tokens, call))) : call;
 }

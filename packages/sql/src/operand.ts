@@ -3,6 +3,7 @@ import type { CaseNode, ColumnNode, ExpressionNode, VariableNode } from './ast.t
 import { parseExpression } from './expression.ts';
 import { named, parseFunctionCall } from './function-call.ts';
 import { NULL_NODE } from './literal.ts';
+import { parseEscapedExpression } from './odbc-escape.ts';
 import { continuesQuery, parseQuery, parseQueryAfter, startsBareQuery } from './select.ts';
 import { type Refusals, type Tokens, wordSet } from './tokens.ts';
 
@@ -74,6 +75,7 @@ export function parseOperand(tokens: Tokens): ExpressionNode {
     const args = parseParenthesized(tokens);
     return args.length > 1 ? { kind: 'row', args } : args[0];
   }
+  if (tokens.is('{')) return parseEscapedExpression(tokens);
   if (tokens.accept('EXISTS')) return { kind: 'exists', select: tokens.parenthesized(parseQuery) };
   if (tokens.accept('CASE')) return parseCase(tokens);
   const { key } = tokens.current;

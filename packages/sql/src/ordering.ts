@@ -18,8 +18,10 @@ const parseKey = (tokens: Tokens): KeyNode =>
 
 function parseOrderItem(tokens: Tokens): OrderItem<KeyNode> {
   const item = { key: parseKey(tokens), descending: tokens.acceptAny('ASC', 'DESC') === 'DESC' };
-  tokens.refuse({ NULLS: 'NULLS FIRST and NULLS LAST: order by `x IS NULL` first' });
-  return item;
+  if (!tokens.accept('NULLS')) return item;
+  const place = tokens.acceptAny('FIRST', 'LAST');
+  if (!place) throw tokens.error('expected FIRST or LAST');
+  return (place === 'FIRST') === item.descending ? { ...item, nullIsGreatest: true } : item;
 }
 
 export const parseOrderBy = (tokens: Tokens): OrderItem<KeyNode>[] =>

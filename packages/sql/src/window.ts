@@ -34,9 +34,9 @@ function parseFrame(tokens: Tokens): FrameNode | undefined {
 function parseWindow(tokens: Tokens): WindowNode {
   const base = tokens.isName() && !FRAME_UNITS.has(tokens.current.key) ? tokens.name() : undefined;
   const partitionBy = tokens.acceptPhrase('PARTITION', 'BY') ? tokens.list(parseExpression) : [];
-  const orderBy = parseOrderBy(tokens).map(({ key, descending }) => {
+  const orderBy = parseOrderBy(tokens).map(({ key, ...order }) => {
     if (key.kind === 'position') throw notSupported('a position in the ORDER BY of a window');
-    return { key, descending };
+    return { key, ...order };
   });
   return { base, partitionBy, orderBy, frame: parseFrame(tokens) };
 }
@@ -54,7 +54,6 @@ function skipSeekingOptions(tokens: Tokens, name: string): void {
 /** The call with its OVER clause, if one comes next. */
 export function parseOver(tokens: Tokens, call: FunctionNode): FunctionNode {
   if (SEEKING_FUNCTIONS.has(call.name)) skipSeekingOptions(tokens, call.name);
-  if (tokens.is('FILTER') && tokens.peek().key === '(') throw notSupported('FILTER after an aggregate');
   if (!tokens.accept('OVER')) return call;
   return { ...call, over: tokens.is('(') ? tokens.parenthesized(parseWindow) : tokens.name() };
 }

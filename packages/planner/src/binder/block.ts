@@ -8,6 +8,7 @@ import { allowsUngrouped } from './context.ts';
 import type { Environment, Relation } from './environment.ts';
 import { fold } from './folding.ts';
 import { grouped, type Results } from './grouping.ts';
+import { bindOrderItems } from './null-order.ts';
 import { QueryScope } from './query-scope.ts';
 import { referenceTo } from './select-list.ts';
 import { type Source, withNulls } from './source.ts';
@@ -74,7 +75,7 @@ function withOrderAndLimit(
 function bindOrder(block: SelectBlock, { orderBy }: Select, scope: QueryScope): OrderItem<Expression>[] {
   const isRollup = block.groupBy?.kind === 'sets' && block.groupBy.withRollup;
   if (isRollup && scope.sets && orderBy.length === 0 && !block.distinct) return scope.sets.rollupOrder();
-  return orderBy.map(({ key, descending }) => ({ key: scope.orderKey(key), descending }));
+  return bindOrderItems(orderBy, (key) => scope.orderKey(key), scope.deferred);
 }
 
 export function bindBlock(

@@ -1,6 +1,6 @@
-import { type Expression, type Literal, literal, notSupported, QuernError, type SqlType } from '@quern/core';
+import { type Expression, type Literal, literal, membersOf, notSupported, QuernError, type SqlType } from '@quern/core';
 import { evaluateConstant } from '@quern/engine';
-import { asCondition, bindCall, bindCast, carried, collate, isVolatile } from '@quern/functions';
+import { asCondition, bindCall, bindCast, carried, castTo, collate, isVolatile } from '@quern/functions';
 import {
   type CaseNode,
   type ColumnNode,
@@ -170,7 +170,9 @@ export class ExpressionBinder {
       () => (subject ? this.call('equal', [subject, this.bind(when, isNumber(subject.type))]) : this.bind(when)),
       () => this.bind(result),
     ]);
-    return this.call('case', this.bindGuarded(caseGuards, [...branches, () => this.bind(node.otherwise)]));
+    const args = this.bindGuarded(caseGuards, [...branches, () => this.bind(node.otherwise)]);
+    const chosen = this.call('case', args);
+    return node.isFilter && membersOf(args[1].type) ? castTo(chosen, args[1].type) : chosen;
   }
 
   private bindOperator(operator: OperatorNode): Expression {

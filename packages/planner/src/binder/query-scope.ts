@@ -18,6 +18,7 @@ import type { Environment } from './environment.ts';
 import { type ExpressionBinder, misplacedAggregate } from './expression.ts';
 import { GroupingSets } from './grouping-sets.ts';
 import type { Clause } from './names.ts';
+import { bindOrderItems } from './null-order.ts';
 import { Outputs } from './outputs.ts';
 import { conditionsOf, RowScope } from './row-scope.ts';
 import { type Item, referenceTo, SelectList } from './select-list.ts';
@@ -181,7 +182,8 @@ export class QueryScope extends RowScope {
     if (!declaration) throw new Error(`${node.name} is not an aggregate`);
     checkArgumentCount(node, declaration.arity);
     const args = node.args.map((argument) => binder.bind(argument));
-    const orderBy = node.orderBy?.map(({ key, descending }) => ({ expression: binder.bind(key), descending }));
+    const order = node.orderBy && bindOrderItems(node.orderBy, (key) => binder.bind(key), this.deferred);
+    const orderBy = order?.map(({ key, descending }) => ({ expression: key, descending }));
     return this.aggregation.addCall(
       declaration,
       args,

@@ -1,7 +1,7 @@
 // The window functions of one SELECT. Calls over the same partitions and order share a plan node.
 import { type Column, type Expression, type FrameBound, notSupported, type SqlType, typeKey } from '@quern/core';
 import { findAggregate, findWindow, groupingKey, isVolatile, orderingKey } from '@quern/functions';
-import type { ExpressionNode, FunctionNode, OrderItem, SelectBlock } from '@quern/sql';
+import type { ExpressionNode, FrameNode, FunctionNode, OrderItem, SelectBlock } from '@quern/sql';
 import { identityOf } from '../analysis/expressions.ts';
 import type { Plan } from '../logical-plan.ts';
 import { checkArgumentCount, misplacedWindow } from './calls.ts';
@@ -9,6 +9,7 @@ import type { Deferred, Step } from './deferred.ts';
 import type { Environment } from './environment.ts';
 import { fold } from './folding.ts';
 import { NamedWindows } from './named-windows.ts';
+import { bindOrderItems } from './null-order.ts';
 import type { Outputs } from './outputs.ts';
 import { type BoundOf, bindFrame, type FrameOf } from './window-frames.ts';
 
@@ -18,6 +19,9 @@ interface PendingCall {
   readonly args: readonly number[];
   readonly frame: FrameOf<number>;
 }
+
+const hasRangeOffset = ({ unit, start, end }: FrameNode): boolean =>
+  unit === 'range' && [start, end].some((bound) => bound.kind !== 'current' && bound.amount !== undefined);
 
 /** It knows each expression by its position in `reads`, since grouping may replace those. */
 class WindowStep implements Step {
@@ -93,9 +97,11 @@ export class Windows {
       return isVolatile(expression) ? this.deferred.evaluateOnce(expression) : expression;
     };
     const window = this.named.resolve(node.over);
-    const orderBy = window.orderBy.map(({ key, descending }) => ({ key: bindOnce(key), descending }));
+    const orderBy = bindOrderItems(window.orderBy, bindOnce, this.deferred);
     const step = this.stepFor(window.partitionBy.map(bindOnce), orderBy);
     const written = navigation?.doc && navigation.reads !== 'frame' ? undefined : window.frame;
+    if (window.orderBy[0]?.nullIsGreatest && written && hasRangeOffset(written))
+      throw notSupported('a RANGE offset with ASC NULLS LAST or DESC NULLS FIRST');
     const frame = bindFrame(written, orderBy, context, step.read);
     const add = (name: string, args: readonly Expression[], type: SqlType): Column =>
       this.addCall(step, { name, args: args.map(fold).map(step.read), frame }, type);
