@@ -72,3 +72,25 @@ describe.each([0, 2])('with %i worker processes', (workers) => {
     expect(new Set(rows.flat())).toEqual(new Set(wanted));
   });
 });
+
+describe('work that could multiply', () => {
+  const rowsOf = serving(0, '512M');
+  const upTo = (count: number): number[] => Array.from({ length: count }, (_, index) => index);
+
+  test('the domains of nested subqueries stay apart', async () => {
+    const nested = upTo(6).reduce(
+      (inner, at) =>
+        `SELECT MAX(number) FROM numbers(300) t${at} WHERE number <= t${at + 1}.number AND number >= (${inner})`,
+      'SELECT 1',
+    );
+    expect(await rowsOf(`SELECT COUNT(*) FROM numbers(300) t6 WHERE number = (${nested})`)).toEqual([[299]]);
+  });
+
+  test('a long IN list is not copied into each branch of a union', async () => {
+    const union = upTo(100).map((at) => `SELECT number + ${at} n FROM numbers(3)`);
+    const evens = upTo(20_000).map((at) => 2 * at);
+    const query = `SELECT COUNT(*) FROM (${union.join(' UNION ALL ')}) u WHERE n IN (${evens})`;
+    expect(await rowsOf(query)).toEqual([[150]]);
+    expect((await rowsOf(`EXPLAIN ${query}`)).filter(([line]) => String(line).includes(' IN ('))).toHaveLength(1);
+  });
+});

@@ -8,12 +8,17 @@ import { isRowByRow } from '../nodes.ts';
 export const COSTLY_CALL = 16;
 /** Nested derived tables can double an expression at each level, so inlining stops once it has added this much. */
 const MAX_INLINED_SIZE = 256;
+const MAX_COPIED_SIZE = 262_144;
 
 const sumOver = (args: readonly Expression[], measure: (argument: Expression) => number): number =>
   args.reduce((sum, argument) => sum + measure(argument), 0);
 
 export const sizeOf = (expression: Expression): number =>
   expression.kind === 'call' ? 1 + sumOver(expression.args, sizeOf) : 1;
+
+/** Each branch of a union plans and compiles its own copy, which for a long IN list costs more than it saves. */
+export const isWorthCopying = (expressions: readonly Expression[], branches: number): boolean =>
+  branches <= 1 || (branches - 1) * sumOver(expressions, sizeOf) <= MAX_COPIED_SIZE;
 
 /** A rough guide to the time per row. Reading a string column means loading a dictionary. */
 export function costOf(expression: Expression): number {

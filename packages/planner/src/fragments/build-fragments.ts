@@ -11,9 +11,10 @@ import {
   type Sink,
 } from '@quern/core';
 import type { Demand } from '../analysis/demand.ts';
+import { isWorthCopying } from '../analysis/expressions.ts';
 import { maxRowsOf } from '../analysis/facts.ts';
 import type { Aggregate, Join, Limit, Plan, Recursion, Scan, Sort, TopN, Window } from '../logical-plan.ts';
-import { inputsOf, segmentsOf } from '../nodes.ts';
+import { expressionsReadBy, inputsOf, segmentsOf } from '../nodes.ts';
 import { Estimator } from '../search/estimator.ts';
 import { isEnabled, type PlanningOptions } from '../search/options.ts';
 import { buildTable, type JoinTable, probeTable } from './joins.ts';
@@ -103,7 +104,10 @@ class FragmentBuilder {
       }
     }
     const inputDemand = demand.below(plan);
-    const input = this.streamOf(plan.input, inputDemand);
+    const branches = this.streamOf(plan.input, inputDemand);
+    const count = branches.pipelines.length;
+    const streams = count === 1 || isWorthCopying(expressionsReadBy(plan), count);
+    const input = streams ? branches : this.merged(branches, listed(inputDemand));
     switch (plan.kind) {
       case 'filter':
         return append(input, { kind: 'filter', conditions: plan.conditions });
@@ -126,6 +130,12 @@ class FragmentBuilder {
       case 'window':
         return this.window(plan, input, listed(inputDemand));
     }
+  }
+
+  /** Holds the rows of several pipelines, for one to read. */
+  private merged(rows: Stream, columns: readonly Column[]): Stream {
+    const from = this.list.finish(rows, { kind: 'store', columns });
+    return start('parallel', { kind: 'stored', from, columns: columns.map((column, index) => ({ column, index })) });
   }
 
   private isSmall(rows: Stream, plan: Plan): boolean {

@@ -1,5 +1,12 @@
 import { columnsIn, type Expression } from '@quern/core';
-import { type Definitions, definitionsIn, identityOf, inline, projectedOutputs } from '../analysis/expressions.ts';
+import {
+  type Definitions,
+  definitionsIn,
+  identityOf,
+  inline,
+  isWorthCopying,
+  projectedOutputs,
+} from '../analysis/expressions.ts';
 import { divideConditions } from '../analysis/movable-conditions.ts';
 import type { Aggregate, Expand, Filter, Plan, Project, Union, Window } from '../logical-plan.ts';
 import { canCompute, columnsMadeBy, filter, mapInputs } from '../nodes.ts';
@@ -19,7 +26,9 @@ function pushThrough(plan: Filter, input: Project | Aggregate | Expand, definiti
 }
 
 function pushIntoBranches(plan: Filter, union: Union): Plan | undefined {
-  const { moved, kept } = divideConditions(plan, (condition) => (canCompute(union, condition) ? condition : undefined));
+  const { moved, kept } = divideConditions(plan, (condition) =>
+    canCompute(union, condition) && isWorthCopying([condition], union.branches.length) ? condition : undefined,
+  );
   if (moved.length === 0) return undefined;
   const filtered = mapInputs(union, (input, index) => {
     const own = new Map(union.columns.map(({ id }, at) => [id, union.branches[index].columns[at]]));

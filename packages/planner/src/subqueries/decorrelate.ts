@@ -2,9 +2,10 @@
 import { notSupported } from '@quern/core';
 import { maxRowsOf } from '../analysis/facts.ts';
 import type { ColumnFactory, Join, Plan } from '../logical-plan.ts';
-import { canCompute, mapInputs } from '../nodes.ts';
+import { canCompute, filter, mapInputs } from '../nodes.ts';
 import { Correlation, readsRound } from './correlation.ts';
 import { domainJoin } from './domain-join.ts';
+import { withoutEnclosingFilter } from './enclosing-filter.ts';
 import { compareWithExtremes } from './extremes.ts';
 import { plainJoin } from './plain-join.ts';
 import { PullUp } from './pull-up.ts';
@@ -33,7 +34,8 @@ function unnest({ lateral, ...original }: Join, columns: ColumnFactory): Plan {
   if (pulled) return plainJoin(join, pulled, columns);
   if (isInStep)
     throw notSupported("a subquery in a recursive step that reads the step's rows other than in equalities");
-  return domainJoin(join, correlation, columns);
+  const widened = withoutEnclosingFilter(join);
+  return filter(domainJoin(widened.join, correlation, columns), widened.later);
 }
 
 /** Works from the innermost subquery outwards, so that the right side of each join has no lateral joins left. */
