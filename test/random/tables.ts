@@ -79,7 +79,8 @@ export function randomTable(
   return { ...sql`${name}`, columns: [id, ...columns], segments };
 }
 
-function wideTable(choices: Choices, name: string, segmentSizes: readonly number[]): Table {
+/** Has a column of every type. */
+export function wideTable(choices: Choices, name: string, segmentSizes: readonly number[]): Table {
   const columns = COLUMN_TYPES.map((type) => randomColumn(choices, type, sumOf(segmentSizes)));
   return randomTable(name, choices, columns, segmentSizes);
 }

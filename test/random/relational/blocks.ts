@@ -4,7 +4,7 @@ import { Expressions } from '../expressions.ts';
 import { fromClause, randomLimit } from '../queries.ts';
 import { differing, joined, type Sql, sql } from '../terms.ts';
 import { grouped } from './grouping.ts';
-import { conditionBetween, enclosed, joinOnto, joinUsing, randomFrom, storedTable } from './joins.ts';
+import { conditionBetween, enclosed, joinOnto, joinUsing, pooledTable, randomFrom, storedTable } from './joins.ts';
 import {
   aliasedSource,
   type Block,
@@ -51,7 +51,8 @@ export function setOperation(scope: Scope, operators = SET_OPERATORS): Block {
   const inner = deeper(scope, { maxRows: scope.maxRows / 2 });
   const sources = choices.list(2, 3, () => (choices.chance(0.3) ? randomFrom(inner) : storedTable(inner)));
   const positions = choices.list(1, 3, () => {
-    const model: Column = choices.pick(scope.tables.hundreds.columns);
+    const linked = sources[0].columns.filter(({ link }) => link !== undefined);
+    const model = choices.pick(linked.length > 0 ? linked : scope.tables.hundreds.columns);
     const terms = sources.map(({ columns }) => {
       const alike = columns.filter(({ link, family }) => link === model.link && family === model.family);
       return alike.length > 0 ? choices.pick(alike) : new Expressions(choices, []).literalNear(model);
@@ -77,7 +78,7 @@ export function setOperation(scope: Scope, operators = SET_OPERATORS): Block {
 }
 
 function within(scope: Scope, definition: Sql, source: Source): Block {
-  const inner = { ...scope, named: [...scope.named, source] };
+  const inner = { ...scope, favoured: [...scope.favoured, source] };
   const first = aliasedSource(scope, source);
   const from = scope.choices.chance(0.7) ? joinOnto(inner, first, storedTable(inner)) : first;
   const block = scope.choices.pick([projected, grouped, windowed])(inner, from, filtered(inner, from));
@@ -100,11 +101,10 @@ const MAX_STEPS = 6;
 function recursiveTable(scope: Scope): Block {
   const { choices } = scope;
   const name = scope.name('walk');
-  const plain = { ...scope, named: [] };
-  const [start, edges] = [storedTable({ ...plain, maxRows: scope.maxRows / MAX_STEPS }), storedTable(plain)];
+  const [start, edges] = [pooledTable({ ...scope, maxRows: scope.maxRows / MAX_STEPS }), pooledTable(scope)];
   const targets = ({ columns }: Source) => columns.filter(({ link, bounds }) => link === 'id' && bounds?.scale === 0);
   const integer = (value: Sql): Sql => sql`CAST(${value} AS ${differing('SIGNED', 'BIGINT')})`;
-  const anchor = sql`SELECT ${integer(choices.pick(targets(start)))}, ${integer(sql`0`)} ${filtered(deeper(plain, { outer: [] }), start)}`;
+  const anchor = sql`SELECT ${integer(choices.pick(targets(start)))}, ${integer(sql`0`)} ${filtered(deeper(scope, { outer: [] }), start)}`;
   const isCyclic = edges.rows < 100 && choices.chance(0.5);
   const [id, target] = targets(edges);
   const conditions = choices.list(0, 1, () => new Expressions(choices, edges.columns).condition(0));
@@ -123,7 +123,7 @@ function recursiveTable(scope: Scope): Block {
 
 export function withOrderAndLimit({ choices, depth }: Scope, block: Block): Block {
   const key = () => ({ column: choices.integer(0, block.columns.length - 1), descending: choices.chance(0.5) });
-  const order = choices.chance(depth === 0 ? 0.35 : 0.15) ? choices.list(1, 2, key) : [];
+  const order = choices.chance(depth === 0 ? 0.35 : 0.25) ? choices.list(1, 2, key) : [];
   const limit = choices.chance(order.length > 0 ? 0.7 : 0.05) ? randomLimit(choices) : undefined;
   return { ...block, order, limit, rows: Math.min(block.rows, limit?.count ?? block.rows) };
 }

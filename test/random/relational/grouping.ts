@@ -62,15 +62,14 @@ export function groupAggregates({ choices }: Scope, input: Sized): Term[] {
   return choices.chance(0.3) ? [...choices.list(1, 2, () => wholeGroupAggregate(choices, input)), ...plain] : plain;
 }
 
-function groupingSets(choices: Choices, keys: readonly Term[]): Sql {
-  const subset = (): Sql => sql`(${joined(keys.filter(() => choices.chance(0.5)))})`;
-  // In a correlated subquery DuckDB takes a repeated set once.
-  const distinct = (sets: readonly Sql[]): Sql[] => [...new Map(sets.map((set) => [set.quern, set])).values()];
-  return choices.weighted([
-    [2, () => sql`ROLLUP (${joined(keys)})`],
-    [1, () => sql`CUBE (${joined(keys)})`],
-    [2, () => sql`GROUPING SETS (${joined(distinct([sql`(${joined(keys)})`, ...choices.list(1, 3, subset)]))})`],
-  ]);
+function groupingSets({ choices, outer }: Scope, keys: readonly Term[]): Sql {
+  // In a correlated subquery DuckDB mistakes the empty set, and takes a repeated one once.
+  const isCorrelated = outer.length > 0;
+  const subsets = choices.list(1, 3, () => keys.filter(() => choices.chance(0.5)));
+  const all = [keys, ...subsets.filter((set) => set.length > 0 || !isCorrelated)].map((set) => sql`(${joined(set)})`);
+  const sets = isCorrelated ? [...new Map(all.map((set) => [set.quern, set])).values()] : all;
+  const listed = sql`GROUPING SETS (${joined(sets)})`;
+  return isCorrelated ? listed : choices.pick([sql`ROLLUP (${joined(keys)})`, sql`CUBE (${joined(keys)})`, listed]);
 }
 
 const MAX_SETS = 8;
@@ -83,7 +82,7 @@ export function grouped(scope: Scope, input: Sized, from: Sql): Block {
   const columns = keys.map((key) => ({ ...key, repeats: keys.length === 1 && !hasSets ? 1 : undefined }));
   const levels = hasSets ? [smallInteger(sql`GROUPING(${joined(keys)})`, 0, MAX_SETS)] : [];
   const terms = [...columns, ...groupAggregates(scope, input), ...levels];
-  const groupBy = keys.length > 0 ? sql` GROUP BY ${hasSets ? groupingSets(choices, keys) : joined(keys)}` : '';
+  const groupBy = keys.length > 0 ? sql` GROUP BY ${hasSets ? groupingSets(scope, keys) : joined(keys)}` : '';
   const having = choices.weighted<Sql | string>([
     [6, () => ''],
     [2, () => sql` HAVING ${new Expressions(choices, terms).condition(0)}`],

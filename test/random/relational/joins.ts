@@ -27,12 +27,19 @@ export const enclosed = (block: Block): Sql => sql`(${statementOf(block.limit ? 
 export const derived = (scope: Scope, block: Block): Source =>
   aliasedSource(scope, { ...enclosed(block), columns: block.columns, rows: block.rows });
 
-export function storedTable(scope: Scope): Source {
+/** A table with the common columns, or one of the others. */
+export function pooledTable(scope: Scope, others: readonly Source[] = []): Source {
   const { handful, dozens, hundreds, batches, bulk, vacancy } = scope.tables;
-  const tables = [handful, dozens, dozens, dozens, hundreds, hundreds, hundreds, batches, batches, bulk, vacancy];
-  const candidates = [...tables, ...scope.named.flatMap((source) => Array<Source>(8).fill(source))];
-  const fitting = candidates.filter(({ rows }) => rows <= Math.max(scope.maxRows, handful.rows));
-  return aliasedSource(scope, scope.choices.pick(fitting));
+  const tables = [handful, dozens, dozens, dozens, hundreds, hundreds, hundreds, batches, batches, bulk];
+  const fitting = [...tables, ...others].filter(({ rows }) => rows <= Math.max(scope.maxRows, handful.rows));
+  return aliasedSource(scope, scope.choices.chance(0.04) ? vacancy : scope.choices.pick(fitting));
+}
+
+export function storedTable(scope: Scope): Source {
+  return pooledTable(scope, [
+    ...scope.favoured.flatMap((source) => Array<Source>(12).fill(source)),
+    scope.tables.assorted,
+  ]);
 }
 
 function operand(scope: Scope): Source {
@@ -78,7 +85,7 @@ export function keysBetween({ choices }: Scope, left: Sized, right: Sized, maxPa
   // Each keeps values apart, but for NULL and one other.
   const computed = (column: Column): Sql =>
     isSmallInteger(column) && choices.chance(0.15)
-      ? choices.pick([sql`(${column} + 1000 - 999.0)`, sql`COALESCE(${column}, 1)`])
+      ? choices.pick([sql`(${column} + 1.0)`, sql`COALESCE(${column}, 1)`])
       : column;
   const conditions = [first, ...others]
     .map((pair) => pair.map(computed))
@@ -134,9 +141,12 @@ export function joinOnto(scope: Scope, left: Source, first = operand(scope)): So
   const conditions = [...(keys?.conditions ?? [])];
   if (!keys || choices.chance(0.3)) conditions.push(conditionBetween(scope, left, right));
   const result = combined(left, right, matches, type);
-  if (scope.depth < MAX_DEPTH && choices.chance(0.08)) {
-    // DuckDB takes no correlated subquery in the condition of an outer join.
-    conditions.push(subqueryCondition({ ...scope, outer: [] }, result, type === 'JOIN'));
+  // Without the rules, a subquery here makes a cross product.
+  const allPairs = combined(left, right, [right.rows, left.rows], type);
+  // DuckDB breaks down on some subqueries in the conditions of other joins.
+  const takesSubquery = type === 'JOIN' || type === 'LEFT JOIN';
+  if (takesSubquery && scope.depth < MAX_DEPTH && allPairs.rows <= maxRows && choices.chance(0.15)) {
+    conditions.push(subqueryCondition({ ...scope, outer: [] }, allPairs));
   }
   return { ...sql`${left} ${type} ${right} ON ${joined(conditions, ' AND ')}`, ...result };
 }
@@ -155,7 +165,7 @@ export function randomFrom(scope: Scope): Source {
 /** The merged columns have no qualifier, so they go into no subquery. */
 export function joinUsing(scope: Scope): Block {
   const { choices, maxRows } = scope;
-  const stored = (limit: number): Source => storedTable({ ...scope, named: [], maxRows: limit });
+  const stored = (limit: number): Source => pooledTable({ ...scope, maxRows: limit });
   const names = choices.pick([['few'], ['id'], ['label'], ['dense'], ['few', 'born'], ['wide'], ['sparse']]);
   let source = stored(maxRows);
   for (let count = choices.integer(1, 3); count > 0 && source.rows <= maxRows; count--) {

@@ -121,7 +121,16 @@ const firstOfUnion: Kind = (scope) => ({
   limit: randomLimit(scope.choices),
 });
 
+/** The steps after a LIMIT make many batches of its few rows. */
+const fanOut: Kind = (scope) => {
+  const small = oneOf(scope, 'hundreds', 'dozens');
+  const block = selection(scope, small, [columnOf(small, 'few'), columnOf(small, 'id')], sql`FROM ${small}`);
+  const left = derived(scope, { ...block, rows: 2, limit: { count: 2, offset: scope.choices.integer(0, 5) } });
+  return anyOutput(scope, joinOnto({ ...scope, depth: MAX_DEPTH }, left, oneOf(scope, 'bulk', 'batches')), []);
+};
+
 const AIMED = [
+  fanOut,
   largeJoin,
   alternatives,
   boundedKey,
@@ -137,6 +146,7 @@ const AIMED = [
 export function relationalQuery(turn: number, choices: Choices, tables: LinkedTables): Block {
   let names = 0;
   const name = (prefix: string): string => `${prefix}${names++}`;
-  const scope: Scope = { choices, tables, named: [], outer: [], depth: 0, maxRows: MAX_ROWS, name, block: randomBlock };
+  const favoured = choices.chance(0.25) ? [tables.assorted] : [];
+  const scope: Scope = { choices, tables, favoured, outer: [], depth: 0, maxRows: MAX_ROWS, name, block: randomBlock };
   return turn % 3 === 0 ? AIMED[(turn / 3) % AIMED.length](scope) : randomBlock(scope);
 }

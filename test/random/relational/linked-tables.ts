@@ -3,13 +3,13 @@
 import { BLOCK_ROWS } from '@quern/wasm';
 import type { Choices } from '../choices.ts';
 import { ascending, type ColumnType, type Domain, decimal, typeNamed } from '../column-types.ts';
-import { randomTable, sumOf, type Table, type TableColumn } from '../tables.ts';
+import { randomTable, sumOf, type Table, type TableColumn, wideTable } from '../tables.ts';
 import { decimalText, differing, parseDecimal, powerOfTen, sql } from '../terms.ts';
 import type { Column, Source } from './scope.ts';
 
 export type LinkedTable = Omit<Table, 'columns'> & Source & { readonly columns: readonly (TableColumn & Column)[] };
 export type LinkedTables = Readonly<
-  Record<'vacancy' | 'handful' | 'dozens' | 'hundreds' | 'batches' | 'bulk', LinkedTable>
+  Record<'vacancy' | 'handful' | 'dozens' | 'hundreds' | 'batches' | 'bulk' | 'assorted', LinkedTable>
 >;
 
 interface Pool {
@@ -75,43 +75,46 @@ function mostRepeats(values: readonly (string | null)[]): number {
   return most;
 }
 
-function linkedTable(choices: Choices, pools: readonly Pool[], name: string, sizes: readonly number[]): LinkedTable {
-  const rows = sumOf(sizes);
-  const drawn = pools.map((pool): TableColumn => {
+function linked(table: Table, linkOf: (position: number) => string): LinkedTable {
+  const rows = table.segments.flat();
+  const columns = table.columns.map((column, at): TableColumn & Column => ({
+    ...column,
+    link: at === 0 ? 'id' : linkOf(at - 1),
+    repeats: mostRepeats(rows.map((row) => row[at])),
+  }));
+  return { ...table, columns, rows: rows.length };
+}
+
+/** Declares the id as the primary key. */
+function keyed(table: LinkedTable): LinkedTable {
+  const [id, ...others] = table.columns;
+  return { ...table, columns: [{ ...id, declaration: differing('INTEGER PRIMARY KEY', 'INTEGER') }, ...others] };
+}
+
+function pooledTable(choices: Choices, pools: readonly Pool[], name: string, sizes: readonly number[]): LinkedTable {
+  const columns = pools.map((pool): TableColumn => {
     const type = choices.pick(pool.types);
-    const { values, bounds } = fitted(type, pool.values.slice(0, 8 + Math.floor(rows * choices.pick([1, 0.3, 2]))));
+    const count = 8 + Math.floor(sumOf(sizes) * choices.pick([1, 0.3, 2]));
+    const { values, bounds } = fitted(type, pool.values.slice(0, count));
     const { family, declaration } = type;
     return { ...sql`${pool.name}`, family, declaration, samples: values, bounds, nullable: choices.chance(0.65) };
   });
-  const table = randomTable(name, choices, drawn, sizes);
-  const all = table.segments.flat();
-  const columns = table.columns.map((column, at): TableColumn & Column => ({
-    ...column,
-    declaration: at === 0 && name !== 'dozens' ? differing('INTEGER PRIMARY KEY', 'INTEGER') : column.declaration,
-    link: at === 0 ? 'id' : pools[at - 1].link,
-    repeats: mostRepeats(all.map((row) => row[at])),
-  }));
-  return { ...table, columns, rows };
+  return linked(randomTable(name, choices, columns, sizes), (position) => pools[position].link);
 }
 
 export function linkedTables(choices: Choices): LinkedTables {
   const pools = poolsOf(choices);
-  const table = (name: string, sizes: readonly number[]) => linkedTable(choices, pools, name, sizes);
+  const table = (name: string, sizes: readonly number[]) => pooledTable(choices, pools, name, sizes);
+  const loads = (most: number, minRows: number, maxRows: number): number[] =>
+    choices.list(most - 1, most, () => choices.integer(minRows, maxRows));
   return {
     vacancy: table('vacancy', []),
-    handful: table(
-      'handful',
-      choices.list(1, 2, () => choices.integer(1, 5)),
-    ),
-    dozens: table(
-      'dozens',
-      choices.list(2, 4, () => choices.integer(5, 15)),
-    ),
-    hundreds: table(
-      'hundreds',
-      choices.list(3, 4, () => choices.integer(90, 200)),
-    ),
-    batches: table('batches', [BLOCK_ROWS + choices.integer(-1, 1), choices.integer(2, 900)]),
-    bulk: table('bulk', [3 * BLOCK_ROWS + choices.integer(0, 500), 2 * BLOCK_ROWS]),
+    handful: keyed(table('handful', loads(2, 1, 5))),
+    dozens: table('dozens', loads(3, 5, 18)),
+    hundreds: keyed(table('hundreds', loads(4, 110, 200))),
+    batches: keyed(table('batches', [BLOCK_ROWS + choices.integer(-1, 1), choices.integer(2, 900)])),
+    bulk: keyed(table('bulk', [3 * BLOCK_ROWS + choices.integer(0, 500), 2 * BLOCK_ROWS])),
+    // Only its id matches other tables, but it brings every type into joins with itself, windows and set operations.
+    assorted: linked(wideTable(choices, 'assorted', loads(3, 20, 90)), (position) => `assorted ${position}`),
   };
 }

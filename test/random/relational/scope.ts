@@ -26,8 +26,8 @@ export interface Block extends Query, Sized {
 export interface Scope {
   readonly choices: Choices;
   readonly tables: LinkedTables;
-  /** The common table expressions in reach. */
-  readonly named: readonly Source[];
+  /** Tables that are likely to be read more than once, such as the common table expressions in reach. */
+  readonly favoured: readonly Source[];
   /** The columns of enclosing queries. */
   readonly outer: readonly Column[];
   readonly depth: number;

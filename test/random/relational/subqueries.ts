@@ -14,20 +14,20 @@ interface Inner extends Sized {
   readonly from: Sql;
 }
 
-function innerRows(scope: Scope, outer: Sized, mayCorrelate: boolean): Inner {
+function innerRows(scope: Scope, outer: Sized): Inner {
   const { choices } = scope;
   const apart = deeper(scope, { outer: [] });
-  const visible = mayCorrelate ? [...outer.columns, ...scope.outer] : [];
+  const visible = [...outer.columns, ...scope.outer];
   const small = deeper(scope, {
     outer: visible,
     maxRows: Math.min(scope.maxRows, MAX_PAIRS) / Math.max(1, outer.rows),
   });
-  const isKeyed = mayCorrelate && choices.chance(0.5);
+  const isKeyed = choices.chance(0.5);
   const large = isKeyed ? randomFrom(apart) : undefined;
   const keys = large && keysBetween(scope, outer, large, scope.maxRows);
   const source = large && keys ? large : choices.chance(0.2) ? derived(scope, scope.block(small)) : randomFrom(small);
   const conditions = [...(keys?.conditions ?? [])];
-  if (mayCorrelate && choices.chance(keys ? 0.3 : 0.7)) {
+  if (choices.chance(keys ? 0.3 : 0.7)) {
     conditions.push(conditionBetween(scope, { ...outer, columns: visible }, source));
   }
   if (choices.chance(0.3)) conditions.push(new Expressions(choices, source.columns).condition(1));
@@ -35,9 +35,9 @@ function innerRows(scope: Scope, outer: Sized, mayCorrelate: boolean): Inner {
   return { from: fromClause(source, conditions), columns: source.columns, rows: source.rows };
 }
 
-export function scalarSubquery(scope: Scope, outer: Sized, mayCorrelate = true): Term {
+function scalarSubquery(scope: Scope, outer: Sized): Term {
   const { choices } = scope;
-  const inner = innerRows(scope, outer, mayCorrelate);
+  const inner = innerRows(scope, outer);
   const expressions = new Expressions(choices, inner.columns);
   const isAggregate = choices.chance(0.7);
   const term = isAggregate ? groupAggregates(scope, inner)[0] : expressions.value(1);
@@ -80,16 +80,16 @@ function membership(scope: Scope, outer: Sized): Sql {
   return sql`(${own} ${choices.pick(['IN', 'NOT IN'])} (SELECT ${other} ${from}))`;
 }
 
-export function subqueryCondition(scope: Scope, outer: Sized, mayCorrelate = true): Sql {
+export function subqueryCondition(scope: Scope, outer: Sized): Sql {
   const { choices } = scope;
   if (choices.chance(0.2)) return membership(scope, outer);
   if (choices.chance(0.2)) {
-    const scalar = scalarSubquery(scope, outer, mayCorrelate);
+    const scalar = scalarSubquery(scope, outer);
     const alike = outer.columns.filter(({ family }) => family === scalar.family);
     const expressions = new Expressions(choices, alike);
     return expressions.comparison(scalar, expressions.alike(scalar));
   }
-  const inner = innerRows(scope, outer, mayCorrelate);
+  const inner = innerRows(scope, outer);
   const pairs = linkedPairs(outer, inner);
   const against = (operator: string) => (): Sql => {
     const [own, other] = choices.pick(pairs);
@@ -97,7 +97,7 @@ export function subqueryCondition(scope: Scope, outer: Sized, mayCorrelate = tru
   };
   const quantified = `${choices.pick(['>', '<=', '=', '<>', '<', '>='])} ${choices.pick(['ANY', 'ALL'])}`;
   const canCompare = Number(pairs.length > 0);
-  const canPair = canCompare * Number(mayCorrelate && outer.rows * inner.rows <= MAX_PAIRS);
+  const canPair = canCompare * Number(outer.rows * inner.rows <= MAX_PAIRS);
   const condition = choices.weighted([
     [4, () => sql`EXISTS (SELECT 1 ${inner.from})`],
     [3 * canCompare, against('IN')],
