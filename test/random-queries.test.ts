@@ -4,6 +4,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Choices } from './random/choices.ts';
 import { Comparison } from './random/comparison.ts';
+import { type Goals, ON_ONE_TABLE, ON_SEVERAL_TABLES } from './random/goals.ts';
 import type { Query } from './random/queries.ts';
 import { queryOfKind } from './random/query-kinds.ts';
 import { relationalQuery } from './random/relational/kinds.ts';
@@ -24,11 +25,16 @@ beforeAll(async () => {
 });
 afterAll(() => comparison.close());
 
-async function compare(seed: number, tables: readonly Table[], generate: (turn: number, choices: Choices) => Query) {
+async function compare(
+  seed: number,
+  goals: Goals,
+  tables: readonly Table[],
+  generate: (turn: number, choices: Choices) => Query,
+) {
   await comparison.load(tables);
   for (let query = 0; query < queryCount; query++) {
     const turn = seed * QUERY_SEEDS_PER_ROUND + query;
-    const failure = await comparison.check((choices) => generate(turn, choices), turn);
+    const failure = await comparison.check((choices) => generate(turn, choices), turn, goals);
     if (failure) expect.fail(`Query ${query}: ${failure}`);
   }
 }
@@ -37,12 +43,16 @@ const options = { timeout: 60_000 + queryCount * TIMEOUT_MS_PER_QUERY };
 
 test.for(seeds)('seed %i gives the answers of DuckDB on one table', options, async (seed) => {
   const tables = randomTables(Choices.seeded(seed));
-  await compare(seed, Object.values(tables), (turn, choices) => queryOfKind(turn, { choices, tables, depth: 0 }));
+  await compare(seed, ON_ONE_TABLE, Object.values(tables), (turn, choices) =>
+    queryOfKind(turn, { choices, tables, depth: 0 }),
+  );
 });
 
 test.for(seeds)('seed %i gives the answers of DuckDB on several tables', options, async (seed) => {
   const tables = linkedTables(Choices.seeded(seed));
-  await compare(seed, Object.values(tables), (turn, choices) => relationalQuery(turn, choices, tables));
+  await compare(seed, ON_SEVERAL_TABLES, Object.values(tables), (turn, choices) =>
+    relationalQuery(turn, choices, tables),
+  );
 });
 
 test('the queries reached every rule and specialisation', () => {

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { IMPLEMENTATIONS, WORKER_OPTIMIZATIONS } from '@quern/core';
 import { PLANNER_OPTIMIZATIONS } from '@quern/planner';
 import { Choices } from './choices.ts';
+import { type Goals, ON_ONE_TABLE, ON_SEVERAL_TABLES } from './goals.ts';
 import { type Expectation, Oracle } from './oracle.ts';
 import { type Query, statementOf } from './queries.ts';
 import { shrink } from './shrink.ts';
@@ -13,31 +14,8 @@ import type { Table } from './tables.ts';
 
 const OPTIMIZATIONS = Object.keys({ ...PLANNER_OPTIMIZATIONS, ...WORKER_OPTIMIZATIONS });
 
-const ENGINE_COUNTERS = [
-  'blocks skipped by zone maps',
-  'SIMD comparisons of stored values',
-  'blocks filtered by the top-N bound',
-  'dictionary entries computed',
-  'dictionary entries searched for required text',
-  'SIMD reductions',
-  'rows aggregated in a direct array',
-  'rows that repeated the key before',
-  'rows through the Swiss table',
-  'rows through PlainHashAgg',
-  'records sifted by frequency',
-  'hashes marked as candidates before the shuffle',
-  'selection batches (simd)',
-  'selection batches (branching)',
-  'selection batches (branch_free)',
-  'probe batches (simd)',
-  'probe batches (scalar)',
-];
-
-/** EXPLAIN does not list these among the rules. */
-const SEARCH_CHOICES = ['join_ordering', 'broadcast_joins', 'runtime_filters'];
-
 /** Random settings turn off one of these, in turn, whatever else they do. */
-const JOIN_SWITCHES = [...SEARCH_CHOICES, 'dense_join_keys', 'direct_probing'];
+const JOIN_SWITCHES = [...ON_SEVERAL_TABLES.switches, 'dense_join_keys', 'direct_probing'];
 
 interface Trial {
   readonly subject: Subject;
@@ -56,7 +34,11 @@ function randomSettings(choices: Choices, seed: number): Settings {
 
 export class Comparison {
   /** The rules and specialisations that no query has met so far. */
-  readonly unreached = new Set([...Object.keys(PLANNER_OPTIMIZATIONS), ...ENGINE_COUNTERS]);
+  readonly unreached = new Set([
+    ...Object.keys(PLANNER_OPTIMIZATIONS),
+    ...ON_ONE_TABLE.counters,
+    ...ON_SEVERAL_TABLES.counters,
+  ]);
   private readonly folder: string;
   private readonly oracle: Oracle;
   private readonly single: Subject;
@@ -88,7 +70,7 @@ export class Comparison {
   }
 
   /** Runs the seed's query in every way, and describes the first wrong answer, shrunk. */
-  async check(generate: (choices: Choices) => Query, seed: number): Promise<string | undefined> {
+  async check(generate: (choices: Choices) => Query, seed: number, goals: Goals): Promise<string | undefined> {
     const { oracle, single, cluster } = this;
     const { draws, expectation } = await this.draw(generate, seed);
     const choices = Choices.seeded(~seed);
@@ -117,7 +99,7 @@ export class Comparison {
       });
       return shrunk ?? failure;
     }
-    await this.survey(expectation.query, varied.settings.implementation);
+    await this.survey(expectation.query, goals, varied.settings.implementation);
     return undefined;
   }
 
@@ -139,19 +121,17 @@ export class Comparison {
   }
 
   /** Strikes what the query meets off the list, and runs nothing that could show only what has been struck off. */
-  private async survey(query: Query, implementation: string): Promise<void> {
+  private async survey(query: Query, { counters, switches }: Goals, implementation: string): Promise<void> {
     const { single, cluster, unreached } = this;
-    const lacks = (names: readonly string[]): boolean => names.some((name) => unreached.has(name));
-    const readsOneTable = !('rows' in query);
     const names = await single.rulesIn(query);
-    if (readsOneTable && lacks(ENGINE_COUNTERS)) {
+    if (counters.some((name) => unreached.has(name))) {
       // Workers cooperate in ways of their own only under a LIMIT.
       for (const subject of query.limit ? [single, cluster] : [single]) {
         names.push(...(await subject.countersIn(query, { disabled: [], implementation })));
       }
     }
-    for (const name of SEARCH_CHOICES) {
-      if (!readsOneTable && unreached.has(name) && (await cluster.plansOtherwiseWithout(name, query))) names.push(name);
+    for (const name of switches) {
+      if (unreached.has(name) && (await cluster.plansOtherwiseWithout(name, query))) names.push(name);
     }
     for (const name of names) unreached.delete(name);
   }

@@ -129,7 +129,20 @@ const fanOut: Kind = (scope) => {
   return anyOutput(scope, joinOnto({ ...scope, depth: MAX_DEPTH }, left, oneOf(scope, 'bulk', 'batches')), []);
 };
 
+/** A semi join stays small however often keys repeat, so it can meet each kind of index on the largest tables. */
+const largeMemberships: Kind = (scope) => {
+  const { choices } = scope;
+  const outer = oneOf(scope, 'bulk');
+  const tests = ['stepped', choices.pick(['sparse', 'label', 'wide', 'price'])].map((name) => {
+    const inner = oneOf(scope, 'batches', 'bulk');
+    return sql`${columnOf(outer, name)} IN (SELECT ${columnOf(inner, name)} FROM ${inner})`;
+  });
+  const condition = sql`(${joined(tests, choices.pick([' AND ', ' OR ', ' AND NOT ']))})`;
+  return selection(scope, outer, [ROW_COUNT, sumOf(columnOf(outer, 'id'))], fromClause(outer, [condition]));
+};
+
 const AIMED = [
+  largeMemberships,
   fanOut,
   largeJoin,
   alternatives,
