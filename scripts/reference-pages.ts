@@ -68,8 +68,9 @@ and regular expressions.
 
 ## Aggregate functions
 
-Aggregates skip NULLs. With no value to work on, \`COUNT\`, \`BIT_OR\` and \`BIT_XOR\` give 0, \`BIT_AND\` gives all
-ones, and the others give NULL.
+Aggregates skip NULLs, except that the JSON ones keep NULL values and \`MIN_BY\` and \`MAX_BY\` skip only NULL keys. With
+no value to work on, the counts, \`WINDOW_FUNNEL\`, \`BIT_OR\` and \`BIT_XOR\` give 0, \`BIT_AND\` gives all ones, and the
+others give NULL.
 
 ${functionTable(aggregateFunctions)}
 
@@ -114,7 +115,7 @@ ${flagTable(WORKER_FLAGS)}
 ## System variables
 
 \`SET\` changes a variable for the session, and \`SHOW VARIABLES\` or \`SELECT @@name\` reads it. \`SET GLOBAL\` is refused.
-The character sets, collations, \`sql_mode\` and the isolation level can be set only to the value that they have.
+The character sets, \`collation_server\` and the isolation level can be set only to the value that they have.
 
 ${variableTable()}
 

@@ -14,8 +14,8 @@ interface Stage {
   readonly batches: Batch[];
   /** Steps that have more to give for the batch that they took, the furthest from the source last. */
   readonly unfinished: { readonly index: number; readonly resume: () => void }[];
-  /** Set by a step that needs no more rows. */
-  satisfied: boolean;
+  /** The index after the last step that needs no more rows, or 0. Later steps must still finish what they have taken. */
+  satisfiedUpTo: number;
 }
 
 /** What a step is built from. */
@@ -48,7 +48,7 @@ export class Pipeline {
       profiles: [profile],
       batches: [source.batch],
       unfinished: [],
-      satisfied: false,
+      satisfiedUpTo: 0,
     });
   }
 
@@ -56,7 +56,7 @@ export class Pipeline {
     const stage = this.stages[this.stages.length - 1];
     const following = stage.steps.length + 1;
     const enough = (): void => {
-      stage.satisfied = !this.readsToEnd;
+      if (!this.readsToEnd) stage.satisfiedUpTo = Math.max(stage.satisfiedUpTo, following);
     };
     const batch = stage.batches[following - 1];
     const resumeLater = (resume: () => void): void => void stage.unfinished.push({ index: following, resume });
@@ -88,14 +88,16 @@ export class Pipeline {
       if (source.batch.count > 0) this.push(stage, 0);
       return !job.mustWait() || this.wait(stage);
     };
-    while (!stage.satisfied && !job.stopped) {
+    while (!job.stopped) {
       const step = unfinished.pop();
       if (step) {
+        if (step.index < stage.satisfiedUpTo) continue;
         if (stopwatch) stopwatch.time(profiles[step.index], step.resume);
         else step.resume();
         if (job.mustWait()) return this.wait(stage);
         continue;
       }
+      if (stage.satisfiedUpTo > 0) break;
       const more = stopwatch ? stopwatch.time(profiles[0], next) : next();
       if (more === false) break;
       const outcome = more === true ? proceed() : more.then((arrived) => arrived && proceed());
