@@ -45,6 +45,8 @@ export interface Dictionary {
   /** Not coded. Only the entries that have been loaded can be read. */
   readonly entries: Vector;
   readonly size: number;
+  /** Set where no row has code 0. That entry is zeros, which may be no valid value, so no function may see it. */
+  readonly skipsFirst?: boolean;
   loadAll(): void;
   /**
    * Loads at least the entries that `count` rows of `codes` use: the rows whose 32-bit numbers are at `selection`,

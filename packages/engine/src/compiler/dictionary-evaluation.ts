@@ -100,7 +100,7 @@ class DictionaryEvaluation implements Deriver {
     const { context, narrow } = this;
     this.worker ??= this.createWorker();
     const { entries, results, kernel } = this.worker;
-    const { size } = dictionary;
+    const { size, skipsFirst } = dictionary;
     const physical = physicalOf(this.call.type);
     const width = narrow?.width ?? PLAIN_WIDTH[physical];
     results.reset();
@@ -109,8 +109,12 @@ class DictionaryEvaluation implements Deriver {
     const [data, nulls] = [results.allocate(size * width), this.call.type.nullable ? results.allocate(size) : 0];
     const search = dictionary.sorted && this.search;
     if (search) this.presetMisses(search, data, nulls, size);
+    if (skipsFirst) {
+      context.heap.fill(data, width, 0);
+      if (nulls) context.heap.fill(nulls, 1, 0);
+    }
     let anyNull = 0;
-    for (let first = 0; first < size; first += BLOCK_ROWS) {
+    for (let first = skipsFirst ? 1 : 0; first < size; first += BLOCK_ROWS) {
       entries.beginKeepingStrings(Math.min(BLOCK_ROWS, size - first));
       entries.define(this.column, () => vectorFrom(dictionary.entries, first));
       search?.selectCandidates(entries, entries.vector(this.column));
@@ -121,7 +125,7 @@ class DictionaryEvaluation implements Deriver {
       narrow === undefined
         ? plainVector(physical, data, anyNull && nulls, physical === 'string')
         : narrowVector(physical, data, width, anyNull && nulls, narrow.base, 1n);
-    return { entries: vector, size, loadAll: nothing, loadFor: nothing };
+    return { entries: vector, size, skipsFirst, loadAll: nothing, loadFor: nothing };
   }
 
   private presetMisses(search: LiteralSearch, data: Address, nulls: Address, size: number): void {

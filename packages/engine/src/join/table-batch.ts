@@ -10,9 +10,10 @@ const CACHED_BYTES = 1 << 17;
 
 const nothing = (): void => {};
 
-const dictionaryOf = (entries: Vector, size: number): Dictionary => ({
+const dictionaryOf = (entries: Vector, size: number, addsNulls: boolean): Dictionary => ({
   entries,
   size,
+  skipsFirst: !addsNulls,
   loadAll: nothing,
   loadFor: nothing,
 });
@@ -21,7 +22,7 @@ const dictionaryOf = (entries: Vector, size: number): Dictionary => ({
 export function wholeColumn({ vector, repeated }: TableVector, noRow: Address): Vector {
   if (!repeated) return { ...vector, nulls: vector.nulls || noRow };
   const { codes, entries, size } = repeated;
-  return codedVector(codes.data, codes.width, dictionaryOf({ ...entries, nulls: noRow }, size), true);
+  return codedVector(codes.data, codes.width, dictionaryOf({ ...entries, nulls: noRow }, size, noRow !== 0), true);
 }
 
 /**
@@ -38,7 +39,9 @@ export function defineTableColumns(
   for (const kept of table.columns.values()) {
     const whole = wholeColumn(kept, addsNulls ? table.noRow : 0);
     const isPicked = whole.dictionary || (whole.physical !== 'string' && table.rowCount * whole.width > CACHED_BYTES);
-    const coded = isPicked ? undefined : codedVector(rows, 4, dictionaryOf(whole, table.rowCount + 1), whole.lasting);
+    const coded = isPicked
+      ? undefined
+      : codedVector(rows, 4, dictionaryOf(whole, table.rowCount + 1, addsNulls), whole.lasting);
     batch.define(kept.column, () => coded ?? gatherVector(runtime, whole, rows, batch));
   }
 }
