@@ -24,6 +24,11 @@ const QUERIES = [
   "SELECT small, COUNT(DISTINCT id) FROM t WHERE small > 240 AND label <> '' GROUP BY 1 ORDER BY 2 DESC LIMIT 5, 5",
   "SELECT CONCAT(label, '!') k, COUNT(*) FROM t WHERE small <> 0 AND small <= 9 GROUP BY k ORDER BY k LIMIT 500, 5",
   "SELECT * FROM t WHERE label LIKE '%199%' ORDER BY id LIMIT 5",
+  `SELECT a.label, SUM(a.small * 1.5) FROM t a, (SELECT DISTINCT small, label FROM t WHERE small = 3) b, numbers(9) n
+   WHERE a.label = b.label AND a.small = n.number AND b.small > 1 GROUP BY 1 ORDER BY 2 DESC, 1`,
+  `SELECT a.day, COUNT(*) FROM t a JOIN numbers(5) n ON a.small = n.number WHERE a.small < 5 AND a.id >
+   (SELECT AVG(b.id) FROM t b WHERE b.small = a.small AND b.small < 9) AND NOT EXISTS
+   (SELECT * FROM t c WHERE c.id = a.id AND c.small = 200 AND c.day > a.day) GROUP BY 1 ORDER BY 1`,
 ];
 
 const nobody: Reply = {

@@ -12,14 +12,14 @@ export interface BuildSink {
   readonly kind: 'build';
   /** Without keys, every row of the table is a candidate for every probe row. */
   readonly keys: readonly JoinKey[];
-  /** What joins, `leftovers` and runtime filters read of each row. */
+  /** What joins and `leftovers` read of each row. */
   readonly columns: readonly Column[];
   /**
    * Whether each worker that runs a probe gets the whole table, or only the rows that a `shuffle` by the keys would
    * send it. Then the probes must be `parallel`, and their rows shuffled by their keys in the same order.
    */
   readonly distribution: 'broadcast' | 'partitioned';
-  /** Those of `columns` that runtime filters name. */
+  /** The columns that runtime filters name. */
   readonly filtered: readonly Column[];
   /** An estimate over all workers, which sizes the Bloom filters of a partitioned table. */
   readonly expectedRows: number;

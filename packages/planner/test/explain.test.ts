@@ -175,7 +175,7 @@ test('a filter reaches each branch of a union, by the key in the form that both 
     "Fragment 0 on every thread of every worker
       Scan t (1 segment, 1000 rows) columns: s, small, id; where: id = 7
       Project small * 0.5 AS half
-      Build (about 1 row) keys: half; keeps: half, s
+      Build (about 1 row) keys: half; keeps: s
       Exchange to the joins, broadcast
     Fragment 1 on every thread of every worker
       Scan t (3 segments, 3000 rows) columns: id_2; runtime filters: CAST(id_2 AS DECIMAL(11,1)) in half of fragment 0

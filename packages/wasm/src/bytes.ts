@@ -1,14 +1,14 @@
 // Generated code for runs of bytes. All of it may read, but never writes, up to 15 bytes past a run's end.
-import { forRange, returnValue, variable, when } from './builder/control.ts';
+import { choose, forRange, returnValue, variable, when } from './builder/control.ts';
 import { routine } from './builder/module.ts';
 import { type I32, type I64, i32, i64 } from './builder/numbers.ts';
 import { V128 } from './builder/simd.ts';
 
+const prefixOf = (word: I64, length: I32): I64 =>
+  length.ge(8).select(word, word.and(i64(1).shl(length.shl(3).toI64()).sub(1)));
+
 /** The first `length` bytes at the address, at most eight, with zeros above them. */
-export function loadPrefix(address: I64, length: I32): I64 {
-  const word = address.loadI64();
-  return length.ge(8).select(word, word.and(i64(1).shl(length.shl(3).toI64()).sub(1)));
-}
+export const loadPrefix = (address: I64, length: I32): I64 => prefixOf(address.loadI64(), length);
 
 export function reverseBytes(word: I64): I64 {
   const swap = (value: I64, mask: bigint, bits: number): I64 =>
@@ -55,8 +55,28 @@ const mismatch = routine(['i64', 'i64', 'i32'], ['i32'], (left, right, length) =
 /** How many of the first `length` bytes are the same before one differs. */
 export const commonPrefixLength = (left: I64, right: I64, length: I32): I32 => mismatch(left, right, length)[0];
 
-export const equalBytes = (left: I64, right: I64, length: I32): I32 =>
-  commonPrefixLength(left, right, length).eq(length);
+const SHORT_BYTES = 16;
+
+const equalLong = routine(['i64', 'i64', 'i32'], ['i32'], (left, right, length) => {
+  const differenceAt = (offset: I32): V128 => V128.load(left.at(offset)).xor(V128.load(right.at(offset)));
+  const last = length.sub(SHORT_BYTES);
+  const compare32 = (offset: I32): void => {
+    const second = offset.add(16).lt(last).select(offset.add(16), last);
+    when(differenceAt(offset).or(differenceAt(second)).anyTrue(), () => returnValue(i32(0)));
+  };
+  forRange(i32(0), last, compare32, 32);
+  return [differenceAt(last).anyTrue().not()];
+});
+
+/** A short run is compared as its first word and its last, which may overlap. */
+export function equalBytes(left: I64, right: I64, length: I32): I32 {
+  const equalShort = (): I32 => {
+    const differenceAt = (offset: I32): I64 => left.at(offset).loadI64().xor(right.at(offset).loadI64());
+    const both = differenceAt(i32(0)).or(differenceAt(length.gt(8).select(length.sub(8), i32(0))));
+    return prefixOf(both, length).isZero();
+  };
+  return choose(length.le(SHORT_BYTES), equalShort, () => equalLong(left, right, length)[0]);
+}
 
 /** Negative, zero or positive, by unsigned bytes and then by length. */
 export function compareBytes(left: I64, leftLength: I32, right: I64, rightLength: I32): I32 {

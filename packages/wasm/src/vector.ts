@@ -94,3 +94,10 @@ export function vectorFrom(vector: Vector, row: number): Vector {
   const nulls = vector.nulls && vector.nulls + row;
   return { physical, data, width, nulls, base, step, hashed, lasting, dictionary };
 }
+
+const nothing = (): void => {};
+
+/** A dictionary whose entries can all be read already. */
+export function loadedDictionary(entries: Vector, size: number, skipsFirst = false): Dictionary {
+  return { entries, size, skipsFirst, loadAll: nothing, loadFor: nothing };
+}

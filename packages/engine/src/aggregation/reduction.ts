@@ -15,7 +15,7 @@ import type { PreAggregation } from './pre-aggregation.ts';
 import { defineFromRecords, stateFields } from './record-columns.ts';
 import { cellIn, mergeInto, type State, type StateCell } from './state-layout.ts';
 
-type Narrow = 1 | 2 | 4;
+export type Narrow = 1 | 2 | 4;
 
 function fold(reader: VectorReader, count: I64, start: V128, add: (total: V128, values: V128) => V128): V128 {
   const total = variable(start);
@@ -24,7 +24,7 @@ function fold(reader: VectorReader, count: I64, start: V128, add: (total: V128, 
   return total.get();
 }
 
-const lanesOf = (vector: V128, width: Narrow | 8): I64[] =>
+export const lanesOf = (vector: V128, width: Narrow | 8): I64[] =>
   Array.from({ length: LANES / width }, (_, lane) => vector.lane(width, lane));
 
 const sumOfLanes = (vector: V128, width: 4 | 8): I64 => lanesOf(vector, width).reduce((sum, lane) => sum.add(lane));
@@ -150,10 +150,10 @@ export class Reduction {
     const stored = states.map((state) => cellIn(record, state));
     const cells = states.map((state, index) => cellInRegisters(stored[index], state));
     const merge = (index: number, scalar: Scalar): void =>
-      mergeInto(cells[index], states[index], { value: { type: states[index].type, scalar } });
+      mergeInto(cells[index], states[index], { read: () => ({ type: states[index].type, scalar }), arena: strings });
     const rowByRow = (indexes: readonly number[]): void => {
       if (indexes.length === 0) return;
-      rows.forEach((row) => {
+      layout.forEachInAnyOrder(rows, (row) => {
         for (const at of indexes) mergeInto(cells[at], states[at], layout.incoming('rows', rows, row, at, strings));
       });
     };

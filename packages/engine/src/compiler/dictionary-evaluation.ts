@@ -16,6 +16,7 @@ import {
   codedVector,
   type Dictionary,
   i32,
+  loadedDictionary,
   narrowVector,
   PLAIN_WIDTH,
   plainVector,
@@ -44,8 +45,6 @@ function narrowFormOf(call: Call): { readonly base: bigint; readonly width: 1 | 
   const width = ([1, 2, 4] as const).find((bytes) => range.max - range.min < 256 ** bytes);
   return width && { base: range.min, width };
 }
-
-const nothing = (): void => {};
 
 class DictionaryEvaluation implements Deriver {
   private readonly context: StepContext;
@@ -125,7 +124,7 @@ class DictionaryEvaluation implements Deriver {
       narrow === undefined
         ? plainVector(physical, data, anyNull && nulls, physical === 'string')
         : narrowVector(physical, data, width, anyNull && nulls, narrow.base, 1n);
-    return { entries: vector, size, skipsFirst, loadAll: nothing, loadFor: nothing };
+    return loadedDictionary(vector, size, skipsFirst);
   }
 
   private presetMisses(search: LiteralSearch, data: Address, nulls: Address, size: number): void {

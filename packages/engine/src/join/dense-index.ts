@@ -73,7 +73,7 @@ export function* buildDenseIndex(
     words: [next, ...denseParameters(index)],
     emit(words) {
       const [chains, slotOf] = [wordAt(words, 0), emitDenseSlot(index.kind, words.add(8))];
-      return (value, row) => link(slotOf(intOf(value)), chains, row);
+      return { visit: (value, row) => link(slotOf(intOf(value)), chains, row) };
     },
   });
   return { index, hasRepeats };

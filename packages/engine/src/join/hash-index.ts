@@ -1,27 +1,33 @@
 // An index of packed keys. A slot is eight bytes: the hash, and the address of the key's record divided by four. The
-// record holds the number of the first row with that key. Probing is linear from the slot that the hash's top bits name.
-import { type SqlValue, textOf } from '@quern/functions';
-import { type Address, block, type I32, type I64, i32, i64, type Label, loop, variable, when } from '@quern/wasm';
+// record holds the number of the first row with that key. Probing is linear from the bucket that the hash's top bits name.
+import { type Text, textOf } from '@quern/functions';
+import { type Address, block, choose, type I32, type I64, i32, type Label, loop, V128, variable } from '@quern/wasm';
 import type { StepContext } from '../pipeline/step.ts';
 import { link } from './dense-index.ts';
 import { type PackedKeys, RECORD } from './packed-keys.ts';
 import type { KeyIndex } from './table.ts';
-import { allocateClear, type TableRows, wordAt } from './table-rows.ts';
+import { allocateClear, type RowVisit, type TableRows, wordAt } from './table-rows.ts';
 
 export type HashIndex = Extract<KeyIndex, { kind: 'hashed' }>;
 
 export const SLOT_BYTES = 8;
 /** A sparse table ends most searches at their first slot, which matters more than size while it fits the cache. */
 const SLOTS_PER_ROW = { cached: 4, uncached: 1.7 };
+/** A search begins at the first of this many slots, which share a cache line. */
+const BUCKET_SLOTS = 4;
+const SWAPPED_HALVES = Array.from({ length: 16 }, (_, byte) => byte ^ 8);
 const CACHED_ROWS = 1 << 14;
 
 export function emptyHashIndex(context: StepContext, rowCount: number): HashIndex {
   const slotsPerRow = rowCount <= CACHED_ROWS ? SLOTS_PER_ROW.cached : SLOTS_PER_ROW.uncached;
-  const slotBits = Math.ceil(Math.log2(slotsPerRow * (rowCount + 1)));
+  const slotBits = Math.ceil(Math.log2(slotsPerRow * (rowCount + BUCKET_SLOTS)));
   return { kind: 'hashed', slotBits, slots: allocateClear(context, SLOT_BYTES * 2 ** slotBits) };
 }
 
 export const hashParameters = ({ slots, slotBits }: HashIndex): number[] => [slots, 32 - slotBits, 2 ** slotBits - 1];
+
+/** A record's cell holds its hash too, unless it has crossed the network. */
+const hashOfRecord = ({ address, storedHash }: Text): I32 => storedHash ?? address.loadI32(4, RECORD.hash);
 
 export const recordIn = (entry: I64): I64 => entry.shrUnsigned(32).shl(2);
 export const entryFor = (hash: I32, record: I64): I64 => record.shl(30).or(hash.toI64());
@@ -37,12 +43,24 @@ export class Slots {
   }
 
   home(hash: I32): I64 {
-    return this.slots.at(hash.toI64().shrUnsigned(this.shift), SLOT_BYTES);
+    return this.slots.at(this.firstSlot(hash), SLOT_BYTES);
+  }
+
+  /** Looks at a hash's bucket without a branch. Gives the record of one that has the hash, as a slot holds it. */
+  glance(hash: I32): { quarterAddress: I64; isAbsent: I32 } {
+    const home = this.home(hash);
+    const pairs = [0, 16].map((offset) => V128.load(home, offset));
+    const hashes = V128.splat(4, hash);
+    const [near, far] = pairs.map((pair) => pair.and(pair.eq(4, hashes).shl(8, i32(32))));
+    const found = near.maxUnsigned(4, far);
+    const quarterAddress = found.maxUnsigned(4, found.shuffle(found, SWAPPED_HALVES)).lane(4, 1);
+    const hasRoom = pairs[1].lane(8, 1).isZero();
+    return { quarterAddress, isAbsent: hasRoom.and(quarterAddress.isZero()) };
   }
 
   /** Gives the address of the slot whose record `check` accepts, or else of the first empty one. */
   search(hash: I32, check: (record: I64, different: Label) => void): I64 {
-    const slot = variable(hash.toI64().shrUnsigned(this.shift));
+    const slot = variable(this.firstSlot(hash));
     loop(({ exit }) => {
       const entry = this.slots.at(slot.get(), SLOT_BYTES).loadI64();
       exit.jumpIf(entry.isZero());
@@ -56,10 +74,14 @@ export class Slots {
     return this.slots.at(slot.get(), SLOT_BYTES);
   }
 
-  searchRecord(layout: PackedKeys, record: I64): I64 {
-    return this.search(record.loadI32(4, RECORD.hash), (other, different) =>
-      different.jumpIf(layout.areEqual(record, other).not()),
+  searchRecord(layout: PackedKeys, record: Text): I64 {
+    return this.search(hashOfRecord(record), (other, different) =>
+      different.jumpIf(layout.areEqual(record.address, other).not()),
     );
+  }
+
+  private firstSlot(hash: I32): I64 {
+    return hash.toI64().shrUnsigned(this.shift).and(-BUCKET_SLOTS);
   }
 }
 
@@ -72,22 +94,25 @@ export function* buildHashIndex(
   next: Address,
 ): Generator<void, { index: HashIndex; hasRepeats: boolean }> {
   const index = emptyHashIndex(context, rows.rowCount);
-  const emit = (words: I64) => {
+  const emit = (words: I64): RowVisit => {
     const [chains, slots] = [wordAt(words, 0), new Slots(words.add(8))];
-    return (value: SqlValue, row: I64): I32 => {
-      const record = textOf(value).address;
-      const slot = slots.searchRecord(layout, record);
-      when(slot.loadI64().isZero(), () => {
-        slot.store(8, entryFor(record.loadI32(4, RECORD.hash), record));
-        record.store(4, i32(0), RECORD.row);
-      });
-      return link(recordIn(slot.loadI64()).add(RECORD.row), chains, row);
+    return {
+      // A new key's record is only written, and nothing waits for a write.
+      visit(value, row) {
+        const record = textOf(value);
+        const slot = slots.searchRecord(layout, record);
+        const entry = slot.loadI64();
+        const insert = (): I32 => {
+          slot.store(8, entryFor(hashOfRecord(record), record.address));
+          record.address.store(4, row, RECORD.row);
+          chains.at(row, 4).store(4, i32(0));
+          return i32(0);
+        };
+        return choose(entry.isZero(), insert, () => link(recordIn(entry).add(RECORD.row), chains, row));
+      },
+      touch: (value) => slots.home(hashOfRecord(textOf(value))).loadI32(),
     };
   };
-  const touch = (words: I64) => {
-    const slots = new Slots(words.add(8));
-    return (value: SqlValue): I32 => slots.home(textOf(value).address.loadI32(4, RECORD.hash)).loadI64().eq(i64(-1));
-  };
-  const visitor = { key: `index ${layout.key}`, words: [next, ...hashParameters(index)], emit, touch };
+  const visitor = { key: `index ${layout.key}`, words: [next, ...hashParameters(index)], emit };
   return { index, hasRepeats: yield* rows.visit(visitor, records) };
 }

@@ -1,22 +1,22 @@
-// Looks keys up in a hash index. A table beyond the cache is probed in passes, since Wasm has no prefetch and only a
-// short loop lets the CPU overlap its misses: hash the rows, find a record with each hash, then compare the keys.
+// Looks keys up in a hash index, in three passes: hash the rows, find the record that each probably has, and compare the
+// keys. The second has no branch to mispredict, and leaves the third few.
 import { BYTES, type JoinKey, withNullable } from '@quern/core';
 import { textOf } from '@quern/functions';
-import { BLOCK_ROWS, block, forRange, type I32, type I64, i32, i64, type Label, variable } from '@quern/wasm';
+import { BLOCK_ROWS, block, type I32, type I64, i32, type Label, variable } from '@quern/wasm';
 import { rowKernel } from '../compiler/dictionary-evaluation.ts';
 import type { Row } from '../compiler/row-kernel.ts';
 import type { Batch } from '../pipeline/batch.ts';
 import type { StepContext } from '../pipeline/step.ts';
-import { type HashIndex, hashParameters, recordIn, Slots } from './hash-index.ts';
+import { type HashIndex, hashParameters, recordIn, SLOT_BYTES, Slots } from './hash-index.ts';
+import { selectLive } from './live-rows.ts';
 import { emitLookup, type Lookup } from './lookup.ts';
 import { keyPacker, PackedKeys, RECORD } from './packed-keys.ts';
 import { storeWords, wordAt } from './table-rows.ts';
+import { touchAhead } from './touch.ts';
 
 const CACHED_SLOT_BITS = 15;
-/** The rows whose slots and records are fetched together. They must still be in the cache when they are compared. */
-const GROUP_ROWS = 256;
-/** Where the address of the hashes lies among the parameters. */
-const HASHES = 3;
+/** After the index's parameters: for each position its hash and likely record, as in a slot; and the candidates. */
+const [ENTRIES, CANDIDATES] = [3, 4];
 
 /** How a probe row's keys are read. */
 interface ProbeKey {
@@ -44,62 +44,69 @@ function fromRecord(layout: PackedKeys, row: Row): ProbeKey {
   };
 }
 
-/** Reads the slots of some hashes, and then their records. */
-function emitTouch(parameters: I64, start: I64, end: I64): I32 {
-  const [slots, hashes, seen] = [new Slots(parameters), wordAt(parameters, HASHES), variable(i32(0))];
-  const entryAt = (index: I64): I64 => slots.home(hashes.at(index, 4).loadI32()).loadI64();
-  forRange(start, end, (index) => seen.update((bits) => bits.or(entryAt(index).toI32())));
-  forRange(start, end, (index) => {
-    const home = slots.home(hashes.at(index, 4).loadI32());
-    const [first, second] = [home.loadI64(), home.loadI64(8, 8)];
-    const hash = hashes.at(index, 4).loadI32();
-    const likely = first
-      .toI32()
-      .eq(hash)
-      .select(first, second.toI32().eq(hash).select(second, i64(0)));
-    seen.update((bits) => bits.or(recordIn(likely).loadI32(4, RECORD.keys)));
-  });
-  return seen.get();
-}
-
 export function hashLookup(context: StepContext, batch: Batch, keys: readonly JoinKey[], index: HashIndex): Lookup {
   const layout = new PackedKeys(keys);
   const isDirect = context.uses('direct_probing');
-  const inPasses = index.slotBits > CACHED_SLOT_BITS;
-  const parameters = storeWords(context, [...hashParameters(index), context.arena.allocate(4 * BLOCK_ROWS), 0]);
+  const isLarge = index.slotBits > CACHED_SLOT_BITS;
+  const [entries, candidates, hashes] = [SLOT_BYTES, 4, 4].map((bytes) => context.arena.allocate(bytes * BLOCK_ROWS));
+  const parameters = storeWords(context, [...hashParameters(index), entries, candidates]);
   const [probed, expressions] = isDirect
     ? [batch, keys.map(({ expression }) => expression)]
     : packedRows(context, batch, layout);
   const keyOf = (row: Row): ProbeKey => (isDirect ? fromColumns : fromRecord)(layout, row);
   const name = `${isDirect} ${layout.key}`;
-  const hasher = inPasses
-    ? rowKernel(context, probed, {
-        key: `hash keys ${name}`,
-        expressions,
-        emit(rows, words) {
-          const hashes = wordAt(words, HASHES);
-          rows.forEach((row) => {
-            hashes.at(row.index, 4).store(4, keyOf(row).hash());
-          });
-        },
-      })
-    : undefined;
+  const hasher = rowKernel(context, probed, {
+    key: `hash keys ${name}`,
+    expressions,
+    emit: (rows, target, heads) =>
+      rows.forEach((row) => {
+        target.at(row.index, 4).store(4, keyOf(row).hash());
+        heads.at(row.position, 4).store(4, i32(0));
+      }),
+  });
+  const findCandidates = (): number =>
+    selectLive(
+      context,
+      `likely records ${isLarge}`,
+      probed,
+      candidates,
+      [parameters, hashes, probed.count],
+      (words, own, count) => {
+        const [slots, target] = [new Slots(words), wordAt(words, ENTRIES)];
+        const hashAt = (at: I64): I32 => own.at(at, 4).loadI32();
+        return (position, at) => {
+          if (isLarge) touchAhead(at, count, (ahead) => slots.home(hashAt(ahead)).loadI32());
+          const hash = hashAt(at);
+          const { quarterAddress, isAbsent } = slots.glance(hash);
+          target.at(position, SLOT_BYTES).store(8, quarterAddress.shl(32).or(hash.toI64()));
+          return isAbsent.not();
+        };
+      },
+    );
   const finder = rowKernel(context, probed, {
-    key: `look up ${inPasses} ${name}`,
+    key: `look up ${isLarge} ${name}`,
     expressions,
     gathersEntries: true,
     emit(rows, heads, selection, words) {
-      const [slots, hashes] = [new Slots(words), wordAt(words, HASHES)];
+      const [slots, likely] = [new Slots(words), wordAt(words, ENTRIES)];
+      const positions = wordAt(words, CANDIDATES);
+      const recordAt = (ahead: I64): I64 => recordIn(likely.at(positions.at(ahead, 4).loadI32(), SLOT_BYTES).loadI64());
       return emitLookup(rows, heads, selection, (row) => {
         const head = variable(i32(0));
         block((done) => {
-          if (inPasses) touchGroup(words, row.index, rows.count);
-          const key = keyOf(row);
+          if (isLarge) touchAhead(row.index, rows.count, (ahead) => recordAt(ahead).loadI32(4, RECORD.keys));
+          const [key, entry] = [keyOf(row), likely.at(row.position, SLOT_BYTES).loadI64()];
           if (key.isUnmatchable) done.jumpIf(key.isUnmatchable);
-          slots.search(inPasses ? hashes.at(row.index, 4).loadI32() : key.hash(), (record, different) => {
+          const check = (record: I64, different: Label): void => {
             key.jumpIfDifferent(record, different);
             head.set(record.loadI32(4, RECORD.row));
+          };
+          block((different) => {
+            different.jumpIf(recordIn(entry).isZero());
+            check(recordIn(entry), different);
+            done.jump();
           });
+          slots.search(entry.toI32(), check);
         });
         return head.get();
       });
@@ -107,18 +114,13 @@ export function hashLookup(context: StepContext, batch: Batch, keys: readonly Jo
   });
   return (heads, selection) => {
     if (probed !== batch) probed.mirror(batch);
-    hasher?.run(parameters);
-    return finder.run(heads, selection, parameters);
+    hasher.run(hashes, heads);
+    const restore = probed.checkpoint();
+    probed.select(candidates, findCandidates());
+    const count = finder.run(heads, selection, parameters);
+    restore();
+    return count;
   };
-}
-
-/** At the first row of each group, fetches what the group will read. Storing the result keeps the reads. */
-function touchGroup(parameters: I64, index: I64, count: I64): void {
-  block((done) => {
-    done.jumpIf(index.and(GROUP_ROWS - 1).ne(0));
-    const end = index.add(GROUP_ROWS);
-    parameters.store(4, emitTouch(parameters, index, end.lt(count).select(end, count)), 8 * (HASHES + 1));
-  });
 }
 
 /** With `direct_probing` off: a batch whose one column is the other's keys, packed. */

@@ -38,11 +38,13 @@ export function* buildBitmap(context: StepContext, rows: TableRows, range: Range
     words: [bitmap.bits, bitmap.min],
     emit(words) {
       const [bits, min] = [wordAt(words, 0), wordAt(words, 1)];
-      return (value) => {
-        const offset = intOf(value).sub(min);
-        const byte = bits.add(offset.shrUnsigned(3));
-        byte.store(1, byte.loadI32(1).or(i32(1).shl(offset.toI32().and(7))));
-        return undefined;
+      return {
+        visit(value) {
+          const offset = intOf(value).sub(min);
+          const byte = bits.add(offset.shrUnsigned(3));
+          byte.store(1, byte.loadI32(1).or(i32(1).shl(offset.toI32().and(7))));
+          return undefined;
+        },
       };
     },
   });
@@ -70,10 +72,12 @@ export function* buildBloom(
     words: parametersOf(filter),
     emit(words) {
       const [first, shift] = [wordAt(words, 0), wordAt(words, 1)];
-      return (value) => {
-        const [address, bits] = bloomBits(first, shift, value);
-        address.store(8, address.loadI64().or(bits));
-        return undefined;
+      return {
+        visit(value) {
+          const [address, bits] = bloomBits(first, shift, value);
+          address.store(8, address.loadI64().or(bits));
+          return undefined;
+        },
       };
     },
   });

@@ -18,8 +18,13 @@ export function leftoversSource(context: StepContext, table: JoinTable, matched:
     if (firstRow > table.rowCount) return false;
     batch.begin(Math.min(BLOCK_ROWS, table.rowCount + 1 - firstRow), table.rowCount + 1 - firstRow);
     const words = [table.matched + firstRow, Number(matched)];
-    const count = selectLive(context, 'leftovers', batch, selection, words, (position, flags, wanted) =>
-      flags.at(position).loadI64(1).eq(wanted),
+    const count = selectLive(
+      context,
+      'leftovers',
+      batch,
+      selection,
+      words,
+      (flags, wanted) => (position) => flags.at(position).loadI64(1).eq(wanted),
     );
     batch.select(selection, count);
     return true;

@@ -1,24 +1,13 @@
 // Finds, for each live row of a batch, the first row of a table that has its keys.
 import type { JoinKey } from '@quern/core';
 import { intOf } from '@quern/functions';
-import {
-  type Address,
-  type Arena,
-  BLOCK_ROWS,
-  type Dictionary,
-  type I32,
-  type I64,
-  i32,
-  type Vector,
-  vectorFrom,
-  type Width,
-} from '@quern/wasm';
-import { computation } from '../compiler/computation.ts';
+import { type Address, BLOCK_ROWS, type I32, type I64, i32, type Width } from '@quern/wasm';
 import { rowKernel } from '../compiler/dictionary-evaluation.ts';
 import type { Row, Rows } from '../compiler/row-kernel.ts';
 import { selectRows } from '../operators/row-filter.ts';
 import type { Batch } from '../pipeline/batch.ts';
 import type { StepContext } from '../pipeline/step.ts';
+import { ByEntry } from './by-entry.ts';
 import { denseParameters, emitDenseSlot } from './dense-index.ts';
 import { hashLookup } from './hash-lookup.ts';
 import { selectLive } from './live-rows.ts';
@@ -45,7 +34,7 @@ function rowLookup(context: StepContext, batch: Batch, keys: readonly JoinKey[],
   if (index.kind === 'all') {
     const first = Math.min(1, table.rowCount);
     return (heads, selection) =>
-      selectLive(context, 'first row', batch, selection, [heads, first], (position, target, row) => {
+      selectLive(context, 'first row', batch, selection, [heads, first], (target, row) => (position) => {
         target.at(position, 4).store(4, row);
         return row.toI32();
       });
@@ -66,72 +55,34 @@ function rowLookup(context: StepContext, batch: Batch, keys: readonly JoinKey[],
   return (heads, selection) => kernel.run(heads, selection, parameters);
 }
 
-/** A dictionary's entries are looked up instead of its rows if there are at least this many rows to each. */
-const MIN_ROWS_PER_ENTRY = 2;
-
-/** For one string key: looks up each entry of its dictionary once, where that is less work. */
-class EntryLookup {
-  private readonly context: StepContext;
-  private readonly batch: Batch;
-  private readonly entries: Batch;
-  private readonly lookUpEntries: Lookup;
-  private readonly arena: Arena;
-  private dictionary: Dictionary | undefined;
-  private firstEntry = 0;
-  private entryHeads: Address = 0;
-
-  constructor(context: StepContext, batch: Batch, { expression, nullSafe }: JoinKey, table: JoinTable) {
-    this.context = context;
-    this.batch = batch;
-    this.arena = context.newArena();
-    this.entries = context.newBatch();
-    const entry = this.entries.add('entry', expression.type, () => {
-      if (!this.dictionary) throw new Error('No dictionary is being looked up');
-      return vectorFrom(this.dictionary.entries, this.firstEntry);
-    });
-    this.lookUpEntries = rowLookup(context, this.entries, [{ expression: entry, nullSafe }], table);
-  }
-
-  /** Gives nothing where the rows should be looked up themselves. */
-  run({ dictionary, data, width }: Vector, heads: Address, selection: Address): number | undefined {
-    if (!dictionary) return undefined;
-    if (dictionary !== this.dictionary) {
-      if (dictionary.size * MIN_ROWS_PER_ENTRY > this.batch.liveRowsAhead) return undefined;
-      this.adopt(dictionary, selection);
-    }
-    const words = [heads, data, this.entryHeads];
-    return selectLive(
-      this.context,
-      `heads by code ${width}`,
-      this.batch,
-      selection,
-      words,
-      (position, to, codes, from) => {
-        const head = (width === 0 ? from : from.at(codes.at(position, width).loadI64(width as Width), 4)).loadI32();
-        to.at(position, 4).store(4, head);
-        return head.ne(0);
-      },
-    );
-  }
-
-  private adopt(dictionary: Dictionary, scratch: Address): void {
-    this.dictionary = dictionary;
-    this.arena.reset();
-    this.entryHeads = this.arena.allocate(4 * dictionary.size);
-    dictionary.loadAll();
-    for (this.firstEntry = 0; this.firstEntry < dictionary.size; this.firstEntry += BLOCK_ROWS) {
-      this.entries.begin(Math.min(BLOCK_ROWS, dictionary.size - this.firstEntry));
-      this.lookUpEntries(this.entryHeads + 4 * this.firstEntry, scratch);
-    }
-    this.context.note('dictionary entries looked up', dictionary.size);
-  }
-}
-
-export function lookupIn(context: StepContext, batch: Batch, keys: readonly JoinKey[], table: JoinTable): Lookup {
+/** Without `needsHeads`, it may leave `heads` as it is, and `selection` too where every row of the batch matches. */
+export function lookupIn(
+  context: StepContext,
+  batch: Batch,
+  keys: readonly JoinKey[],
+  table: JoinTable,
+  needsHeads: boolean,
+): Lookup {
   const byRow = rowLookup(context, batch, keys, table);
-  if (keys.length !== 1 || keys[0].expression.type.kind !== 'string' || !context.uses('dictionary_evaluation'))
-    return byRow;
-  const vectorOfKey = computation(context, batch, keys[0].expression);
-  const byEntry = new EntryLookup(context, batch, keys[0], table);
-  return (heads, selection) => byEntry.run(vectorOfKey(), heads, selection) ?? byRow(heads, selection);
+  const byEntry = ByEntry.for(context, batch, keys, {
+    counter: 'dictionary entries looked up',
+    resultBytes: 4,
+    prepare(entries, key) {
+      const [lookUp, scratch] = [rowLookup(context, entries, [key], table), context.arena.allocate(4 * BLOCK_ROWS)];
+      return (heads) => lookUp(heads, scratch);
+    },
+  });
+  if (!byEntry) return byRow;
+  return (heads, selection) => {
+    const found = byEntry.results();
+    if (!found) return byRow(heads, selection);
+    if (!needsHeads && found.total === found.dictionary.size && batch.count === batch.rowCount) return batch.count;
+    const { data, width } = found.coded;
+    const words = [heads, data, found.results];
+    return selectLive(context, `heads by code ${width}`, batch, selection, words, (to, codes, from) => (position) => {
+      const head = (width === 0 ? from : from.at(codes.at(position, width).loadI64(width as Width), 4)).loadI32();
+      to.at(position, 4).store(4, head);
+      return head.ne(0);
+    });
+  };
 }

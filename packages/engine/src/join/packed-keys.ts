@@ -90,14 +90,15 @@ export class PackedKeys {
     const length = this.paddedLength(strings.map((text) => text.length));
     const record = allocateIn(arena, length.toI64());
     record.at(length).sub(4).store(4, i32(0));
-    record.store(8, this.hashOf(values), RECORD.hash);
+    const hash = this.hashOf(values);
+    record.store(8, hash, RECORD.hash);
     for (const { offset, width, word } of this.fieldsOf(values)) record.store(width, word, offset);
     let end = record.add(this.fixedBytes);
     for (const text of strings) {
       copyBytes(end, text.address, text.length);
       end = end.at(text.length);
     }
-    return new Text(record, length);
+    return new Text(record, length, hash);
   }
 
   jumpIfDifferent(values: readonly SqlValue[], record: I64, different: Label): void {
@@ -141,7 +142,8 @@ const stringsOf = (values: readonly SqlValue[]): Text[] =>
 
 /**
  * Gives a function that packs the batch's live rows into the arena with a handle, whose allocations are all aligned to
- * four bytes. A row that can match no other is NULL in its vector, which lasts for one batch.
+ * four bytes. A row that can match no other is NULL in its vector, which lasts for one batch and whose
+ * cells hold the records' hashes.
  */
 export function keyPacker(context: StepContext, batch: Batch, layout: PackedKeys): (arena: Address) => Vector {
   const cells = context.arena.allocate(CELL.bytes * BLOCK_ROWS);
@@ -155,13 +157,13 @@ export function keyPacker(context: StepContext, batch: Batch, layout: PackedKeys
       rows.forEach((row) => {
         const values = layout.valuesOf(row);
         const isNull = layout.isUnmatchable(values) ?? i32(0);
-        const { address, length } = layout.pack(values, arena);
-        storeScalar(new Text(address, isNull.select(i32(0), length)), data.at(row.position, CELL.bytes));
+        const { address, length, storedHash } = layout.pack(values, arena);
+        storeScalar(new Text(address, isNull.select(i32(0), length), storedHash), data.at(row.position, CELL.bytes));
         nulls.at(row.position).store(1, isNull);
         anyNull.update((seen) => seen.or(isNull));
       });
       return anyNull.get();
     },
   });
-  return (arena) => plainVector('string', cells, kernel.run(cells, flags, arena) && flags, false, true);
+  return (arena) => plainVector('string', cells, kernel.run(cells, flags, arena) && flags, true, true);
 }

@@ -62,7 +62,7 @@ export class Pairs {
 
   /** Takes the probe rows that have a chain. `firstRoundRows` bounds what the first round takes from one. */
   begin(rows: LiveRows, firstRoundRows: number): void {
-    this.open.count = selectLive(this.context, 'all', rows, this.open.selection, [], () => i32(1));
+    this.open.count = selectLive(this.context, 'all', rows, this.open.selection, [], () => () => i32(1));
     this.roundRows = firstRoundRows;
   }
 
@@ -123,4 +123,11 @@ export class Pairs {
 }
 
 export const selectUnflagged = (context: StepContext, rows: LiveRows, target: Address, flags: Address): number =>
-  selectLive(context, 'unflagged', rows, target, [flags], (position, bytes) => bytes.at(position).loadI32(1).isZero());
+  selectLive(
+    context,
+    'unflagged',
+    rows,
+    target,
+    [flags],
+    (bytes) => (position) => bytes.at(position).loadI32(1).isZero(),
+  );

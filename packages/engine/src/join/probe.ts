@@ -9,6 +9,7 @@ import { RowFilter } from '../operators/row-filter.ts';
 import type { Batch } from '../pipeline/batch.ts';
 import type { Place } from '../pipeline/pipeline.ts';
 import type { Step, StepContext } from '../pipeline/step.ts';
+import { LANES } from '../rows/byte-mask.ts';
 import { fillBytes } from '../rows/fill.ts';
 import { selectLive } from './live-rows.ts';
 import { type Lookup, lookupIn } from './lookup.ts';
@@ -44,7 +45,8 @@ abstract class Probe implements Step {
     this.join = join;
     this.table = table;
     this.place = place;
-    this.lookUp = lookupIn(context, place.batch, join.keys, table);
+    const onlySelects = ['inner', 'semi'].includes(join.gives) && table.columns.size === 0 && !table.matched;
+    this.lookUp = lookupIn(context, place.batch, join.keys, table, !onlySelects || !staysInPlace(join, table));
     [this.heads, this.selection] = [0, 1].map(() => context.arena.allocate(4 * BLOCK_ROWS));
     [this.found, this.unknown] = [0, 1].map(() => context.arena.allocate(BLOCK_ROWS));
     if (table.rowCount === 0 && ['inner', 'semi', 'none'].includes(join.gives)) place.enough();
@@ -55,9 +57,9 @@ abstract class Probe implements Step {
   protected defineMark({ column, test, nullAware }: JoinMark): void {
     const { context, found, unknown, place } = this;
     place.batch.define(column, () => {
-      const scratch = place.batch.strings.allocate(4 * place.batch.count);
+      const scratch = place.batch.strings.allocate(4 * (place.batch.count + LANES));
       const settle = (): number =>
-        selectLive(context, 'null marks', place.batch, scratch, [found, unknown], (position, trues, nulls) => {
+        selectLive(context, 'null marks', place.batch, scratch, [found, unknown], (trues, nulls) => (position) => {
           const isNull = nulls.at(position).loadI32(1).and(trues.at(position).loadI32(1).isZero());
           nulls.at(position).store(1, isNull);
           return isNull;
@@ -111,8 +113,13 @@ class InPlaceProbe extends Probe {
       case 'anti':
         batch.select(
           selection,
-          selectLive(context, 'unmatched', batch, selection, [heads], (position, rows) =>
-            rows.at(position, 4).loadI32().isZero(),
+          selectLive(
+            context,
+            'unmatched',
+            batch,
+            selection,
+            [heads],
+            (rows) => (position) => rows.at(position, 4).loadI32().isZero(),
           ),
         );
         break;
@@ -132,7 +139,7 @@ class InPlaceProbe extends Probe {
       { selection, count },
       selection,
       words,
-      (position, heads, matched, next) => {
+      (heads, matched, next) => (position) => {
         const row = variable(heads.at(position, 4).loadI32());
         const walk = (): void => {
           matched.at(row.get()).store(1, i32(1));
@@ -224,12 +231,19 @@ class PairingProbe extends Probe {
 
   /** Sets the byte that each live pair's number names, and gives how many were already set. */
   private flag(numbers: Address, flags: Address): number {
-    return selectLive(this.context, 'flag', this.pairs.batch, this.scratch, [numbers, flags], (pair, named, bytes) => {
-      const flag = bytes.at(named.at(pair, 4).loadI32());
-      const wasSet = flag.loadI32(1);
-      flag.store(1, i32(1));
-      return wasSet;
-    });
+    return selectLive(
+      this.context,
+      'flag',
+      this.pairs.batch,
+      this.scratch,
+      [numbers, flags],
+      (named, bytes) => (pair) => {
+        const flag = bytes.at(named.at(pair, 4).loadI32());
+        const wasSet = flag.loadI32(1);
+        flag.store(1, i32(1));
+        return wasSet;
+      },
+    );
   }
 
   private conclude(): void {
@@ -247,7 +261,14 @@ class PairingProbe extends Probe {
       case 'semi':
         batch.select(
           selection,
-          selectLive(context, 'flagged', batch, selection, [found], (position, bytes) => bytes.at(position).loadI32(1)),
+          selectLive(
+            context,
+            'flagged',
+            batch,
+            selection,
+            [found],
+            (bytes) => (position) => bytes.at(position).loadI32(1),
+          ),
         );
         break;
       case 'anti':

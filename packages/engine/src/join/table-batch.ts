@@ -1,5 +1,5 @@
 // A table's columns as the columns of a batch whose rows refer to it.
-import { type Address, codedVector, type Dictionary, type Vector } from '@quern/wasm';
+import { type Address, codedVector, type Dictionary, loadedDictionary, type Vector } from '@quern/wasm';
 import type { Batch } from '../pipeline/batch.ts';
 import type { StepContext } from '../pipeline/step.ts';
 import { gatherVector } from '../rows/gather.ts';
@@ -8,15 +8,8 @@ import type { JoinTable, TableVector } from './table.ts';
 /** Numbers of a larger column are picked in a short loop, which overlaps its cache misses. */
 const CACHED_BYTES = 1 << 17;
 
-const nothing = (): void => {};
-
-const dictionaryOf = (entries: Vector, size: number, addsNulls: boolean): Dictionary => ({
-  entries,
-  size,
-  skipsFirst: !addsNulls,
-  loadAll: nothing,
-  loadFor: nothing,
-});
+const dictionaryOf = (entries: Vector, size: number, addsNulls: boolean): Dictionary =>
+  loadedDictionary(entries, size, !addsNulls);
 
 /** The column as one vector, from row 0. `noRow` gives it NULL flags where it has none. */
 export function wholeColumn({ vector, repeated }: TableVector, noRow: Address): Vector {

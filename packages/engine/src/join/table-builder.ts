@@ -83,7 +83,7 @@ export function* buildTable(
 ): Generator<void, JoinTable> {
   const rowCount = rowCountOf(blocks);
   checkRowCount(rowCount);
-  const { types, keyAt } = keptOf(sink);
+  const { columns: keptColumns, types, keyAt } = keptOf(sink);
   const kept: TableColumn[] = [];
   for (const [at, type] of types.entries()) kept.push(yield* tableColumn(context, blocks, at, type));
   const next = context.arena.allocate(4 * (rowCount + 1));
@@ -94,7 +94,7 @@ export function* buildTable(
   const sharedRows = sink.distribution === 'partitioned' && workerCount > 1 ? sink.expectedRows : undefined;
   const filters = new Map<number, KeyFilter>();
   for (const { id, type } of sink.filtered) {
-    const at = sink.columns.findIndex((column) => column.id === id);
+    const at = keptColumns.findIndex((column) => column.id === id);
     const { vector, range } = kept[at];
     if (at === keyAt && index.kind === 'ranked' && sharedRows === undefined) {
       filters.set(id, { kind: 'bitmap', bitmap: index.bitmap, range });

@@ -16,14 +16,20 @@ import { RowKernel } from '../compiler/row-kernel.ts';
 import type { Batch } from '../pipeline/batch.ts';
 import type { StepContext } from '../pipeline/step.ts';
 import { fillBytes } from '../rows/fill.ts';
+import { touchAhead } from './touch.ts';
+
+export interface RowVisit {
+  /** May give a flag. */
+  visit(value: SqlValue, row: I64): I32 | undefined;
+  /** Reads what a visit of a large table would wait for. It gets NULLs too. */
+  touch?(value: SqlValue): I32;
+}
 
 export interface RowVisitor {
   /** Covers what `emit` depends on. */
   readonly key: string;
-  /** Is called before the loop with the address of `words`, and gives the loop's body, which may give a flag. */
-  emit(words: I64): (value: SqlValue, row: I64) => I32 | undefined;
-  /** A short loop that runs first and reads what `emit` will, so that its cache misses overlap. Its flags mean nothing. */
-  readonly touch?: RowVisitor['emit'];
+  /** Is called before the loop with the address of `words`. */
+  emit(words: I64): RowVisit;
   readonly words: readonly (number | bigint)[];
 }
 
@@ -48,38 +54,35 @@ export class TableRows {
   }
 
   /** Visits each row where the column is not NULL, a block at a time. Gives whether any visit set its flag. */
-  *visit({ key, emit, touch, words }: RowVisitor, column = this.column): Generator<void, boolean> {
+  *visit({ key, emit, words }: RowVisitor, column = this.column): Generator<void, boolean> {
     const { context, batch, rowCount } = this;
-    const kernel = this.kernel(key, emit, column);
-    const toucher = touch && rowCount > BLOCK_ROWS ? this.kernel(`touch ${key}`, touch, column) : undefined;
-    const address = storeWords(context, words);
-    let flagged = 0;
-    for (this.firstRow = 1; this.firstRow <= rowCount; this.firstRow += BLOCK_ROWS) {
-      batch.begin(Math.min(BLOCK_ROWS, rowCount + 1 - this.firstRow));
-      toucher?.run(address, this.firstRow);
-      flagged |= kernel.run(address, this.firstRow);
-      yield;
-    }
-    return flagged !== 0;
-  }
-
-  private kernel(key: string, emit: RowVisitor['emit'], column: Column): RowKernel {
-    return new RowKernel(this.context, this.batch, {
-      key,
+    const isLarge = rowCount > 2 * BLOCK_ROWS;
+    const kernel = new RowKernel(context, batch, {
+      key: `${key} ${isLarge}`,
       expressions: [column],
       emit(rows, address, firstRow) {
-        const [body, flagged] = [emit(address), variable(i32(0))];
+        const [{ visit, touch }, reader, flagged] = [emit(address), rows.reader(0), variable(i32(0))];
         rows.forEach((row) => {
+          if (isLarge && touch && reader)
+            touchAhead(row.index, rows.count, (ahead) => touch(reader.value(ahead, column.type)));
           block((skip) => {
             const value = row.value(0);
             if (value.isNull) skip.jumpIf(value.isNull);
-            const flag = body({ ...value, isNull: undefined }, firstRow.add(row.position));
+            const flag = visit({ ...value, isNull: undefined }, firstRow.add(row.position));
             if (flag) flagged.update((seen) => seen.or(flag));
           });
         });
         return flagged.get();
       },
     });
+    const address = storeWords(context, words);
+    let flagged = 0;
+    for (this.firstRow = 1; this.firstRow <= rowCount; this.firstRow += BLOCK_ROWS) {
+      batch.begin(Math.min(BLOCK_ROWS, rowCount + 1 - this.firstRow));
+      flagged |= kernel.run(address, this.firstRow);
+      yield;
+    }
+    return flagged !== 0;
   }
 }
 

@@ -3,10 +3,12 @@ import {
   type BuildSink,
   BYTES,
   type Column,
+  columnsIn,
   type JoinKey,
   physicalOf,
   QuernError,
   type Range,
+  type SqlType,
   withNullable,
 } from '@quern/core';
 import type { Address, Vector } from '@quern/wasm';
@@ -72,12 +74,21 @@ export function checkRowCount(rowCount: number): void {
 export const isOneInteger = ([first, second]: readonly JoinKey[]): boolean =>
   first !== undefined && !second && !first.nullSafe && physicalOf(first.expression.type) === 'int64';
 
-/** What a build keeps and sends of each row: its columns, then its key unless one of them is that. */
-export function keptOf({ keys, columns }: BuildSink): { readonly types: Column['type'][]; readonly keyAt: number } {
+export interface Kept {
+  readonly columns: readonly Column[];
+  /** Of the columns, then of the key unless one of them is that. */
+  readonly types: readonly SqlType[];
+  readonly keyAt: number;
+}
+
+/** What a build keeps and sends of each row. The table's own columns come first. */
+export function keptOf({ keys, columns: read, filtered }: BuildSink): Kept {
+  const columns = [...columnsIn([...read, ...filtered]).values()];
   const types = columns.map(({ type }) => type);
-  if (keys.length === 0) return { types, keyAt: -1 };
-  if (!isOneInteger(keys)) return { types: [...types, withNullable(BYTES, true)], keyAt: types.length };
+  const withKey = (type: SqlType): Kept => ({ columns, types: [...types, type], keyAt: types.length });
+  if (keys.length === 0) return { columns, types, keyAt: -1 };
+  if (!isOneInteger(keys)) return withKey(withNullable(BYTES, true));
   const [{ expression }] = keys;
   const keyAt = columns.findIndex(({ id }) => expression.kind === 'column' && expression.id === id);
-  return keyAt < 0 ? { types: [...types, expression.type], keyAt: types.length } : { types, keyAt };
+  return keyAt < 0 ? withKey(expression.type) : { columns, types, keyAt };
 }

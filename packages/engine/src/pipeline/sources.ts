@@ -3,6 +3,7 @@ import type { AggregateSink, Fragment, ScanSource } from '@quern/core';
 import { FinalAggregation } from '../aggregation/final-aggregation.ts';
 import { unitsOf } from '../aggregation/partitions.ts';
 import { leftoversSource } from '../join/leftovers.ts';
+import { keptOf } from '../join/table.ts';
 import { Recursion } from '../recursion/recursion.ts';
 import { ChunkSource } from '../rows/chunk-source.ts';
 import { blockSource } from '../rows/row-blocks.ts';
@@ -20,7 +21,7 @@ import type { Source, StepContext } from './step.ts';
 
 /** Only aggregations and joins' tables gain much by keeping the addresses of stored strings, rather than copies. */
 function keptColumnsOf({ operators, sink }: Fragment): Set<number> {
-  if (sink.kind === 'build') return new Set(sink.columns.map(({ id }) => id));
+  if (sink.kind === 'build') return new Set(keptOf(sink).columns.map(({ id }) => id));
   if (sink.kind !== 'aggregate') return new Set();
   const values = [
     ...sink.keys.map(({ expression }) => expression),

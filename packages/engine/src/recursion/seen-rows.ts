@@ -38,7 +38,7 @@ export class SeenRows {
         const slots = new Slots(parameters);
         return selectRows(rows, selection, (row) => {
           const record = textOf(row.value(0));
-          const slot = slots.searchRecord(layout, record.address);
+          const slot = slots.searchRecord(layout, record);
           const isNew = slot.loadI64().isZero();
           when(isNew, () => {
             const { address } = textOf(keptIn(records, record));

@@ -12,6 +12,7 @@ import {
   forRange,
   i32,
   i64,
+  loadedDictionary,
   narrowVector,
   plainVector,
   V128,
@@ -27,8 +28,6 @@ interface ImportedDictionary {
   readonly dictionary: Dictionary;
   readonly arena: Arena;
 }
-
-const nothing = (): void => {};
 
 const dictionaryOf = (column: FileColumn): FileDictionary | undefined =>
   column.physical === 'coded' ? column.dictionary : undefined;
@@ -165,7 +164,7 @@ export class ChunkSource implements Source {
       this.context.heap.fill(nulls + source.size, 1, 1);
       this.context.heap.fill(cells + source.size * CELL.bytes, CELL.bytes, 0);
     }
-    const dictionary = { entries: plainVector('string', cells, nulls), size, loadAll: nothing, loadFor: nothing };
+    const dictionary = loadedDictionary(plainVector('string', cells, nulls), size);
     this.imported[index] = { source, dictionary, arena };
     return dictionary;
   }

@@ -1,6 +1,6 @@
 // Finds a value among constants that are in ascending order.
-import { physicalOf, type Value, writeWords } from '@quern/core';
-import { CELL, type I32, type I64, PLAIN_WIDTH, StaticMemory } from '@quern/wasm';
+import { physicalOf, UNSIGNED_BIGINT, type Value, writeWords } from '@quern/core';
+import { CELL, type I32, type I64, i32, loadPrefix, PLAIN_WIDTH, reverseBytes, StaticMemory } from '@quern/wasm';
 import { equalScalars, lessThan, loadScalar, type Scalar, type SqlValue, Text } from '../sql-value.ts';
 
 export type Constant = NonNullable<Value>;
@@ -36,8 +36,25 @@ interface Match {
   readonly position: I32;
 }
 
+/** Strings of at most this many bytes are searched as words: their bytes from the top, and then their length. */
+const MAX_WORD_BYTES = 7;
+
+const isShort = (constant: Constant): constant is Uint8Array =>
+  constant instanceof Uint8Array && constant.length <= MAX_WORD_BYTES;
+
+const wordOfConstant = (bytes: Uint8Array): bigint =>
+  Buffer.concat([bytes], 8).readBigUInt64BE() | BigInt(bytes.length);
+
+/** A longer string gets a length that no constant has. */
+function wordOfText({ address, length }: Text): SqlValue {
+  const lastByte = length.le(MAX_WORD_BYTES).select(length, i32(0xff));
+  return { type: UNSIGNED_BIGINT, scalar: reverseBytes(loadPrefix(address, length)).or(lastByte.toI64()) };
+}
+
 /** A binary search, unrolled and without branches, since their outcomes could not be predicted. */
 export function searchAmong({ scalar, type }: SqlValue, constants: readonly Constant[]): Match {
+  if (scalar instanceof Text && constants.every(isShort))
+    return searchAmong(wordOfText(scalar), constants.map(wordOfConstant));
   const physical = physicalOf(type);
   const width = PLAIN_WIDTH[physical];
   const table = new StaticMemory(layOut(constants, width)).address();

@@ -1,9 +1,11 @@
 // The characters of UTF-8 text in generated code. In a binary string, each byte is a character.
 import {
+  choose,
   forRange,
   type I32,
   type I64,
   i32,
+  loadPrefix,
   type Operand,
   returnValue,
   routine,
@@ -66,7 +68,13 @@ const skip = routine(['i64', 'i32', 'i32'], ['i32'], (address, length, character
 /** The bytes that the first characters take: none for a negative count, and all where there are too few. */
 export function bytesOfFirst(text: Text, characters: I64, binary: boolean): I32 {
   const wanted = characters.lt(0).select(i32(0), lesser(characters, text.length.toI64()).toI32());
-  return binary ? wanted : skip(text.address, text.length, wanted)[0];
+  if (binary) return wanted;
+  const isShortAscii = wanted.le(8).and(loadPrefix(text.address, wanted).and(0x8080808080808080n).isZero());
+  return choose(
+    isShortAscii,
+    () => wanted,
+    () => skip(text.address, text.length, wanted)[0],
+  );
 }
 
 export const firstCharacters = (text: Text, characters: I64, binary: boolean): Text =>

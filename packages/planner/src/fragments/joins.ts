@@ -50,6 +50,20 @@ function columnsFrom(join: Join, side: Side, read: Iterable<number>): Column[] {
   return [...new Set(read)].flatMap((id) => available.get(id) ?? []);
 }
 
+/** The demanded columns of the table that equal a column of the probe in every match, and so need not be kept. */
+function equalToProbe(join: Join, demand: Demand): Computed[] {
+  if (join.type !== 'inner') return [];
+  const tested = columnsIn(conditionsOf(join).others);
+  const found = keysOf(join).flatMap(({ left, right, nullSafe }) => {
+    const column = right.kind === 'column' && !tested.has(right.id) ? demand.columns.get(right.id) : undefined;
+    // The two zeros are equal, and print differently.
+    return column && left.kind === 'column' && !nullSafe && left.type.kind !== 'float'
+      ? [{ column, expression: left }]
+      : [];
+  });
+  return [...new Map(found.map((computed) => [computed.column.id, computed])).values()];
+}
+
 export interface TableOptions {
   /** On the join itself. */
   readonly demand: Demand;
@@ -70,10 +84,11 @@ export function buildTable(list: FragmentList, join: Join, rows: Stream, options
   const { others, testKey } = conditionsOf(join);
   const tested = columnsIn(join.mark?.test && !testKey ? [...others, join.mark.test] : others);
   const read = columnsFrom(join, 'right', [...options.demand.columns.keys(), ...tested.keys()]);
+  const copied = columnsIn(equalToProbe(join, options.demand).map(({ column }) => column));
   const sink: BuildSink = {
     kind: 'build',
     keys: joinKeysOf(join, 'right'),
-    columns: [...columnsIn([...filtered.values(), ...read]).values()],
+    columns: read.filter(({ id }) => !copied.has(id)),
     distribution: isPartitioned(join) ? 'partitioned' : 'broadcast',
     filtered: [...filtered.values()],
     expectedRows: options.expectedRows,
@@ -128,7 +143,7 @@ export function probeTable(
     // Each worker's copy of a broadcast table would see only some of the matches.
     probe = list.gather(rows, carried());
   }
-  const { pipelines } = append(probe, operator);
+  const { pipelines } = compute(append(probe, operator), equalToProbe(join, demand));
   const placedBy = placementAfter(join, probe);
   if (!leftovers) return { pipelines, placedBy };
 
