@@ -1,7 +1,7 @@
 // Rows as records, so that reading one in sorted order costs one cache miss and not one for each column. A record has
 // each value as a plain vector holds it, then a byte for each that can be NULL.
 import { type Column, isUnsigned64, physicalOf, type SortKey } from '@quern/core';
-import { loadScalar, type SqlValue, storeScalar } from '@quern/functions';
+import { loadScalar, type SqlValue, storeScalar, Text } from '@quern/functions';
 import { type Address, type Arena, forRange, type I64, i32, i64, PLAIN_WIDTH, type Vector } from '@quern/wasm';
 import { RowKernel } from '../compiler/row-kernel.ts';
 import { emptiedIfNull, keptIn, storePlain } from '../compiler/vector-access.ts';
@@ -11,6 +11,8 @@ import { allocatePlain } from '../rows/row-copier.ts';
 import type { KeyReader } from './sort-words.ts';
 
 export const ADDRESS_BYTES = 8;
+/** A string up to this long moves with its record. Reading a longer one costs more than finding it. */
+export const SHORT_STRING_BYTES = 64;
 
 /** The addresses of some records, in order. */
 export interface Run {
@@ -46,6 +48,11 @@ export class RecordLayout {
     this.bytes = Math.ceil(end / 8) * 8;
   }
 
+  /** Covers all that the code which handles whole records depends on. */
+  get key(): string {
+    return this.columns.map((column) => this.keyOf(column)).join();
+  }
+
   fieldOf({ id, name }: Column): Field {
     const field = this.fields.get(id);
     if (!field) throw new Error(`The sorted rows lack ${name} (#${id})`);
@@ -73,26 +80,38 @@ export class RecordLayout {
   }
 }
 
-/** Gives a function that writes the batch's live rows as consecutive records, and returns the first one's address. */
-export function recordWriter(context: StepContext, batch: Batch, layout: RecordLayout, arena: Arena): () => Address {
+/**
+ * Gives a function that writes the batch's live rows as consecutive records, and returns the first one's address.
+ * `arena` takes the records and their short strings.
+ */
+export function recordWriter(
+  context: StepContext,
+  batch: Batch,
+  layout: RecordLayout,
+  arena: Arena,
+  longStrings: Arena,
+): () => Address {
   const { columns, bytes } = layout;
   const kernel = new RowKernel(context, batch, {
-    key: `records ${columns.map((column) => layout.keyOf(column))}`,
+    key: `records ${layout.key}`,
     expressions: columns,
-    emit: (rows, records, strings) =>
+    gathersEntries: true,
+    emit: (rows, records, short, long) =>
       rows.forEach((row) => {
         const record = records.at(row.index, bytes);
         for (const [index, column] of columns.entries()) {
           const [value, { offset, nullOffset }] = [row.value(index), layout.fieldOf(column)];
           const scalar = emptiedIfNull(value);
-          storeScalar(rows.reader(index)?.shape.lasting ? scalar : keptIn(strings, scalar), record, offset);
+          const isCopied = scalar instanceof Text && !rows.reader(index)?.shape.lasting;
+          const kept = isCopied ? keptIn(scalar.length.le(SHORT_STRING_BYTES).select(short, long), scalar) : scalar;
+          storeScalar(kept, record, offset);
           if (nullOffset !== undefined) record.store(1, value.isNull ?? i32(0), nullOffset);
         }
       }),
   });
   return () => {
     const records = arena.allocate(bytes * batch.count);
-    kernel.run(records, arena.handle);
+    kernel.run(records, arena.handle, longStrings.handle);
     return records;
   };
 }

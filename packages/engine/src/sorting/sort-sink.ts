@@ -1,15 +1,20 @@
-// One thread's part of a parallel sort: it keeps its rows as records, and sorts their addresses in runs.
+// One thread's part of a parallel sort: it keeps its rows as records, sorts them in runs, and stores each run in order.
 import { setImmediate } from 'node:timers/promises';
 import type { SortSink } from '@quern/core';
 import type { Address } from '@quern/wasm';
 import type { Batch } from '../pipeline/batch.ts';
 import type { Step, StepContext } from '../pipeline/step.ts';
-import { listEntries, listRows, type SortDefinition, sortEntries } from './radix-sort.ts';
-import { ADDRESS_BYTES, RecordLayout, type Run, recordWriter } from './records.ts';
+import { listEntries, type SortDefinition, sortEntries } from './radix-sort.ts';
+import { RecordLayout, type Run, recordWriter } from './records.ts';
+import { storeInOrder } from './reordering.ts';
+import { rowCountOf } from './run-merger.ts';
 import { ENTRY } from './sort-words.ts';
 
-/** Bounds the memory that sorting borrows, and the longest pass, during which the thread does nothing else. */
-const RUN_ROWS = 1 << 20;
+/**
+ * The first runs fit the cache. Later ones grow with the rows so far, so that they stay few to merge. The limit bounds
+ * the memory that sorting borrows, and the longest pass, during which the thread does nothing else.
+ */
+const RUN_ROWS = { least: 1 << 18, most: 1 << 20, share: 1 / 8 };
 
 /** What one thread leaves in the heap. */
 export interface SortedRows {
@@ -36,9 +41,9 @@ export function sortSink(
 ): Step {
   const { runtime, arena } = context;
   const layout = new RecordLayout(columns);
-  const write = recordWriter(context, batch, layout, arena);
-  const definition: SortDefinition = { key: layout.orderKeyOf(keys), keys, reader: () => layout.keyReader(keys) };
   const scratch = context.newArena();
+  const write = recordWriter(context, batch, layout, scratch, arena);
+  const definition: SortDefinition = { key: layout.orderKeyOf(keys), keys, reader: () => layout.keyReader(keys) };
   const runs: Run[] = [];
   let blocks: Block[] = [];
   let count = 0;
@@ -52,9 +57,7 @@ export function sortSink(
       listed += block.count;
     }
     if (keys.length > 0) yield* sortEntries(runtime, scratch, definition, 0, entries, count);
-    const addresses = arena.allocate(ADDRESS_BYTES * count);
-    listRows(runtime, entries, count, addresses, ADDRESS_BYTES);
-    runs.push({ addresses, count });
+    runs.push(yield* storeInOrder(runtime, arena, layout, entries, count));
     context.measureMemory();
     scratch.reset();
     [blocks, count] = [[], 0];
@@ -69,7 +72,8 @@ export function sortSink(
       blocks.push({ records: write(), count: batch.count });
       count += batch.count;
       context.profile.rows += batch.count;
-      if (count >= RUN_ROWS) defer(endRun());
+      const { least, most, share } = RUN_ROWS;
+      if (count >= Math.min(Math.max(least, share * rowCountOf(runs)), most)) defer(endRun());
     },
     async finish() {
       if (count > 0) await endRun();

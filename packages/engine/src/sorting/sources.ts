@@ -45,7 +45,7 @@ export function sortedSource(context: StepContext, { columns, keys }: SortSink, 
 /** Gives a function that turns the source's next batch into a run, in place of the one before. */
 function runReader(context: StepContext, layout: RecordLayout, source: Source): () => Promise<Run> {
   const [{ runtime }, { batch }, arena] = [context, source, context.newArena()];
-  const write = recordWriter(context, batch, layout, arena);
+  const write = recordWriter(context, batch, layout, arena, arena);
   let hasEnded = false;
   return async () => {
     do hasEnded ||= !(await source.next());

@@ -1,0 +1,79 @@
+// Copies sorted records, with their short strings, into their order. The long loops that merge and evaluate them would
+// wait for one cache miss at a time. These short ones overlap many, and the long ones then read straight through.
+import { storeScalar, textOf } from '@quern/functions';
+import {
+  type Address,
+  type Arena,
+  forRange,
+  type I32,
+  type I64,
+  i32,
+  i64,
+  type Runtime,
+  variable,
+  when,
+} from '@quern/wasm';
+import { keptIn } from '../compiler/vector-access.ts';
+import { ADDRESS_BYTES, type RecordLayout, type Run, SHORT_STRING_BYTES } from './records.ts';
+import { ENTRY } from './sort-words.ts';
+
+/** Their records and strings stay in the cache from one loop to the next. */
+const SLICE_ROWS = 2048;
+
+function emitRecordCopies(bytes: number, entries: I64, count: I64, records: I64, addresses: I64): void {
+  forRange(i64(0), count, (index) => {
+    const [source, target] = [entries.at(index, ENTRY.bytes).loadI64(8, ENTRY.row), records.at(index, bytes)];
+    for (let offset = 0; offset < bytes; offset += 8) target.store(8, source.loadI64(8, offset), offset);
+    addresses.at(index, ADDRESS_BYTES).store(8, target);
+  });
+}
+
+/** The result only keeps the loads that bring the strings into the cache from being optimised away. */
+function emitStringCopies(layout: RecordLayout, records: I64, count: I64, arena: I64): I32 {
+  const firstBytes = variable(i32(0));
+  const forEachRecord = (body: (record: I64) => void): void =>
+    forRange(records, records.at(count, layout.bytes), body, layout.bytes);
+  for (const column of layout.columns.filter(({ type }) => type.kind === 'string')) {
+    const textIn = (record: I64) => textOf(layout.load(record, column));
+    forEachRecord((record) => {
+      const { address, length } = textIn(record);
+      firstBytes.update((bits) => bits.or(length.isZero().select(record, address).loadI32(1)));
+    });
+    forEachRecord((record) => {
+      const [text, { offset }] = [textIn(record), layout.fieldOf(column)];
+      when(text.length.le(SHORT_STRING_BYTES), () => storeScalar(keptIn(arena, text), record, offset));
+    });
+  }
+  return firstBytes.get();
+}
+
+/** Copies the records that the entries refer to into the arena. It yields between slices. */
+export function* storeInOrder(
+  runtime: Runtime,
+  arena: Arena,
+  layout: RecordLayout,
+  entries: Address,
+  count: number,
+): Generator<void, Run> {
+  const copy = runtime.kernel(
+    `reorder ${layout.key}`,
+    ['address', 'address', 'address', 'address', 'address'],
+    (first, rows, records, addresses, strings) => {
+      emitRecordCopies(layout.bytes, first, rows, records, addresses);
+      return emitStringCopies(layout, records, rows, strings);
+    },
+  );
+  const [records, addresses] = [arena.allocate(layout.bytes * count), arena.allocate(ADDRESS_BYTES * count)];
+  for (let done = 0; done < count; done += SLICE_ROWS) {
+    if (done > 0) yield;
+    const rows = Math.min(SLICE_ROWS, count - done);
+    copy(
+      entries + ENTRY.bytes * done,
+      rows,
+      records + layout.bytes * done,
+      addresses + ADDRESS_BYTES * done,
+      arena.handle,
+    );
+  }
+  return { addresses, count };
+}
