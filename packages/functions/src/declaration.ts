@@ -10,7 +10,7 @@ import type {
   Value,
   WorkerOptimization,
 } from '@quern/core';
-import type { I64 } from '@quern/wasm';
+import type { I32, I64 } from '@quern/wasm';
 import type { Scalar, SqlValue } from './sql-value.ts';
 
 /** What a statement's functions may know of its session. They take it when they are bound. */
@@ -100,6 +100,10 @@ export interface PrimitiveAggregate {
   merge(current: Scalar, incoming: Scalar, replace: (merged: Scalar) => void, type: SqlType): void;
   /** The result of merging a state with itself until it stands for that many rows. */
   repeat(state: Scalar, times: I64): Scalar;
+  /** A cheap test, on a row's arguments, that is true only if merging its state would leave the current one as it is. */
+  isOutranked?(args: readonly (() => SqlValue)[], current: Scalar): I32;
+  /** Set where the state is a string, and `replace` adds to its end. A window cannot compute such an aggregate. */
+  readonly appends?: true;
   /** Whether zero is a state that changes no other. */
   readonly startsAtZero: boolean;
   /** The primitive that merges this one's results, under the same type. */

@@ -38,8 +38,8 @@ export function planStatement(bound: BoundStatement, disabled: readonly string[]
   const hasJoins = nodes.some(({ kind }) => kind === 'join');
   const options = { workers, disabled, columns };
   const rewriter = new Rewriter(demand, columns, disabled);
-  let plan = rewriter.run(bound.plan, PASSES.first);
-  if (nodes.some((node) => node.kind === 'join' && node.lateral)) plan = rewriter.run(plan, PASSES.beforeDecorrelation);
+  const isCorrelated = nodes.some((node) => node.kind === 'join' && node.lateral);
+  let plan = rewriter.run(bound.plan, isCorrelated ? PASSES.beforeDecorrelation : PASSES.first);
   if (hasJoins) plan = decorrelate(plan, columns);
   plan = rewriter.run(plan, PASSES.simplifying);
   if (hasJoins) plan = rewriter.run(plan, PASSES.joins);

@@ -144,6 +144,32 @@ const CASES: Record<string, { fires: string[]; spares: string[] }> = {
       'SELECT x FROM (SELECT RAND() x FROM t a JOIN t b ON a.s = b.s) d, t c',
     ],
   },
+  percentile_selection: {
+    fires: [
+      'SELECT s, MEDIAN(f), COUNT(DISTINCT id) FROM t GROUP BY s',
+      'SELECT PERCENTILE_DISC(0.9) WITHIN GROUP (ORDER BY maybe DESC) FROM t',
+    ],
+    spares: [
+      'SELECT MEDIAN(DISTINCT f) FROM t',
+      'SELECT PERCENTILE_DISC(0.5) WITHIN GROUP (ORDER BY s) FROM t',
+      'SELECT MEDIAN(f), WINDOW_FUNNEL(5, id, small = 1) FROM t',
+      'SELECT MEDIAN(f) OVER (PARTITION BY s) FROM t',
+      'SELECT MEDIAN(number) FROM numbers(1000000000)',
+      'SELECT (SELECT MEDIAN(f) FROM t WHERE t.small = k.small) FROM keyed k',
+    ],
+  },
+  late_expansion: {
+    fires: [
+      'SELECT s, small, SUM(f), COUNT(*) FROM t GROUP BY ROLLUP (s, small)',
+      'SELECT MAX(small) FROM t GROUP BY s, CUBE (small + 1, maybe)',
+      'SELECT COUNT(*) FROM t GROUP BY s COLLATE utf8mb4_general_ci WITH ROLLUP',
+    ],
+    spares: [
+      'SELECT COUNT(*) FROM t GROUP BY GROUPING SETS ((s), (small))',
+      'SELECT COUNT(*) FROM t GROUP BY GROUPING SETS ((), ())',
+      'SELECT COUNT(DISTINCT id) FROM t GROUP BY ROLLUP (s)',
+    ],
+  },
   early_aggregation: {
     fires: ['SELECT k.id, COUNT(*), SUM(t.id) FROM keyed k LEFT JOIN t ON t.small = k.id GROUP BY k.id'],
     spares: [

@@ -31,6 +31,14 @@ SELECT id, MAX_BY(id, rate) OVER (ORDER BY id ROWS 1 PRECEDING) FROM pay WHERE i
 #> 6 | 6
 
 -- It needs no sort.
--- @find MAX(PACK_BY_KEY(amount, id))
+-- @find aggregates: MAX_BY(id, amount)
 EXPLAIN SELECT MAX_BY(id, amount) FROM pay;
-#> found: MAX(PACK_BY_KEY(amount, id))
+#> found: aggregates: MAX_BY(id, amount)
+
+-- Keys that rise with the rows, and keys that differ only after their first eight bytes.
+-- @quern
+SELECT number % 2 AS odd, MIN_BY(CONCAT('v', number), number), MAX_BY(CONCAT('v', number), number),
+  MIN_BY(number, CONCAT('the same ', number + 5)), MAX_BY(number, CONCAT('the same ', number))
+FROM numbers(20000) GROUP BY odd;
+#> 0 | v0 | v19998 | 9996 | 9998
+#> 1 | v1 | v19999 | 5 | 9999

@@ -49,3 +49,19 @@ SELECT MEDIAN(day) FROM pay;
 -- @quern
 SELECT MEDIAN(id) OVER (ORDER BY id ROWS 1 PRECEDING) FROM pay;
 #> ERROR 1235 (42000): Quern does not support MEDIAN, a percentile or WINDOW_FUNNEL over a frame that is less than its partition
+
+-- Long lists, whose parts come from several threads: rising, falling, with few values, and with runs of one key.
+-- @quern
+SELECT number DIV 100000 AS part, MEDIAN(number), PERCENTILE_DISC(0.1) WITHIN GROUP (ORDER BY -CAST(number AS SIGNED)),
+  MEDIAN(number % 2), PERCENTILE_CONT(0.25) WITHIN GROUP (ORDER BY number * 7919 % 100000 DESC), COUNT(DISTINCT number % 7)
+FROM numbers(200000) GROUP BY part;
+#> 0 | 49999.5 | -90000 | 0.5 | 74999.25 | 7
+#> 1 | 149999.5 | -190000 | 0.5 | 74999.25 | 7
+
+-- A dictionary's entry is listed once for each row that has it.
+CREATE TABLE words (word VARCHAR(10));
+INSERT INTO words SELECT NULLIF(REPEAT('x', FLOOR(SQRT(number % 100))), '') FROM numbers(20000);
+#> 20000 inserted
+-- @quern
+SELECT MEDIAN(LENGTH(word)), PERCENTILE_DISC(0.1) WITHIN GROUP (ORDER BY LENGTH(word)) FROM words;
+#> 7 | 3

@@ -179,7 +179,7 @@ export class DirectTable {
     const { layout, ranges, presence } = this;
     const { states } = layout;
     const strides = ranges.map((_, key) => (key === 0 ? i64(1) : strideList.loadI64(4, 4 * key)));
-    rows.forEach((row) => {
+    layout.forEachInAnyOrder(rows, (row) => {
       const indexOf = (key: number): I64 => {
         const range = ranges[key];
         if (!range) return rows.reader(key)?.stored(row.position) ?? i64(0);

@@ -25,8 +25,8 @@ export interface MergeOptions {
   readonly use: 'result' | 'shuffle' | 'compaction';
 }
 
-/** A chain's descriptor, the table and its capacity, the end of the list of groups, the buckets and the candidates. */
-const MERGE = ['address', 'address', 'address', 'address', 'address', 'address'] as const;
+/** A chain's descriptor, the table and its capacity, the end of the list of groups, the buckets, the candidates, and the arena for states that grow. */
+const MERGE = ['address', 'address', 'address', 'address', 'address', 'address', 'address'] as const;
 
 export class FinalAggregation implements Source {
   readonly batch: Batch;
@@ -55,7 +55,8 @@ export class FinalAggregation implements Source {
     this.context = context;
     this.layout = layout;
     this.partial = use === 'shuffle';
-    this.groups = { origin: 0, numbers: 0, stride: REFERENCE_SCALE, lasting: use !== 'compaction' };
+    const lasting = use !== 'compaction' && !layout.states.states.some(({ primitive }) => primitive.appends);
+    this.groups = { origin: 0, numbers: 0, stride: REFERENCE_SCALE, lasting };
     this.nextUnit = nextUnit;
     this.batch = context.newBatch();
     this.table = new SwissTable(context);
@@ -99,8 +100,17 @@ export class FinalAggregation implements Source {
     const index = 2 * variant + (buckets ? 1 : 0);
     this.kernels[index] ??= this.compile(PROBE_VARIANTS.names.at(variant), buckets);
     const [merge, counts] = [this.kernels[index], buckets?.address ?? 0];
+    const strings = this.context.arena.handle;
     for (const descriptor of unit.descriptors) {
-      this.groupsEnd = merge(descriptor, table.address, table.capacity, this.groupsEnd, counts, this.candidates);
+      this.groupsEnd = merge(
+        descriptor,
+        table.address,
+        table.capacity,
+        this.groupsEnd,
+        counts,
+        this.candidates,
+        strings,
+      );
     }
     if (!merges) return;
     selector.stop();
@@ -119,30 +129,37 @@ export class FinalAggregation implements Source {
   private compile(variant: Implementation | undefined, buckets: CountBuckets | undefined): Kernel<typeof MERGE> {
     const { keys, states, recordBytes, key: layoutKey } = this.layout;
     const name = `final ${variant} ${buckets?.key} ${this.candidates !== 0} ${layoutKey}`;
-    return this.context.runtime.kernel(name, MERGE, (descriptor, table, capacity, listEnd, counts, candidates) => {
-      const prober = new TableProber(keys, table, capacity, variant);
-      const isTooRare = buckets?.emitTest(counts);
-      const end = variable(listEnd);
-      forEachRecord(descriptor, recordBytes, (record) =>
-        block((skip) => {
-          const key = keys.read(record);
-          const hash = keys.hash(key);
-          if (this.candidates) skip.jumpIf(isCandidate(candidates, hash).not());
-          if (isTooRare) skip.jumpIf(isTooRare(hash));
-          const found = (first: I64): void => {
-            const incoming = states.states.map((_, index) => ({ value: states.load(record.add(keys.bytes), index) }));
-            states.merge(first.add(keys.bytes), incoming);
-          };
-          const create = (): I64 => {
-            end.get().store(4, record.shrUnsigned(2));
-            end.update((address) => address.add(4));
-            return record;
-          };
-          if (variant) prober.findOrInsert({ key, hash, found, create });
-          else create();
-        }),
-      );
-      return end.get();
-    });
+    return this.context.runtime.kernel(
+      name,
+      MERGE,
+      (descriptor, table, capacity, listEnd, counts, candidates, arena) => {
+        const prober = new TableProber(keys, table, capacity, variant);
+        const isTooRare = buckets?.emitTest(counts);
+        const end = variable(listEnd);
+        forEachRecord(descriptor, recordBytes, (record) =>
+          block((skip) => {
+            const key = keys.read(record);
+            const hash = keys.hash(key);
+            if (this.candidates) skip.jumpIf(isCandidate(candidates, hash).not());
+            if (isTooRare) skip.jumpIf(isTooRare(hash));
+            const found = (first: I64): void => {
+              const incoming = states.states.map((_, index) => ({
+                read: () => ({ ...states.load(record.add(keys.bytes), index), lasts: true }),
+                arena,
+              }));
+              states.merge(first.add(keys.bytes), incoming);
+            };
+            const create = (): I64 => {
+              end.get().store(4, record.shrUnsigned(2));
+              end.update((address) => address.add(4));
+              return record;
+            };
+            if (variant) prober.findOrInsert({ key, hash, found, create });
+            else create();
+          }),
+        );
+        return end.get();
+      },
+    );
   }
 }

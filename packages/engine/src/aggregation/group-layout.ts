@@ -1,11 +1,10 @@
 // A group's record is its key and then its states. This is how rows become records.
 import type { AggregateSink, Column, Expression } from '@quern/core';
-import type { SqlValue } from '@quern/functions';
-import type { I64 } from '@quern/wasm';
+import { forRange, type I64, i32, when } from '@quern/wasm';
 import type { Row, Rows } from '../compiler/row-kernel.ts';
 import type { StepContext } from '../pipeline/step.ts';
 import { KeyLayout } from './key-layout.ts';
-import { type Incoming, StateLayout } from './state-layout.ts';
+import { type Incoming, type IncomingValue, StateLayout } from './state-layout.ts';
 
 /** Whether a batch holds rows of the input, or groups that are already aggregated in part. */
 export type InputKind = 'rows' | 'groups';
@@ -15,6 +14,7 @@ const ROWS_PER_PARTITION = 40_000;
 export const PARTITION_BITS = 9;
 /** Enough to keep every thread of a cluster busy. */
 const MIN_PARTITION_BITS = 5;
+const TAIL_DIVISOR = 32;
 
 export class GroupLayout {
   readonly sink: AggregateSink;
@@ -45,20 +45,40 @@ export class GroupLayout {
     return [...this.sink.keys.map(({ expression }) => expression), ...this.states.arguments];
   }
 
-  /** Emits the state that a row of such a kernel adds to an aggregate. */
-  incoming(kind: InputKind, rows: Rows, row: Row, state: number, arena: I64): Incoming {
-    const { call, type, primitive } = this.states.states[state];
-    const first = this.sink.keys.length + (kind === 'groups' ? state : this.states.firstArgumentOf(state));
-    const argumentAt = (_: Expression, index: number): SqlValue => row.value(first + index);
-    const value = kind === 'groups' ? row.value(first) : primitive.initial(call.args.map(argumentAt), type);
-    return { value, arena: type.kind === 'string' && !rows.reader(first)?.shape.lasting ? arena : undefined };
+  /**
+   * Visits all rows, for a kernel that may take them in any order. Keys often rise with the rows, and each row would
+   * then replace the state of a MAX_BY. So the last few go first, and outrank the others.
+   */
+  forEachInAnyOrder(rows: Rows, body: (row: Row) => void): void {
+    if (this.states.states.some(({ primitive, type }) => primitive.isOutranked && type.kind === 'string')) {
+      const tail = rows.count.sub(rows.count.divUnsigned(TAIL_DIVISOR));
+      forRange(i32(0), i32(2), (pass) => {
+        rows.forEach((row) => {
+          when(row.index.lt(tail).eq(pass), () => body(row));
+        });
+      });
+    } else rows.forEach(body);
   }
 
-  /** `weight` is how many equal rows this one stands for. */
-  allIncoming(kind: InputKind, rows: Rows, row: Row, arena: I64, weight?: I64): Incoming[] {
-    return this.states.states.map(({ primitive }, state) => {
-      const one = this.incoming(kind, rows, row, state, arena);
-      return weight ? { ...one, value: { ...one.value, scalar: primitive.repeat(one.value.scalar, weight) } } : one;
+  /** The state that a row of such a kernel adds to an aggregate. `weight` is how many equal rows it stands for. */
+  incoming(kind: InputKind, rows: Rows, row: Row, state: number, arena: I64, weight?: I64): Incoming {
+    const { call, type, primitive } = this.states.states[state];
+    const first = this.sink.keys.length + (kind === 'groups' ? state : this.states.firstArgumentOf(state));
+    // A stored value is not loaded for a row that is outranked. A computed one may fail, which must not depend on that.
+    const readers = (kind === 'groups' ? [call.column] : call.args).map((_, index) => {
+      const computed = rows.reader(first + index) ? undefined : row.value(first + index);
+      return () => computed ?? row.value(first + index);
     });
+    const read = (): IncomingValue => {
+      const args = readers.map((reader) => reader());
+      const one = kind === 'groups' ? args[0] : primitive.initial(args, type);
+      const scalar = weight ? primitive.repeat(one.scalar, weight) : one.scalar;
+      return { ...one, scalar, lasts: scalar === args[0]?.scalar && rows.reader(first)?.shape.lasting };
+    };
+    return { read, arena, isOutranked: kind === 'rows' ? primitive.isOutranked?.bind(primitive, readers) : undefined };
+  }
+
+  allIncoming(kind: InputKind, rows: Rows, row: Row, arena: I64, weight?: I64): Incoming[] {
+    return this.states.states.map((_, state) => this.incoming(kind, rows, row, state, arena, weight));
   }
 }

@@ -13,7 +13,7 @@ import {
   textOf,
   zeroOf,
 } from '@quern/functions';
-import { allocateIn, copyBytes, type I32, type I64, i32, i64, PLAIN_WIDTH, variable, when } from '@quern/wasm';
+import { allocateIn, block, copyBytes, type I32, type I64, i32, PLAIN_WIDTH, variable, when } from '@quern/wasm';
 
 export interface State {
   readonly call: AggregateCall;
@@ -33,10 +33,18 @@ export interface StateCell {
   setHasValue(value: I32): void;
 }
 
-/** A state that joins another, and the arena for its bytes where they would not last. */
+export interface IncomingValue extends SqlValue {
+  /** Set where a string's bytes need no copy. */
+  readonly lasts?: boolean;
+}
+
+/** A state that joins another. */
 export interface Incoming {
-  readonly value: SqlValue;
-  readonly arena?: I64;
+  /** Emits the code that makes it. */
+  read(): IncomingValue;
+  /** Takes the bytes of strings. */
+  readonly arena: I64;
+  readonly isOutranked?: (current: Scalar) => I32;
 }
 
 function widthOf({ column: { type }, range }: AggregateCall): number {
@@ -54,31 +62,45 @@ export function cellIn(record: I64, { type, offset, width, flag }: State): State
 }
 
 /**
- * In place of a hash, a string state has the size of the room that it owns, so that a rising maximum reuses its copy.
- * It owns none where it points at bytes that last.
+ * Puts a string after the first `kept` bytes of a state. In place of a hash, a string state has the size of the room
+ * that it owns, so that a rising maximum reuses its copy. It owns none where it points at bytes that last.
  */
-function keptString({ address, length }: Text, arena: I64 | undefined, current?: Text): Text {
-  if (!arena) return new Text(address, length, i32(0));
-  const [copy, room] = [variable(current?.address ?? i64(0)), variable(current?.storedHash ?? i32(0))];
-  when(length.gt(room.get()), () => {
-    room.update((old) => length.gt(old.shl(1)).select(length, old.shl(1)));
+function written({ address, length }: Text, arena: I64, current: Text, kept?: I32): Text {
+  const [copy, room] = [variable(current.address), variable(current.storedHash ?? i32(0))];
+  const total = kept?.add(length) ?? length;
+  when(total.gt(room.get()), () => {
+    room.update((old) => total.gt(old.shl(1)).select(total, old.shl(1)));
     copy.set(allocateIn(arena, room.get().toI64()));
+    if (kept) copyBytes(copy.get(), current.address, kept);
   });
-  copyBytes(copy.get(), address, length);
-  return new Text(copy.get(), length, room.get());
+  copyBytes(kept ? copy.get().at(kept) : copy.get(), address, length);
+  return new Text(copy.get(), total, room.get());
 }
 
-export function mergeInto(cell: StateCell, { primitive, type, flag }: State, { value, arena }: Incoming): void {
-  const replace = (merged: Scalar): void =>
-    cell.set(merged instanceof Text ? keptString(merged, arena, textOf(cell.get())) : merged);
-  const combine = (): void => primitive.merge(cell.get(), value.scalar, replace, type);
-  const merge = (): void => {
+function inPlaceOf(current: Scalar, { scalar, lasts }: IncomingValue, arena: I64): Scalar {
+  if (!(scalar instanceof Text)) return scalar;
+  return lasts ? new Text(scalar.address, scalar.length, i32(0)) : written(scalar, arena, textOf(current));
+}
+
+export function mergeInto(cell: StateCell, { primitive, type, flag }: State, incoming: Incoming): void {
+  const { arena, isOutranked } = incoming;
+  const merge = (value: IncomingValue): void => {
+    const replace = (scalar: Scalar): void => {
+      const current = cell.get();
+      if (primitive.appends) cell.set(written(textOf(scalar), arena, textOf(current), textOf(current).length));
+      else cell.set(inPlaceOf(current, { ...value, scalar }, arena));
+    };
+    const combine = (): void => primitive.merge(cell.get(), value.scalar, replace, type);
     if (flag === undefined || primitive.startsAtZero) combine();
     else when(cell.hasValue(), combine, () => replace(value.scalar));
     cell.setHasValue(i32(1));
   };
-  if (value.isNull) when(value.isNull.not(), merge);
-  else merge();
+  block((done) => {
+    if (isOutranked) when(cell.hasValue(), () => done.jumpIf(isOutranked(cell.get())));
+    const value = incoming.read();
+    if (value.isNull) done.jumpIf(value.isNull);
+    merge(value);
+  });
 }
 
 export class StateLayout {
@@ -121,10 +143,10 @@ export class StateLayout {
 
   initialize(record: I64, incoming: readonly Incoming[]): void {
     for (const [index, state] of this.states.entries()) {
-      const { value, arena } = incoming[index];
-      const cell = cellIn(record, state);
-      const set = (): void => cell.set(value.scalar instanceof Text ? keptString(value.scalar, arena) : value.scalar);
-      if (value.isNull) when(value.isNull, () => cell.set(zeroOf(physicalOf(state.type))), set);
+      const [{ read, arena }, cell, zero] = [incoming[index], cellIn(record, state), zeroOf(physicalOf(state.type))];
+      const value = read();
+      const set = (): void => cell.set(inPlaceOf(zero, value, arena));
+      if (value.isNull) when(value.isNull, () => cell.set(zero), set);
       else set();
       cell.setHasValue(value.isNull?.not() ?? i32(1));
     }

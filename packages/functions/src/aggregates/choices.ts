@@ -20,34 +20,33 @@ function bindExtreme(name: string, argument: Expression, add: AddAggregate): Exp
   return withoutKey(bindChoice(name, withKey(value), add), value.type);
 }
 
+const MERGES = {
+  min: (current, incoming, replace, type) => when(lessThan(incoming, current, type), () => replace(incoming)),
+  max: (current, incoming, replace, type) => when(lessThan(current, incoming, type), () => replace(incoming)),
+  any_value() {},
+} satisfies Record<string, PrimitiveAggregate['merge']>;
+
+export const choicePrimitive = (name: keyof typeof MERGES): PrimitiveAggregate => ({
+  initial: ([value], type) => ({ ...value, type }),
+  merge: MERGES[name],
+  repeat: (state) => state,
+  startsAtZero: false,
+  mergedBy: name,
+  ignoresDuplicates: true,
+  range: ([known]) => known,
+});
+
 /** An aggregate whose result is one of its values. */
-const choice = (
-  name: string,
-  summary: string,
-  bind: typeof bindChoice,
-  merge: PrimitiveAggregate['merge'],
-): AggregateFunction => ({
+const choice = (name: keyof typeof MERGES, summary: string, bind: typeof bindChoice): AggregateFunction => ({
   name,
   doc: { usage: `${name.toUpperCase()}(x)`, summary },
   arity: [1, 1],
   bind: ([value], add) => bind(name, value, add),
-  primitive: {
-    initial: ([value], type) => ({ ...value, type }),
-    merge,
-    repeat: (state) => state,
-    startsAtZero: false,
-    mergedBy: name,
-    ignoresDuplicates: true,
-    range: ([known]) => known,
-  },
+  primitive: choicePrimitive(name),
 });
 
 export const choiceAggregates: readonly AggregateFunction[] = [
-  choice('min', 'The least value.', bindExtreme, (current, incoming, replace, type) =>
-    when(lessThan(incoming, current, type), () => replace(incoming)),
-  ),
-  choice('max', 'The greatest value.', bindExtreme, (current, incoming, replace, type) =>
-    when(lessThan(current, incoming, type), () => replace(incoming)),
-  ),
-  choice('any_value', 'One of the values, which need not be the same each time.', bindChoice, () => {}),
+  choice('min', 'The least value.', bindExtreme),
+  choice('max', 'The greatest value.', bindExtreme),
+  choice('any_value', 'One of the values, which need not be the same each time.', bindChoice),
 ];

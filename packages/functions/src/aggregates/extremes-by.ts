@@ -1,8 +1,19 @@
-// MIN_BY and MAX_BY. A row's key and value are packed into one thing that orders as the key does, so plain MIN and MAX
-// do the work. Two numbers of a word each make a wide integer: the key, whether there is a value, and the value. All
+// MIN_BY and MAX_BY. A row's key and value are packed into one thing that orders as the key does, which is merged as by
+// MIN or MAX. Two numbers of a word each make a wide integer: the key, whether there is a value, and the value. All
 // else makes a string: the key, the value's bytes, their length, and whether there is a value.
-import { BYTES, call, decimalType, physicalOf, type SqlType, withNullable } from '@quern/core';
-import { F64, forRange, type I32, type I64, i32, i64, PLAIN_WIDTH, reverseBytes, variable } from '@quern/wasm';
+import { BYTES, decimalType, physicalOf, type SqlType } from '@quern/core';
+import {
+  F64,
+  forRange,
+  type I32,
+  type I64,
+  i32,
+  i64,
+  loadPrefix,
+  PLAIN_WIDTH,
+  reverseBytes,
+  variable,
+} from '@quern/wasm';
 import { nullable, strictCall } from '../binding.ts';
 import type { AggregateFunction, ScalarFunction } from '../declaration.ts';
 import { orderingKey } from '../keys.ts';
@@ -12,6 +23,7 @@ import { orderedWords } from '../ordered-words.ts';
 import { intOf, loadScalar, type Scalar, type SqlValue, storeScalar, Text, textOf } from '../sql-value.ts';
 import { allocateResult, append, textBetween } from '../text/results.ts';
 import { Wide } from '../wide.ts';
+import { choicePrimitive } from './choices.ts';
 import { WIDEST_PRECISION } from './sums.ts';
 
 const PACKED_WORDS = decimalType(WIDEST_PRECISION, 0);
@@ -31,8 +43,15 @@ function appendKeyText(target: I64, { address, length }: Text): I64 {
   return end.get().add(2);
 }
 
+/** A packed string begins with this word, so most rows are seen to lose before anything is copied. */
+const leadingWord = ({ scalar, type }: SqlValue): I64 =>
+  scalar instanceof Text ? reverseBytes(loadPrefix(scalar.address, scalar.length)) : orderedWords(scalar, type)[0];
+
 function appendKey(target: I64, { scalar, type }: SqlValue): I64 {
-  if (scalar instanceof Text) return appendKeyText(target, scalar);
+  if (scalar instanceof Text) {
+    target.store(8, loadPrefix(scalar.address, scalar.length));
+    return appendKeyText(target.add(8), scalar);
+  }
   const words = orderedWords(scalar, type);
   for (const [index, word] of words.entries()) target.store(8, reverseBytes(word), 8 * index);
   return target.add(8 * words.length);
@@ -42,7 +61,12 @@ const lengthOf = ({ scalar, type }: SqlValue): I32 =>
   scalar instanceof Text ? scalar.length : i32(PLAIN_WIDTH[physicalOf(type)]);
 
 function packedText(key: SqlValue, value: SqlValue, hasValue: I32): Text {
-  const most = lengthOf(key).toI64().add(1).shl(1).at(lengthOf(value)).add(TRAILER.bytes);
+  const most = lengthOf(key)
+    .toI64()
+    .add(1)
+    .shl(1)
+    .at(lengthOf(value))
+    .add(8 + TRAILER.bytes);
   const { address } = allocateResult('min_by', most);
   const start = appendKey(address, key);
   if (value.scalar instanceof Text) append(start, value.scalar);
@@ -60,22 +84,8 @@ function packed(key: SqlValue, value: SqlValue, type: SqlType): Scalar {
   return new Wide([bits, hasValue.toI64(), ...orderedWords(key.scalar, key.type), i64(0)]);
 }
 
-/** Is NULL only where its key is. */
-const packByKey: ScalarFunction = {
-  name: 'pack_by_key',
-  arity: [2, 2],
-  bind([key, value]) {
-    const type = isOneWord(key.type) && isOneWord(value.type) ? PACKED_WORDS : BYTES;
-    return call('pack_by_key', [key, value], withNullable(type, key.type.nullable));
-  },
-  emitLazily([readKey, readValue], { type }) {
-    const key = readKey();
-    return unlessNull(key.isNull, type, () => packed(key, readValue(), type));
-  },
-};
-
 /** The type of a call is that of the value. */
-const packedValue: ScalarFunction = {
+export const packedValue: ScalarFunction = {
   name: 'packed_value',
   arity: [1, 1],
   bind() {
@@ -96,18 +106,29 @@ const packedValue: ScalarFunction = {
   },
 };
 
-const extremeBy = (extreme: string, adjective: string): AggregateFunction => ({
+const extremeBy = (extreme: 'min' | 'max', adjective: string): AggregateFunction => ({
   name: `${extreme}_by`,
   doc: {
     usage: `${extreme.toUpperCase()}_BY(x, key)`,
     summary: `x, even if it is NULL, in a row that has the ${adjective} key. Rows whose key is NULL are skipped.`,
   },
   arity: [2, 2],
-  bind([shown, key], add, session) {
-    const value = carried(shown);
-    const pair = packByKey.bind([orderingKey(carried(key)), value], session);
-    const best = add(extreme, [pair], nullable(pair.type));
+  bind([shown, by], add) {
+    const [value, key] = [carried(shown), orderingKey(carried(by))];
+    const type = isOneWord(key.type) && isOneWord(value.type) ? PACKED_WORDS : BYTES;
+    const best = add(`${extreme}_by`, [value, key], nullable(type));
     return shownAs(strictCall(packedValue.name, [best], nullable(value.type)), shown.type);
+  },
+  primitive: {
+    ...choicePrimitive(extreme),
+    initial: ([value, key], type) => unlessNull(key.isNull, type, () => packed(key, value, type)),
+    isOutranked([, readKey], current) {
+      // Packing two words costs no more than this test would.
+      if (!(current instanceof Text)) return i32(0);
+      const [own, best] = [leadingWord(readKey()), reverseBytes(current.address.loadI64())];
+      return extreme === 'min' ? best.ltUnsigned(own) : own.ltUnsigned(best);
+    },
+    range: () => undefined,
   },
 });
 
@@ -115,4 +136,3 @@ export const extremeByAggregates: readonly AggregateFunction[] = [
   extremeBy('min', 'least'),
   extremeBy('max', 'greatest'),
 ];
-export const packingFunctions: readonly ScalarFunction[] = [packByKey, packedValue];

@@ -3,10 +3,11 @@ import { frameEdgeFunctions } from '../windows/frame-edge.ts';
 import { approximateCount, couponFunctions } from './approximate-count.ts';
 import { bitAggregates } from './bits.ts';
 import { choiceAggregates } from './choices.ts';
-import { extremeByAggregates, packingFunctions } from './extremes-by.ts';
+import { extremeByAggregates, packedValue } from './extremes-by.ts';
 import { windowFunnel } from './funnel.ts';
 import { listAggregates } from './lists.ts';
-import { median, percentileFunctions } from './percentiles.ts';
+import { median, percentileFunctions, selectingFunctions } from './percentiles.ts';
+import { wordList } from './selection.ts';
 import { checkedSum, sumAggregates } from './sums.ts';
 import { varianceAggregates, varianceOfMoments } from './variance.ts';
 
@@ -20,6 +21,7 @@ export const aggregateFunctions: readonly AggregateFunction[] = [
   ...listAggregates,
   median,
   ...percentileFunctions,
+  wordList,
   windowFunnel,
 ];
 
@@ -27,7 +29,8 @@ export const aggregateFunctions: readonly AggregateFunction[] = [
 export const finishingFunctions: readonly ScalarFunction[] = [
   checkedSum,
   varianceOfMoments,
-  ...packingFunctions,
+  packedValue,
+  ...selectingFunctions,
   ...couponFunctions,
   ...frameEdgeFunctions,
 ];

@@ -1,14 +1,15 @@
-// MEDIAN and the percentiles, which pick from the sorted values of a group.
+// MEDIAN and the percentiles, which pick from the sorted rows of a group, or from a list of its values.
 import { DOUBLE, type Expression, type Literal, literal, notSupported, QuernError, typeName } from '@quern/core';
-import { type F64, f64, type I64, i64, variable, when, whileLoop } from '@quern/wasm';
+import { choose, type F64, f64, type I64, i64, variable, when, whileLoop } from '@quern/wasm';
 import { nullable, truthLiteral } from '../binding.ts';
 import { asCondition, castTo } from '../conversion.ts';
-import type { AggregateFunction } from '../declaration.ts';
+import type { AggregateFunction, ScalarFunction } from '../declaration.ts';
 import { unlessNull } from '../nulls.ts';
 import { carried } from '../numbers/carried.ts';
 import { isNumeric, scaleOf } from '../numbers/numeric-types.ts';
-import { floatOf, isTrue, type Scalar, type SqlValue } from '../sql-value.ts';
+import { floatOf, isTrue, type Scalar, type SqlValue, textOf } from '../sql-value.ts';
 import type { WindowFunction, WindowRow } from '../windows/declaration.ts';
+import { wordCountOf, wordSelector } from './selection.ts';
 
 const ASCENDING = truthLiteral(false);
 
@@ -44,68 +45,100 @@ function firstWithValue({ frame, args: [valueAt] }: WindowRow): I64 {
   return low.get();
 }
 
-/** `pick` gets the number of values, and reads them by their place in the order that was asked for. */
-const percentile = (
-  name: string,
-  summary: string,
-  prepare: (value: Expression) => Expression,
-  pick: (fraction: F64, count: I64, valueAt: (place: I64) => SqlValue) => Scalar,
-): WindowFunction => ({
-  name,
-  doc: { usage: `${name.toUpperCase()}(fraction) WITHIN GROUP (ORDER BY x [DESC])`, summary },
-  arity: [2, 3],
-  bind([argument, fraction, descending = ASCENDING], add) {
-    if (descending.kind !== 'literal' || descending.type.kind !== 'integer')
-      throw new QuernError('badArguments', `Incorrect arguments to ${name}: give the order in WITHIN GROUP`);
-    const value = prepare(argument);
-    return add(name, [value, fractionOf(name, fraction), asCondition(descending)], nullable(value.type));
+interface Percentile {
+  readonly name: string;
+  readonly summary: string;
+  prepare(value: Expression): Expression;
+  /** Gets the number of values, and reads them by their place in the order that was asked for. */
+  pick(fraction: F64, count: I64, valueAt: (place: I64) => Scalar): Scalar;
+}
+
+/** `valueAt` counts in ascending order. */
+function picked(
+  { pick }: Percentile,
+  [fraction, descending]: readonly SqlValue[],
+  count: I64,
+  valueAt: (place: I64) => Scalar,
+): Scalar {
+  return pick(floatOf(fraction), count, (place) => valueAt(isTrue(descending).select(count.sub(1).sub(place), place)));
+}
+
+const selecting = (percentile: Percentile): ScalarFunction => ({
+  name: `listed_${percentile.name}`,
+  arity: [3, 3],
+  bind() {
+    throw new Error('A value of a list is bound with its type');
   },
-  reads: 'frame',
-  sortsFirstArgument: true,
-  emit(row, type) {
-    const [valueAt, fraction, descending] = row.args;
-    const [first, { end }] = [firstWithValue(row), row.frame()];
-    const isDescending = isTrue(descending(row.index));
-    const inOrder = (place: I64): SqlValue => valueAt(isDescending.select(end.sub(1).sub(place), first.add(place)));
-    return unlessNull(first.eq(end), type, () => pick(floatOf(fraction(row.index)), end.sub(first), inOrder));
-  },
+  emit: ([list, ...options], { type }) =>
+    picked(percentile, options, wordCountOf(textOf(list)), wordSelector(textOf(list), type)),
 });
+
+function overSorted(percentile: Percentile): WindowFunction {
+  const { name, summary, prepare } = percentile;
+  return {
+    name,
+    doc: { usage: `${name.toUpperCase()}(fraction) WITHIN GROUP (ORDER BY x [DESC])`, summary },
+    arity: [2, 3],
+    bind([argument, fraction, descending = ASCENDING], add) {
+      if (descending.kind !== 'literal' || descending.type.kind !== 'integer')
+        throw new QuernError('badArguments', `Incorrect arguments to ${name}: give the order in WITHIN GROUP`);
+      const value = prepare(argument);
+      return add(name, [value, fractionOf(name, fraction), asCondition(descending)], nullable(value.type));
+    },
+    reads: 'frame',
+    sortsFirstArgument: true,
+    selectedBy: selecting(percentile).name,
+    emit(row, type) {
+      const [valueAt, ...others] = row.args;
+      const [first, { end }] = [firstWithValue(row), row.frame()];
+      const options = others.map((read) => read(row.index));
+      return unlessNull(first.eq(end), type, () =>
+        picked(percentile, options, end.sub(first), (place) => valueAt(first.add(place)).scalar),
+      );
+    },
+  };
+}
 
 function asInterpolable(value: Expression): Expression {
   if (isNumeric(value.type) || value.type.kind === 'null') return castTo(value, DOUBLE);
   throw notSupported(`MEDIAN or PERCENTILE_CONT of a ${typeName(value.type)}; PERCENTILE_DISC takes any type`);
 }
 
-const continuous = percentile(
-  'percentile_cont',
-  'The number at that fraction of the way from the first value to the last, interpolated, as a double.',
-  asInterpolable,
-  (fraction, count, valueAt) => {
+const continuous: Percentile = {
+  name: 'percentile_cont',
+  summary: 'The number at that fraction of the way from the first value to the last, interpolated, as a double.',
+  prepare: asInterpolable,
+  pick(fraction, count, valueAt) {
     const place = fraction.mul(count.sub(1).toF64());
-    const [below, above] = [place.floor(), place.ceil()].map((whole) => floatOf(valueAt(whole.toI64())));
-    const weight = place.sub(place.floor());
+    const [below, weight] = [floatOf(valueAt(place.floor().toI64())), place.sub(place.floor())];
+    const above = choose(
+      weight.eq(f64(0)),
+      () => below,
+      () => floatOf(valueAt(place.ceil().toI64())),
+    );
     // The difference of the two might overflow.
     return below.eq(above).select(below, below.mul(f64(1).sub(weight)).add(above.mul(weight)));
   },
-);
+};
 
-const discrete = percentile(
-  'percentile_disc',
-  'The first value by which at least that fraction of the values has come.',
-  (value) => value,
-  (fraction, count, valueAt) => {
+const discrete: Percentile = {
+  name: 'percentile_disc',
+  summary: 'The first value by which at least that fraction of the values has come.',
+  prepare: (value) => value,
+  pick(fraction, count, valueAt) {
     // The product may be rounded across a whole number, as 0.07 * 100 is, but the quotient of two counts is not.
     const nearest = fraction.mul(count.toF64()).roundToEven();
     const taken = nearest.toI64().add(nearest.div(count.toF64()).lt(fraction).toI64());
-    return valueAt(taken.isZero().select(i64(0), taken.sub(1))).scalar;
+    return valueAt(taken.isZero().select(i64(0), taken.sub(1)));
   },
-);
+};
 
-export const percentileFunctions: readonly WindowFunction[] = [continuous, discrete];
+export const percentileFunctions: readonly WindowFunction[] = [continuous, discrete].map(overSorted);
+export const selectingFunctions: readonly ScalarFunction[] = [continuous, discrete].map(selecting);
 
 export const median: AggregateFunction = {
   name: 'median',
   doc: { usage: 'MEDIAN(x)', summary: 'The middle number, or the mean of the middle two, as a double.' },
   arity: [1, 1],
-  bind: ([value], add, session) => continuous.bind([value, literal(0.5, DOUBLE)], add, session),
+  bind: ([value], add, session) => overSorted(continuous).bind([value, literal(0.5, DOUBLE)], add, session),
 };

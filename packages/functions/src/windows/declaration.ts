@@ -28,5 +28,7 @@ export interface WindowFunction extends Omit<AggregateFunction, 'primitive'> {
   readonly reads: 'partition' | 'peers' | 'frame';
   /** Set where the frame must be a whole partition, in ascending order of the first argument. */
   readonly sortsFirstArgument?: true;
+  /** The scalar function that gives the same result from a `WORD_LIST` of the first argument, and the other arguments. */
+  readonly selectedBy?: string;
   emit(row: WindowRow, type: SqlType): Scalar | SqlValue;
 }

@@ -6,6 +6,7 @@ import { navigationFunctions } from './navigation.ts';
 import { rankingFunctions } from './ranking.ts';
 
 export { DISTINCT_COUNT } from '../aggregates/approximate-count.ts';
+export { WORD_LIST } from '../aggregates/selection.ts';
 export type { RowSpan, WindowFunction, WindowRow } from './declaration.ts';
 export { frameEdge } from './frame-edge.ts';
 

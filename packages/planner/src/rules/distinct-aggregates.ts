@@ -1,34 +1,13 @@
-import { BOOLEAN, type Column, type Computed, type Expression, literal, withNullable } from '@quern/core';
+import { BOOLEAN, literal, withNullable } from '@quern/core';
 import { identityOf } from '../analysis/expressions.ts';
 import { primitiveNamed } from '../analysis/facts.ts';
 import type { Aggregate, ColumnFactory, LogicalAggregateCall, Plan } from '../logical-plan.ts';
 import { columnsOf, project } from '../nodes.ts';
 import type { Rule } from '../rule.ts';
+import { Interner, LowerLevel } from './two-levels.ts';
 
 /** Which of the input's copies a call reads: calls with the same DISTINCT arguments share one, as do all the others. */
 const copyReadBy = ({ distinct, args }: LogicalAggregateCall): string | symbol => (distinct ? identityOf(args) : 'all');
-
-/** Gives each expression one column, however often it is asked for. */
-class Interner {
-  readonly items: Computed[] = [];
-  private readonly known = new Map<string | symbol, Column>();
-  private readonly columns: ColumnFactory;
-
-  constructor(columns: ColumnFactory) {
-    this.columns = columns;
-  }
-
-  columnFor(expression: Expression, type = expression.type): Column {
-    const identity = identityOf([expression]);
-    let column = this.known.get(identity);
-    if (!column) {
-      column = this.columns.create(expression.kind === 'column' ? expression.name : 'value', type);
-      this.known.set(identity, column);
-      this.items.push({ column, expression });
-    }
-    return column;
-  }
-}
 
 /**
  * Repeats each row once for each set of calls. A set's arguments are NULL in the other copies, which aggregates skip,
@@ -58,17 +37,14 @@ function withSeparateCopies(plan: Aggregate, columns: ColumnFactory): Aggregate 
 }
 
 function inTwoLevels(plan: Aggregate, columns: ColumnFactory): Plan {
-  const lowerKeys = new Interner(columns);
-  const partials: LogicalAggregateCall[] = [];
-  const keys = plan.keys.map(({ column, expression }) => ({ column, expression: lowerKeys.columnFor(expression) }));
-  const aggregates = plan.aggregates.map((call) => {
-    if (call.distinct) return { ...call, args: call.args.map((value) => lowerKeys.columnFor(value)), distinct: false };
-    const column = columns.create(call.column.name, call.column.type);
-    partials.push({ ...call, column });
-    return { ...call, name: primitiveNamed(call.name).mergedBy, args: [column] };
-  });
-  const input: Aggregate = { kind: 'aggregate', input: plan.input, keys: lowerKeys.items, aggregates: partials };
-  return { kind: 'aggregate', input, keys, aggregates };
+  const lower = new LowerLevel(columns);
+  const keys = plan.keys.map((key) => lower.keep(key));
+  const aggregates = plan.aggregates.map((call) =>
+    call.distinct
+      ? { ...call, args: call.args.map((value) => lower.keys.columnFor(value)), distinct: false }
+      : lower.split(call),
+  );
+  return { kind: 'aggregate', input: lower.over(plan.input), keys, aggregates };
 }
 
 /**

@@ -15,6 +15,7 @@ import { emptyResults } from './empty-results.ts';
 import { filterPushdown } from './filter-pushdown.ts';
 import { impliedConditions } from './implied-conditions.ts';
 import { joinPushdown } from './join-pushdown.ts';
+import { lateExpansion } from './late-expansion.ts';
 import { lateFetch } from './late-fetch.ts';
 import { lateProjection } from './late-projection.ts';
 import { limitPushdown } from './limit-pushdown.ts';
@@ -22,6 +23,7 @@ import { narrowArithmetic } from './narrow-arithmetic.ts';
 import { narrowSums } from './narrow-sums.ts';
 import { offsetSums } from './offset-sums.ts';
 import { outerToInner, singleToLeft, unusedJoins } from './outer-joins.ts';
+import { percentileSelection } from './percentile-selection.ts';
 import { projectionLifting } from './projection-lifting.ts';
 import { scanConditions } from './scan-conditions.ts';
 import { seededRandom } from './seeded-random.ts';
@@ -42,9 +44,12 @@ const PUSHDOWN = [commonConditions, filterPushdown, semiJoins, singleToLeft, out
 
 /** In the order in which they run. A rule is listed again where later ones make more work for it. */
 export const PASSES = {
-  first: [wholeGroupAggregates],
-  /** Decorrelation may share a join's left side, which no condition could enter afterwards. */
-  beforeDecorrelation: [[commonConditions, filterPushdown, joinPushdown]],
+  first: [[percentileSelection, wholeGroupAggregates]],
+  /**
+   * In place of those, where a subquery is correlated. Selecting a percentile there would cost it its plain join.
+   * Decorrelation may share a join's left side, which no condition could enter afterwards.
+   */
+  beforeDecorrelation: [wholeGroupAggregates, [commonConditions, filterPushdown, joinPushdown]],
   simplifying: [columnPruning, unseenSorts, emptyResults, PUSHDOWN],
   joins: [
     rowMembership,
@@ -66,6 +71,7 @@ export const PASSES = {
     countRows,
     sharedAggregates,
     columnPruning,
+    lateExpansion,
     earlyAggregation,
     determinedKeys,
     statisticsAggregates,

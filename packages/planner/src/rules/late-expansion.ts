@@ -1,0 +1,46 @@
+import { columnsIn, type Expression } from '@quern/core';
+import { primitiveNamed } from '../analysis/facts.ts';
+import type { Expand, LogicalAggregateCall } from '../logical-plan.ts';
+import { canCompute } from '../nodes.ts';
+import type { Rule } from '../rule.ts';
+import { LowerLevel } from './two-levels.ts';
+
+/** Whether one variant has a value wherever any has. Grouping by all the values then makes no more groups than it does. */
+const hasFinestVariant = ({ variants }: Expand): boolean =>
+  variants.some((finest) =>
+    variants.every((variant) => variant.every((value, at) => value.kind === 'literal' || value === finest[at])),
+  );
+
+/**
+ * Each grouping set's groups are unions of the finest set's, so those are computed from the rows, repeated for each
+ * set, and merged. What reads the repeated columns must not depend on how many rows a group stands for.
+ */
+export const lateExpansion: Rule = {
+  name: 'late_expansion',
+  description: 'Computes the coarser groups of ROLLUP, CUBE and GROUPING SETS from the finest, and not from the rows',
+  fromLeaves: true,
+  apply(plan, { columns }) {
+    if (plan.kind !== 'aggregate' || plan.input.kind !== 'expand' || !hasFinestVariant(plan.input)) return undefined;
+    const expand = plan.input;
+    const added = columnsIn(expand.columns);
+    const isBelow = (expression: Expression): boolean => canCompute(expand.input, expression);
+    const isAbove = (expression: Expression): boolean =>
+      columnsIn([expression])
+        .keys()
+        .every((id) => added.has(id));
+    const splits = ({ args, distinct }: LogicalAggregateCall): boolean => !distinct && args.every(isBelow);
+    const stays = ({ name, args }: LogicalAggregateCall): boolean =>
+      primitiveNamed(name).ignoresDuplicates && args.every(isAbove);
+    if (!plan.keys.every(({ expression }) => isBelow(expression) || isAbove(expression))) return undefined;
+    if (!plan.aggregates.every((call) => splits(call) || stays(call))) return undefined;
+    const lower = new LowerLevel(columns);
+    const keys = plan.keys.map((key) => (isBelow(key.expression) ? lower.keep(key) : key));
+    const aggregates = plan.aggregates.map((call) => (splits(call) ? lower.split(call) : call));
+    const variants = expand.variants.map((variant) =>
+      variant.map((value) => (value.kind === 'literal' ? value : lower.keys.columnFor(value))),
+    );
+    // Without keys, the lower level would make a group of no rows.
+    if (lower.keys.items.length === 0) return undefined;
+    return { ...plan, keys, aggregates, input: { ...expand, variants, input: lower.over(expand.input) } };
+  },
+};
