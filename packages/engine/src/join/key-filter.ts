@@ -11,6 +11,7 @@ import { allocateClear, type TableRows, wordAt } from './table-rows.ts';
 /** A bitmap of this many bits stays in the cache, or nearly. A longer one must be fairly dense. */
 const CACHED_BITS = 1 << 23;
 const MAX_BITS_PER_ROW = { cached: 4096, uncached: 256 };
+const SPARSE_FILTER_BITS = 1 << 25;
 const MAX_BITS = 2 ** 31 - 128;
 const BLOOM = { rowsPerWord: 4, minWordBits: 4, maxWordBits: 22 };
 
@@ -19,6 +20,10 @@ export function suitsBitmap({ min, max }: Range, rowCount: number): boolean {
   const bitsPerRow = span <= CACHED_BITS ? MAX_BITS_PER_ROW.cached : MAX_BITS_PER_ROW.uncached;
   return span <= Math.min(MAX_BITS, (rowCount + 16) * bitsPerRow);
 }
+
+/** A filter's bitmap may be sparser than an index's, since a scan of clustered keys reads it in order. */
+export const suitsFilterBitmap = (range: Range, rowCount: number): boolean =>
+  range.max - range.min <= SPARSE_FILTER_BITS || suitsBitmap(range, rowCount);
 
 export const wordCountOf = ({ span }: Bitmap): number => Math.floor((span + 1) / 64) + 1;
 

@@ -5,7 +5,7 @@ import type { StepContext } from '../pipeline/step.ts';
 import { type RowBlock, rowCountOf } from '../rows/row-blocks.ts';
 import { buildDenseIndex } from './dense-index.ts';
 import { buildHashIndex } from './hash-index.ts';
-import { buildBitmap, buildBloom, suitsBitmap } from './key-filter.ts';
+import { buildBitmap, buildBloom, suitsFilterBitmap } from './key-filter.ts';
 import { keyPacker, PackedKeys } from './packed-keys.ts';
 import { repeatedStrings } from './repeated-strings.ts';
 import {
@@ -61,7 +61,7 @@ function* filterOf(
   { range }: TableColumn,
   sharedRows: number | undefined,
 ): Generator<void, KeyFilter> {
-  if (sharedRows === undefined && range && suitsBitmap(range, rows.rowCount)) {
+  if (sharedRows === undefined && range && suitsFilterBitmap(range, rows.rowCount)) {
     return { kind: 'bitmap', bitmap: yield* buildBitmap(context, rows, range), range };
   }
   return yield* buildBloom(context, rows, sharedRows ?? rows.rowCount, range);

@@ -62,7 +62,7 @@ function fragmentPipeline(first: StepContext, job: Job, work: FragmentWork): Pip
       operator.kind === 'join' && tableFor(job, operator.from).matched && tableFor(job, operator.from).rowCount > 0,
   );
   for (const operator of fragment.operators) addOperator(pipeline, job.newContext(), job, operator);
-  return ending(pipeline, job, (last, batch) => sinkStep(last, job, fragment, source, batch));
+  return ending(pipeline, job, (last, batch) => sinkStep(last, job, work, source, batch));
 }
 
 /** The job's contexts are made in the order of its profile: the source, each operator, then the sink. */

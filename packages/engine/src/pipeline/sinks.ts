@@ -1,18 +1,22 @@
 // Makes the sink of a fragment's pipeline.
-import type { Fragment } from '@quern/core';
+import type { BuildSink, Fragment } from '@quern/core';
 import { type AggregationHost, aggregateSink } from '../aggregation/aggregate-sink.ts';
 import { buildSink } from '../join/build-sink.ts';
+import { buildTable } from '../join/table-builder.ts';
 import { ChunkSource } from '../rows/chunk-source.ts';
-import { storeSink } from '../rows/row-blocks.ts';
+import { type RowBlock, rowCountOf, storeSink } from '../rows/row-blocks.ts';
 import { FileScan } from '../scan/file-scan.ts';
 import { ChunkSink } from '../sinks/chunk-sink.ts';
 import { shuffleSink } from '../sinks/shuffle-sink.ts';
 import { writeSink } from '../sinks/write-sink.ts';
 import { sortSink } from '../sorting/index.ts';
 import type { Job } from '../threads/job.ts';
+import type { FragmentWork, Held } from '../threads/messages.ts';
 import { partitionSink } from '../window/index.ts';
 import type { Batch } from './batch.ts';
 import type { Source, Step, StepContext } from './step.ts';
+
+const MAX_ROWS_BUILT_AT_ONCE = 1 << 16;
 
 export const aggregationHostOf = (job: Job): AggregationHost => ({
   threads: job.thread.threads,
@@ -30,14 +34,31 @@ function locatorOf(
   return isLiteral ? async (position) => `row ${source.firstRow + position + 1}` : undefined;
 }
 
-export function sinkStep(context: StepContext, job: Job, fragment: Fragment, source: Source, batch: Batch): Step {
+/** A build that is alone and small makes its table at once, which saves a turn through the main thread. */
+function heldByLoneBuild(context: StepContext, sink: BuildSink, blocks: readonly RowBlock[]): Held {
+  if (rowCountOf(blocks) > MAX_ROWS_BUILT_AT_ONCE) return { shares: [blocks] };
+  const building = buildTable(context, sink, blocks, 1);
+  let step = building.next();
+  while (!step.done) step = building.next();
+  return { table: step.value };
+}
+
+export function sinkStep(
+  context: StepContext,
+  job: Job,
+  { fragment, isAlone }: FragmentWork,
+  source: Source,
+  batch: Batch,
+): Step {
   const { sink } = fragment;
   const { queryId, workerIndex, workerCount } = job.order.task;
   switch (sink.kind) {
     case 'aggregate':
       return aggregateSink(context, batch, sink, aggregationHostOf(job));
     case 'build':
-      return buildSink(context, batch, sink, workerCount, (shares) => job.hold({ shares }));
+      return buildSink(context, batch, sink, workerCount, (shares) =>
+        job.hold(isAlone ? heldByLoneBuild(context, sink, shares[0]) : { shares }),
+      );
     case 'store':
       return storeSink(context, batch, sink.columns, (blocks) => job.hold({ shares: [blocks] }));
     case 'sort':

@@ -45,7 +45,9 @@ export class QueryJobs {
     if (this.closed) throw cancelled();
     const scan = work.kind === 'fragment' && work.fragment.source.kind === 'scan' ? work.fragment.source : undefined;
     const words = STOP_FLAG + 1 + Morsels.cursorCount(scan?.segments ?? []);
-    const order = { task: this.task, work, control: new Int32Array(new SharedArrayBuffer(4 * words)) };
+    // The list is copied to each thread, so only a scan gets it.
+    const task = scan ? this.task : { ...this.task, ownSegments: [] };
+    const order = { task, work, control: new Int32Array(new SharedArrayBuffer(4 * words)) };
     if (this.isUnwanted(work)) order.control[STOP_FLAG] = 1;
     const onOutput = (chunk: Chunk, worker: number): Promise<void> =>
       consumer(chunk, worker).then((more) => {

@@ -8,6 +8,7 @@ import type { FragmentWork, Held, Partitions } from '../threads/messages.ts';
 import type { ThreadPool } from '../threads/pool.ts';
 import { shuffleGroups } from './group-shuffle.ts';
 import { type Output, outputsOf, type Peers, peersOf, workersOf } from './outputs.ts';
+import { parallelismOf } from './parallelism.ts';
 import { ProfileTotals } from './profile-totals.ts';
 import { type Consumer, cancelled, noOutput, QueryJobs } from './query-jobs.ts';
 import { stream } from './stream.ts';
@@ -89,7 +90,11 @@ export class QueryRun {
     const input = 'from' in source ? this.output(source.from) : undefined;
     const [tables, rows] = await Promise.all([this.tablesFor(fragment), input && this.heldInput(fragment, input)]);
     const work: FragmentWork = { kind: 'fragment', fragment, input: input?.sink, tables, ...rows };
-    const jobs = this.runsHere([fragment]) ? this.jobs.start(work, consumer) : [];
+    const isAlone =
+      this.jobs.task.workerCount === 1 &&
+      this.output(fragment.output).fragments.length === 1 &&
+      parallelismOf(work) === 1;
+    const jobs = this.runsHere([fragment]) ? this.jobs.start({ ...work, isAlone }, consumer) : [];
     const isStreamed = input?.sink.kind === 'gather' || input?.sink.kind === 'shuffle';
     const [results] = await Promise.all([
       this.jobs.finish(jobs, ({ steps }) => this.profile.addFragment(fragment.id, steps)),

@@ -64,6 +64,8 @@ export async function makeTable(
     ...sends,
   ]);
   if (!isProbed) return undefined;
+  const finished = (await produced).at(0)?.table;
+  if (finished) return finished;
   const builder = jobs.start({ kind: 'table', sink, blocks: [...own, ...received.flat()] });
   const [{ held }] = await jobs.finish(builder, ({ steps }) => chargeReceiving(steps));
   return held?.table;

@@ -12,12 +12,15 @@ import {
   variable,
   type Width,
 } from '@quern/wasm';
+import type { Bitmap } from '../join/table.ts';
 import type { Batch } from '../pipeline/batch.ts';
 import type { StepContext } from '../pipeline/step.ts';
 import { ByteMask, LANES, packLanes } from '../rows/byte-mask.ts';
+import { emitWindowTest } from './clustered-keys.ts';
 import type { StoredRange } from './value-range.ts';
 
 const TEST = ['address', 'address', 'address', 'i64', 'i64'] as const;
+const WINDOW_TEST = ['address', 'address', 'address', 'address', 'i64', 'address'] as const;
 
 /** `low <= x <= low + span` is one unsigned comparison of `x - low`. 64-bit lanes compare only with their signs. */
 function emitTest(width: Width, negated: boolean, first: boolean, ...args: [I64, I64, I64, I64, I64]): I32 {
@@ -45,6 +48,7 @@ export class MaskFilter {
   private readonly context: StepContext;
   private readonly mask: ByteMask;
   private readonly tests: Kernel<typeof TEST>[] = [];
+  private readonly windowTests: Kernel<typeof WINDOW_TEST>[] = [];
   private rowCount = 0;
   private untouched = true;
 
@@ -72,6 +76,17 @@ export class MaskFilter {
     if (vector.dictionary?.entries.nulls && !range.nullPasses && !this.test(data, width, true, 0n, 0n)) return false;
     if (interval.isEmpty) return range.negated === true;
     return this.test(data, width, range.negated === true, interval.low, interval.span);
+  }
+
+  /** For a block that `maxClusteredSpan` allows. It may leave rows that the bitmap lacks. Gives false if none is left. */
+  narrowToKeys({ bits, min, span }: Bitmap, { data, width, base }: Vector): boolean {
+    const first = this.untouched;
+    const index = width + (first ? 1 : 0);
+    this.untouched = false;
+    this.windowTests[index] ??= this.context.runtime.kernel(`test windows ${index}`, WINDOW_TEST, (...args) =>
+      emitWindowTest(width === 2 ? 2 : 4, first, ...args),
+    );
+    return this.windowTests[index](data, this.rowCount, this.mask.address, bits, base - min, span) !== 0;
   }
 
   /** Where no column will be read, any rows serve, as long as they are as many. */

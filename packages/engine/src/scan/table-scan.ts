@@ -1,10 +1,12 @@
 // Reads the blocks of a table that its conditions don't rule out, and selects the rows that pass them.
 import type { ScanSource, StoredColumn } from '@quern/core';
 import { BLOCK_ROWS, type Vector } from '@quern/wasm';
+import type { Bitmap } from '../join/table.ts';
 import { RowFilter } from '../operators/row-filter.ts';
 import type { Batch, TopBound } from '../pipeline/batch.ts';
 import type { Source, StepContext } from '../pipeline/step.ts';
 import { sequence } from '../rows/sequence.ts';
+import { maxClusteredSpan } from './clustered-keys.ts';
 import { MaskFilter } from './mask-filter.ts';
 import { blockCountOf, type Morsels, type ScannedSegment } from './morsels.ts';
 import { RuntimeFilters, rangeOfFilter, type ScanFilter } from './runtime-filters.ts';
@@ -17,6 +19,14 @@ interface RangeCondition {
   readonly filter?: RowFilter;
   /** For the current segment, made when first needed, so that a column is not read if others rule the segment out. */
   stored?: StoredRange;
+}
+
+/** A join's exact filter on a stored column. */
+interface KeyCondition {
+  readonly stored: StoredColumn;
+  readonly bitmap: Bitmap;
+  /** For the current segment, made when first needed. */
+  maxSpan: number | undefined;
 }
 
 export interface ScanWork {
@@ -35,6 +45,7 @@ export class TableScan implements Source {
   private readonly work: ScanWork;
   private readonly columns: Map<number, StoredColumn>;
   private readonly ranges: RangeCondition[] = [];
+  private readonly keys: KeyCondition[] = [];
   private readonly filters: RowFilter[] = [];
   private readonly pendingFilters: RowFilter[] = [];
   private readonly mask: MaskFilter | undefined;
@@ -67,6 +78,10 @@ export class TableScan implements Source {
     for (const range of work.runtimeFilters.map(rangeOfFilter)) {
       if (range && this.columns.has(range.column.id)) this.ranges.push({ range, filter: undefined, stored: undefined });
     }
+    for (const { expression, filter } of work.runtimeFilters) {
+      const stored = expression.kind === 'column' && this.columns.get(expression.id);
+      if (stored && filter.kind === 'bitmap') this.keys.push({ stored, bitmap: filter.bitmap, maxSpan: undefined });
+    }
     this.runtimeFilters =
       work.runtimeFilters.length > 0 ? new RuntimeFilters(context, batch, work.runtimeFilters) : undefined;
   }
@@ -92,6 +107,7 @@ export class TableScan implements Source {
     if (this.segment < 0) return false;
     reader.moveTo(segments[this.segment].id);
     for (const condition of this.ranges) condition.stored = undefined;
+    for (const condition of this.keys) condition.maxSpan = undefined;
     this.blockCount = blockCountOf(segments[this.segment]);
     this.liveBlocks = 0;
     for (let block = morsels.nextBlock(this.segment); block < this.blockCount; block++) {
@@ -139,10 +155,25 @@ export class TableScan implements Source {
       }
       if (filter) pendingFilters[pending++] = filter;
     }
+    if (mask && this.keys.length > 0 && !this.narrowToKeys(mask, block)) {
+      batch.select(0, 0);
+      return;
+    }
     mask?.select(batch, this.work.onlyCounted && pending + filters.length === 0 && !this.runtimeFilters);
     this.runtimeFilters?.apply();
     for (let index = 0; index < pending; index++) pendingFilters[index].apply();
     for (let index = 0; index < filters.length; index++) filters[index].apply();
+  }
+
+  private narrowToKeys(mask: MaskFilter, block: number): boolean {
+    for (const condition of this.keys) {
+      const column = this.work.reader.column(condition.stored);
+      condition.maxSpan ??= maxClusteredSpan(column);
+      if (condition.maxSpan < 0 || column.zones.max[block] - column.zones.min[block] > condition.maxSpan) continue;
+      this.context.note("blocks of clustered keys tested against a join's bitmap");
+      if (!mask.narrowToKeys(condition.bitmap, this.batch.vector(condition.stored.column))) return false;
+    }
+    return true;
   }
 
   private adoptBound(): void {

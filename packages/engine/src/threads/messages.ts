@@ -52,6 +52,8 @@ export interface FragmentWork {
   readonly sorted?: readonly SortedRows[];
   /** Those that it probes, filters by or reads, by their outputs. */
   readonly tables?: ReadonlyMap<number, JoinTable>;
+  /** Set where no other job, on any worker, has the same sink. */
+  readonly isAlone?: boolean;
 }
 
 export type Work =
