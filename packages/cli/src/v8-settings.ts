@@ -8,7 +8,8 @@ const FLAGS = [
   '--no-wasm-memory64-trap-handling',
   // Code that the warm-up compiled should stay so, however long the server then waits for a query.
   '--no-flush-bytecode',
-  // Queries use every core, so the slowest compiler should take one from them only for code that is really hot.
+  // Queries use every core, so the optimising compilers should take one from them only for code that is really hot.
+  '--invocation-count-for-maglev=3000',
   '--invocation-count-for-turbofan=30000',
   // A small query's kernels are then optimised in its first run, instead of a few at a time over its next ones.
   '--wasm-tiering-budget=500000',
