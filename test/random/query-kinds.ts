@@ -14,7 +14,7 @@ import {
   randomLimit,
   randomSelect,
 } from './queries.ts';
-import { type Sql, sql, type Term } from './terms.ts';
+import { differing, type Sql, sql, type Term } from './terms.ts';
 
 /** `expressions` are over the large table. */
 type Kind = (context: Context, expressions: Expressions) => Query;
@@ -106,8 +106,20 @@ const frequentNumbers: Kind = (context) => {
   return { body, columns, order: [{ column: 1, descending: true }], limit };
 };
 
-const OFTEN = [ranges, firstRows, textSearch, plainKeys, ranges, reductions, firstRows, frequentValues];
-const AIMED = [...OFTEN, anyRows, anyGroups, statistics, frequentNumbers, ...OFTEN, ...OFTEN];
+const periods: Kind = (context, expressions) => {
+  const { choices, tables } = context;
+  const format = choices.pick(['%Y', '%m/%Y', '%Y-%m-%d', '%Y-%m-%d %H:00', '%d %H']);
+  const time = sql`TIMESTAMP '2023-12-20 00:00:00' + INTERVAL (id * 7) MINUTE`;
+  const text = differing(sql`DATE_FORMAT(${time}, '${format}')`, sql`strftime(${time}, '${format}')`);
+  const key: Term = { ...text, family: 'text', samples: ['2024'] };
+  return {
+    ...aggregation(context, fromClause(tables.large, []), [key], randomAggregates(choices, expressions)),
+    order: [],
+  };
+};
+
+const OFTEN = [ranges, firstRows, textSearch, plainKeys, periods, reductions, firstRows, frequentValues];
+const AIMED = [...OFTEN, anyRows, anyGroups, statistics, frequentNumbers, ranges, ranges, ...OFTEN, ...OFTEN];
 
 export function queryOfKind(turn: number, context: Context): Query {
   if (turn % 2 === 1) return randomSelect(context);

@@ -82,6 +82,8 @@ export interface ScalarFunction extends Declaration {
   readonly cheap?: true | ((call: Call) => boolean);
   /** Bounds on the result, given those on the arguments. Giving them also promises that the call cannot fail. */
   range?(args: readonly (Range | undefined)[], call: Call): Range | undefined;
+  /** A cheaper expression that is equal for two rows exactly where the call is, and can replace its first argument. */
+  equalWhere?(call: Call): Expression | undefined;
   /** For a condition on a string: bytes without which its first argument gives 0. */
   requiredText?(call: Call): Uint8Array | undefined;
 }

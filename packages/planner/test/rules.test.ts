@@ -261,6 +261,13 @@ const CASES: Record<string, { fires: string[]; spares: string[] }> = {
     fires: ['SELECT SUM(CAST(id AS DECIMAL(15, 2)) * CAST(small AS DECIMAL(15, 2))) FROM t'],
     spares: ['SELECT CAST(big AS DECIMAL(20)) * CAST(big AS DECIMAL(20)), id * 1.5 FROM t'],
   },
+  period_keys: {
+    fires: ["SELECT COUNT(*) FROM t GROUP BY DATE_FORMAT(FROM_UNIXTIME(id), '%d/%m/%Y')"],
+    spares: [
+      "SELECT COUNT(*) FROM t GROUP BY DATE_FORMAT(FROM_UNIXTIME(id), '%Y %d')",
+      "SELECT COUNT(*) FROM t GROUP BY DATE_FORMAT(FROM_UNIXTIME(id), '%Y-%m %W')",
+    ],
+  },
   value_ranges: { fires: ['SELECT DISTINCT small FROM t'], spares: ['SELECT DISTINCT s, f FROM t'] },
   sort_keys: {
     fires: ['SELECT SUM(id) x FROM t GROUP BY s ORDER BY x'],

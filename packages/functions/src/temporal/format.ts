@@ -2,7 +2,7 @@
 // format is walked by a loop that branches to them.
 import type { Expression } from '@quern/core';
 import { block, choose, type I32, type I64, i32, i64, StaticMemory, variable, when, whileLoop } from '@quern/wasm';
-import { nullable, strictCall, textLiteral } from '../binding.ts';
+import { literalText, nullable, strictCall, textLiteral } from '../binding.ts';
 import { asString } from '../conversion.ts';
 import type { ScalarFunction } from '../declaration.ts';
 import { allocateString, intOf, type SqlValue, Text, textOf } from '../sql-value.ts';
@@ -11,6 +11,7 @@ import { allocateResult, append, textBetween } from '../text/results.ts';
 import { asTemporal, asTime } from './arguments.ts';
 import { type Civil, civilOf, dayInWeek, daysOf, weekOf } from './calendar.ts';
 import { PARTS } from './parts.ts';
+import { truncatedTo } from './truncation.ts';
 
 /** Has the fields that most formats use, so that they are computed once. */
 interface Moment extends Civil {
@@ -219,6 +220,17 @@ export function bindFormat(value: Expression, format: Expression): Expression {
   });
 }
 
+/** Specifiers of a fixed width, each with the period that it names together with those before it. */
+const PERIODS = Object.entries({ Y: 'year', m: 'month', d: 'day', H: 'hour', i: 'minute', s: 'second' });
+
+/** The unit whose periods the format tells apart, if it shows nothing finer. */
+function periodShownBy(format: string): string | undefined {
+  const letters = new Set(Array.from(format.matchAll(/%(.)/gs), ([, letter]) => letter));
+  const leading = PERIODS.slice(0, letters.size);
+  const isExact = leading.length === letters.size && leading.every(([letter]) => letters.has(letter));
+  return isExact ? leading.at(-1)?.[1] : undefined;
+}
+
 const dateFormat: ScalarFunction = {
   name: 'date_format',
   doc: { usage: 'DATE_FORMAT(datetime, format)', summary: "Text in a format of MySQL's specifiers, such as `%Y-%m`." },
@@ -231,6 +243,10 @@ const dateFormat: ScalarFunction = {
     return type.nullable ? { type, scalar, isNull: textOf(format).length.isZero() } : scalar;
   },
   specializesOn: (argument) => argument === 1,
+  equalWhere({ args: [value, format] }) {
+    const unit = value.type.kind === 'time' ? undefined : periodShownBy(literalText(format) ?? '');
+    return unit === undefined ? undefined : truncatedTo(unit, value);
+  },
 };
 
 const nameFunction = (name: string, format: string, summary: string): ScalarFunction => ({

@@ -1,5 +1,5 @@
 // The ends of the period that holds a date or datetime: DATE_TRUNC and LAST_DAY.
-import { DATE, datetimeType, MICROS_PER_DAY, QuernError } from '@quern/core';
+import { DATE, datetimeType, type Expression, MICROS_PER_DAY, QuernError } from '@quern/core';
 import { type I32, i32 } from '@quern/wasm';
 import { literalText, strictCall, textLiteral } from '../binding.ts';
 import type { ScalarFunction } from '../declaration.ts';
@@ -36,6 +36,12 @@ function firstDayOf(days: I32, { size, inMonths }: Unit): I32 {
   return daysOfCivil({ year, month: month.sub(month.sub(1).remUnsigned(Number(size))), day: i32(1) });
 }
 
+export function truncatedTo(unit: string, value: Expression): Expression {
+  const isDate = value.type.kind === 'date';
+  if (longestMicrosOf(unitNamed(unit)) <= (isDate ? MICROS_PER_DAY : 1n)) return value;
+  return strictCall('date_trunc', [textLiteral(unit), value], isDate ? DATE : datetimeType());
+}
+
 const dateTrunc: ScalarFunction = {
   name: 'date_trunc',
   doc: {
@@ -50,10 +56,7 @@ const dateTrunc: ScalarFunction = {
       const units = [...UNITS.keys()].join(', ');
       throw new QuernError('badArguments', `The unit of DATE_TRUNC must be a constant, and one of ${units}`);
     }
-    const value = asTemporal(argument);
-    const isDate = value.type.kind === 'date';
-    if (longestMicrosOf(unitNamed(name)) <= (isDate ? MICROS_PER_DAY : 1n)) return value;
-    return strictCall('date_trunc', [textLiteral(name), value], isDate ? DATE : datetimeType());
+    return truncatedTo(name, asTemporal(argument));
   },
   emit([, value], { constants, type }) {
     const unit = unitNamed(bufferOf(constants[0]).toString());

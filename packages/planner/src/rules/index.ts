@@ -24,6 +24,7 @@ import { narrowSums } from './narrow-sums.ts';
 import { offsetSums } from './offset-sums.ts';
 import { outerToInner, singleToLeft, unusedJoins } from './outer-joins.ts';
 import { percentileSelection } from './percentile-selection.ts';
+import { periodKeys } from './period-keys.ts';
 import { projectionLifting } from './projection-lifting.ts';
 import { scanConditions } from './scan-conditions.ts';
 import { seededRandom } from './seeded-random.ts';
@@ -67,6 +68,7 @@ export const PASSES = {
 
     aggregateInlining,
     dependentKeys,
+    periodKeys,
     offsetSums,
     countRows,
     sharedAggregates,
