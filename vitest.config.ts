@@ -1,10 +1,15 @@
+import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
-const shared = { testTimeout: 60_000, hookTimeout: 60_000 };
+/** Tests start many servers, each of which would otherwise strip the types from every source file again. */
+const env = { NODE_COMPILE_CACHE: join(import.meta.dirname, 'node_modules', '.cache', 'compiled') };
+const shared = { testTimeout: 60_000, hookTimeout: 60_000, env };
 const NEEDS_MARIADB = '**/*.mariadb.test.ts';
 
 export default defineConfig({
   test: {
+    // A test spends much of its time waiting for its servers.
+    maxWorkers: '100%',
     projects: [
       { test: { ...shared, name: 'default', exclude: [NEEDS_MARIADB, '**/node_modules/**'] } },
       { test: { ...shared, name: 'mariadb', include: [NEEDS_MARIADB] } },

@@ -13,7 +13,7 @@ import { randomTables, type Table } from './random/tables.ts';
 
 const firstSeed = Number(process.env.RANDOM_SEED ?? 1);
 const rounds = Number(process.env.RANDOM_ROUNDS ?? 1);
-const queryCount = Number(process.env.RANDOM_QUERIES ?? 40);
+const queryCount = Number(process.env.RANDOM_QUERIES ?? 70);
 const seeds = Array.from({ length: rounds }, (_, round) => firstSeed + round);
 const QUERY_SEEDS_PER_ROUND = 100_000;
 const TIMEOUT_MS_PER_QUERY = 2000;
