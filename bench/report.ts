@@ -1,7 +1,7 @@
 // Prints results. A table's rows appear as they are measured, which is also the progress display.
 import { firstMs, hotMs, type Times } from './engines/engine.ts';
 import type { Query } from './queries.ts';
-import type { Lap, Variants } from './race.ts';
+import { type Engines, type Lap, race, type Variants } from './race.ts';
 import { pairsOf, ratiosOf, speedUp } from './ratios.ts';
 
 const MIN_COLUMN_WIDTH = 9;
@@ -44,6 +44,18 @@ export function startLapTable(queries: readonly Query[], variants: Variants): (l
     printRow([lap.query, ...timeCells(lap.duckdb), ...variantCells]);
     printFaults(lap, variants);
   };
+}
+
+/** Races the queries in order, and prints each lap as it ends. */
+export async function raceAll(queries: readonly Query[], engines: Engines, variants: Variants): Promise<Lap[]> {
+  const printLap = startLapTable(queries, variants);
+  const laps: Lap[] = [];
+  for (const query of queries) {
+    const lap = await race(query, engines, variants);
+    printLap(lap);
+    laps.push(lap);
+  }
+  return laps;
 }
 
 /** Such as `43/43 right; speed-up over DuckDB: geomean 1.00x, total 1.00x, worst 1.00x (Q0)`. */

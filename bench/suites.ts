@@ -7,8 +7,8 @@ import { DuckDb } from './engines/duckdb.ts';
 import { Quern } from './engines/quern.ts';
 import { ownServer } from './engines/quern-servers.ts';
 import { parseQueries } from './queries.ts';
-import { allRight, DEFAULT_SETTINGS, type Engines, type Lap, race, type Variants } from './race.ts';
-import { startLapTable, summaryOf } from './report.ts';
+import { allRight, DEFAULT_SETTINGS, type Engines, type Variants } from './race.ts';
+import { raceAll, summaryOf } from './report.ts';
 import { generateFile } from './tables/generate.ts';
 import { hits } from './tables/hits.ts';
 import { orders } from './tables/orders.ts';
@@ -60,13 +60,7 @@ async function runSuite(name: string, rows: number, engines: Engines, workspace:
   }
   const text = await readFile(join(import.meta.dirname, 'suites', `${name}.sql`), 'utf8');
   const queries = parseQueries(text.replaceAll('{rows}', String(rows)));
-  const printLap = startLapTable(queries, variants);
-  const laps: Lap[] = [];
-  for (const query of queries) {
-    const lap = await race(query, engines, variants);
-    printLap(lap);
-    laps.push(lap);
-  }
+  const laps = await raceAll(queries, engines, variants);
   return { laps, summary: Object.keys(variants).map((label, index) => `${name}, ${label}: ${summaryOf(laps, index)}`) };
 }
 

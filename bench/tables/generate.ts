@@ -26,7 +26,7 @@ export async function generateFile(table: BenchTable, rows: number, workspace: W
   if (existsSync(path)) return path;
 
   const unfinished = join(workspace.scratchDir, 'unfinished.parquet');
-  await step(`Generating ${rows.toLocaleString('en')} rows of ${table.name}`, async () => {
+  await step(`Generating ${table.name}`, async () => {
     const instance = await DuckDBInstance.create(':memory:', { temp_directory: join(workspace.scratchDir, 'spill') });
     const connection = await instance.connect();
     await connection.run(RANDOM_MACROS + setup);
