@@ -53,8 +53,7 @@ export class QueryJobs {
       consumer(chunk, worker).then((more) => {
         if (!more) for (const job of jobs) job.stop();
       }, this.failure.reject);
-    const length = Math.min(parallelismOf(work), this.pool.size);
-    const jobs = Array.from({ length }, () => this.pool.start(order, onOutput));
+    const jobs = this.pool.start(order, parallelismOf(work), onOutput);
     this.jobs.push(...jobs);
     return jobs;
   }

@@ -20,14 +20,12 @@ export class ThreadPool {
   /** Set once a thread has died. It may have held locks and memory, so the whole pool is then given up. */
   failure: QuernError | undefined;
   readonly heap: Heap;
-  private readonly workers: readonly Worker[];
-  private readonly running = new Map<number, JobHandle>();
+  private readonly threads: readonly { readonly worker: Worker; readonly running: Map<number, JobHandle> }[];
   private nextJob = 0;
-  private nextThread = 0;
 
   static async start(options: PoolOptions): Promise<ThreadPool> {
     const pool = new ThreadPool(options);
-    await Promise.all(pool.workers.map((worker) => once(worker, 'message')));
+    await Promise.all(pool.threads.map(({ worker }) => once(worker, 'message')));
     return pool;
   }
 
@@ -36,39 +34,42 @@ export class ThreadPool {
     const heap = this.heap.shared;
     const lastingPages = new Int32Array(new SharedArrayBuffer(4));
     const workerData: ThreadSetUp = { heap, lastingPages, cache: ColumnCache.createShared(), store, threads };
-    this.workers = Array.from({ length: threads }, () => {
+    this.threads = Array.from({ length: threads }, () => {
+      const running = new Map<number, JobHandle>();
       const worker = new Worker(new URL('./thread.ts', import.meta.url), {
         workerData,
         resourceLimits: RESOURCE_LIMITS,
       });
       worker.on('message', (message: FromThread) => {
-        if (message.kind !== 'ready') this.running.get(message.job)?.onMessage(message);
-        if (message.kind === 'done' || message.kind === 'failed') this.running.delete(message.job);
+        if (message.kind !== 'ready') running.get(message.job)?.onMessage(message);
+        if (message.kind === 'done' || message.kind === 'failed') running.delete(message.job);
       });
       worker.on('error', (error) => void this.close(QuernError.from(error)));
-      return worker;
+      return { worker, running };
     });
   }
 
-  get size(): number {
-    return this.workers.length;
-  }
-
-  /** Consecutive jobs go to different threads. */
-  start(order: JobOrder, onOutput: OnOutput): JobHandle {
+  /**
+   * Starts a job on each of up to `count` threads, the least busy first. Ties always go the same way, so that a query
+   * which runs again finds its kernels already compiled.
+   */
+  start(order: JobOrder, count: number, onOutput: OnOutput): JobHandle[] {
     if (this.failure) throw this.failure;
-    const worker = this.workers[this.nextThread];
-    this.nextThread = (this.nextThread + 1) % this.workers.length;
-    const post = (message: ToThread, transfer?: ArrayBuffer[]): void => worker.postMessage(message, transfer);
-    const job = new JobHandle(this.nextJob++, order, post, onOutput);
-    this.running.set(job.id, job);
-    return job;
+    const threads = this.threads.toSorted((left, right) => left.running.size - right.running.size).slice(0, count);
+    return threads.map(({ worker, running }) => {
+      const post = (message: ToThread, transfer?: ArrayBuffer[]): void => worker.postMessage(message, transfer);
+      const job = new JobHandle(this.nextJob++, order, post, onOutput);
+      running.set(job.id, job);
+      return job;
+    });
   }
 
   async close(reason: QuernError): Promise<void> {
     this.failure ??= reason;
-    await Promise.all(this.workers.map((worker) => worker.terminate()));
-    for (const job of this.running.values()) job.fail(reason);
-    this.running.clear();
+    await Promise.all(this.threads.map(({ worker }) => worker.terminate()));
+    for (const { running } of this.threads) {
+      for (const job of running.values()) job.fail(reason);
+      running.clear();
+    }
   }
 }
