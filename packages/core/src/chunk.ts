@@ -91,3 +91,7 @@ export function chunkOf(types: readonly SqlType[], rows: readonly (readonly Valu
   const valuesOf = (index: number): Value[] => rows.map((row) => row[index]);
   return { rowCount: rows.length, columns: types.map((type, index) => columnOf(type, valuesOf(index))) };
 }
+
+/** Of chunks, segments or blocks together. */
+export const rowCountOf = (parts: readonly { readonly rowCount: number }[]): number =>
+  parts.reduce((rows, { rowCount }) => rows + rowCount, 0);

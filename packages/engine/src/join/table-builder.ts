@@ -1,8 +1,8 @@
 // The second half of a build: from the blocks of every thread and worker to one indexed table.
-import { type BuildSink, BYTES, withNullable } from '@quern/core';
+import { type BuildSink, BYTES, rowCountOf, withNullable } from '@quern/core';
 import { type Address, forRange, i64 } from '@quern/wasm';
 import type { StepContext } from '../pipeline/step.ts';
-import { type RowBlock, rowCountOf } from '../rows/row-blocks.ts';
+import type { RowBlock } from '../rows/row-blocks.ts';
 import { buildDenseIndex } from './dense-index.ts';
 import { buildHashIndex } from './hash-index.ts';
 import { buildBitmap, buildBloom, suitsFilterBitmap } from './key-filter.ts';

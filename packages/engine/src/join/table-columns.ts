@@ -1,6 +1,6 @@
 // Joins the blocks of a build into one vector for each column. Probes read those at random, so integers are made as
 // narrow as their range allows.
-import { physicalOf, type Range, type SqlType } from '@quern/core';
+import { physicalOf, type Range, rowCountOf, type SqlType } from '@quern/core';
 import {
   type Address,
   forRange,
@@ -14,7 +14,7 @@ import {
 } from '@quern/wasm';
 import type { StepContext } from '../pipeline/step.ts';
 import { fillBytes } from '../rows/fill.ts';
-import { type RowBlock, rowCountOf } from '../rows/row-blocks.ts';
+import type { RowBlock } from '../rows/row-blocks.ts';
 
 export interface TableColumn {
   readonly vector: Vector;

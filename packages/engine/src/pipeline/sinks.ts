@@ -1,10 +1,12 @@
 // Makes the sink of a fragment's pipeline.
+
 import type { BuildSink, Fragment } from '@quern/core';
+import { rowCountOf } from '@quern/core';
 import { type AggregationHost, aggregateSink } from '../aggregation/aggregate-sink.ts';
 import { buildSink } from '../join/build-sink.ts';
 import { buildTable } from '../join/table-builder.ts';
 import { ChunkSource } from '../rows/chunk-source.ts';
-import { type RowBlock, rowCountOf, storeSink } from '../rows/row-blocks.ts';
+import { type RowBlock, storeSink } from '../rows/row-blocks.ts';
 import { FileScan } from '../scan/file-scan.ts';
 import { ChunkSink } from '../sinks/chunk-sink.ts';
 import { shuffleSink } from '../sinks/shuffle-sink.ts';

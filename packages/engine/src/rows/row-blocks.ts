@@ -13,9 +13,6 @@ export interface RowBlock {
 
 const MAX_BLOCK_ROWS = 8 * BLOCK_ROWS;
 
-export const rowCountOf = (blocks: readonly { readonly rowCount: number }[]): number =>
-  blocks.reduce((rows, { rowCount }) => rows + rowCount, 0);
-
 export class RowBlocks {
   private readonly types: readonly SqlType[];
   private readonly copier: RowCopier;

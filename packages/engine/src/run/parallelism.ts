@@ -1,6 +1,6 @@
+import { rowCountOf } from '@quern/core';
 import { BLOCK_ROWS } from '@quern/wasm';
 import { unitsOf } from '../aggregation/partitions.ts';
-import { rowCountOf } from '../rows/row-blocks.ts';
 import type { FragmentWork, Work } from '../threads/messages.ts';
 import { windowUnits } from '../window/index.ts';
 

@@ -1,11 +1,11 @@
 // What statistics, conditions and the declarations of functions prove about the rows of a plan.
-import { type Column, type Expression, type Range, rangeOfType } from '@quern/core';
+import { type Column, type Expression, type Range, rangeOfType, rowCountOf } from '@quern/core';
 import { findAggregate, findScalar, type PrimitiveAggregate } from '@quern/functions';
 import type { Aggregate, Expand, Join, LogicalAggregateCall, Plan, Scan, Union } from '../logical-plan.ts';
 import { JOIN_OUTPUTS, outputsById, SIDES, segmentsOf } from '../nodes.ts';
 import { COMPARISON_NAMES } from './conditions.ts';
 import { constraintOf, narrow, rangeOfBounds, union } from './ranges.ts';
-import { rowCountOf, statisticsOf } from './statistics.ts';
+import { statisticsOf } from './statistics.ts';
 import { offersOneMatch } from './unique-keys.ts';
 
 export interface Facts {

@@ -1,9 +1,6 @@
 // The statistics of a table's segments, merged.
-import type { ColumnStatistics, Segment, SegmentReference, Table } from '@quern/core';
+import type { ColumnStatistics, Segment, Table } from '@quern/core';
 import { greatest, least } from './ranges.ts';
-
-export const rowCountOf = (segments: readonly SegmentReference[]): number =>
-  segments.reduce((sum, { rowCount }) => sum + rowCount, 0);
 
 function merge(segments: readonly Segment[], storedId: number): ColumnStatistics {
   let nullCount = 0;

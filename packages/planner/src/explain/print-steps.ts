@@ -16,13 +16,13 @@ import {
   type Range,
   type RecursionSource,
   type RuntimeFilter,
+  rowCountOf,
   type Sink,
   type SortKey,
   type Source,
   valueAt,
   type WindowCall,
 } from '@quern/core';
-import { rowCountOf } from '../analysis/statistics.ts';
 import { columnsOf } from '../nodes.ts';
 import { printConditions, printExpression, printList, printOperand } from './print-expression.ts';
 import { counted } from './units.ts';

@@ -2,10 +2,9 @@
 //
 // A filter on an expression says that rows where it is NULL, or is not in the table, cannot affect the result. So it
 // may move down wherever dropping rows changes only such rows.
-import { columnsIn, type Expression, expressionKey, mapArguments } from '@quern/core';
+import { columnsIn, type Expression, expressionKey, mapArguments, rowCountOf } from '@quern/core';
 import { isVolatile } from '@quern/functions';
 import { canFail } from '../analysis/facts.ts';
-import { rowCountOf } from '../analysis/statistics.ts';
 import type { Join, Plan, Scan } from '../logical-plan.ts';
 import { canCompute, JOIN_OUTPUTS, nodesIn, otherSide, outputsById, SIDES, type Side, segmentsOf } from '../nodes.ts';
 import { conditionsOf } from '../search/equalities.ts';

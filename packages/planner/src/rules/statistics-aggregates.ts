@@ -1,5 +1,6 @@
 import type { Value } from '@quern/core';
-import { rowCountOf, statisticsOf } from '../analysis/statistics.ts';
+import { rowCountOf } from '@quern/core';
+import { statisticsOf } from '../analysis/statistics.ts';
 import type { LogicalAggregateCall, Plan, Scan } from '../logical-plan.ts';
 import { columnsOf, values } from '../nodes.ts';
 import type { Rule } from '../rule.ts';

@@ -1,7 +1,7 @@
 // How many rows and values a plan is likely to have. Unlike facts, estimates may be wrong.
-import { columnsIn, distinctCountOf, type Expression, type Table } from '@quern/core';
+import { columnsIn, distinctCountOf, type Expression, rowCountOf, type Table } from '@quern/core';
 import { scaleOf } from '@quern/functions';
-import { rowCountOf, statisticsOf } from '../analysis/statistics.ts';
+import { statisticsOf } from '../analysis/statistics.ts';
 
 export interface ValueEstimate {
   readonly distinct: number;

@@ -1,6 +1,7 @@
 // The likely size of each node of a plan, from the statistics of segments.
+
 import type { Computed, Expression } from '@quern/core';
-import { rowCountOf } from '../analysis/statistics.ts';
+import { rowCountOf } from '@quern/core';
 import type { Aggregate, LogicalAggregateCall, Plan, Scan, Share, Union } from '../logical-plan.ts';
 import { columnsOf, nodesIn, segmentsOf } from '../nodes.ts';
 import { COSTS } from './costs.ts';
