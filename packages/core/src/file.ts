@@ -1,14 +1,7 @@
 // A data file outside the database, as a plan refers to it.
+import type { Column } from './expression.ts';
+import type { TextDialect } from './text-dialect.ts';
 import type { SqlType } from './types.ts';
-
-/** MySQL's FIELDS, LINES and IGNORE clauses. An empty string turns escaping or enclosing off. */
-export interface TextDialect {
-  readonly fieldTerminator: string;
-  readonly lineTerminator: string;
-  readonly escape: string;
-  readonly enclosure: string;
-  readonly ignoreLines: number;
-}
 
 export type FileFormat =
   | { readonly kind: 'parquet' }
@@ -29,4 +22,11 @@ export interface DataFile {
   /** Unchecked bytes, such as the fields of a text file, have a binary string type. */
   readonly columns: readonly { readonly name: string; readonly type: SqlType }[];
   readonly pieces: readonly FilePiece[];
+}
+
+/** Both a node of a logical plan and a fragment's source. */
+export interface FileSource {
+  readonly kind: 'file';
+  readonly file: DataFile;
+  readonly columns: readonly { readonly column: Column; readonly index: number }[];
 }

@@ -1,8 +1,9 @@
 // The plan that workers run. A fragment is one pipeline: a source, streaming operators and a sink. Every thread
 // that runs a fragment has its own copy of the pipeline, and fragments meet only at exchanges.
 import type { Chunk } from './chunk.ts';
+import type { ExportEncoding } from './export.ts';
 import type { Column, Expression } from './expression.ts';
-import type { DataFile } from './file.ts';
+import type { FileSource } from './file.ts';
 import type { BuildSink, JoinOperator, LeftoversSource, RuntimeFilter } from './join.ts';
 import type { TableSchema } from './table.ts';
 import type { Range } from './types.ts';
@@ -68,11 +69,7 @@ export type Source =
   | ScanSource
   | { readonly kind: 'numbers'; readonly column: Column; readonly count: number }
   | { readonly kind: 'values'; readonly columns: readonly Column[]; readonly chunk: Chunk }
-  | {
-      readonly kind: 'file';
-      readonly file: DataFile;
-      readonly columns: readonly { readonly column: Column; readonly index: number }[];
-    }
+  | FileSource
   /** The rows of fragment `from`, whose sink is `gather`. Only a `single` fragment has this source. */
   | { readonly kind: 'gather'; readonly from: number }
   /**
@@ -193,7 +190,8 @@ export type Sink =
   | { readonly kind: 'store'; readonly columns: readonly Column[] }
   | WriteSink
   | { readonly kind: 'gather'; readonly columns: readonly Column[] }
-  | { readonly kind: 'result'; readonly columns: readonly Column[] };
+  /** With an encoding, the result's chunks hold pieces of a file and not the rows themselves. */
+  | { readonly kind: 'result'; readonly columns: readonly Column[]; readonly encoding?: ExportEncoding };
 
 export interface Fragment {
   /** Its index in the plan. A fragment comes after those that it reads; the last has the `result` or `write` sink. */

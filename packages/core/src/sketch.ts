@@ -1,7 +1,7 @@
 // HyperLogLog sketches, which estimate how many distinct values a column has. The first bits of a value's hash choose a
 // register, which keeps the highest rank seen: one more than the zeros that lead the rest of the hash.
 // A sketch is a byte for each register or, where that is shorter, an index and a rank for each that is not zero.
-import type { SegmentStatistics } from './table.ts';
+import type { SegmentStatistics } from './segment.ts';
 
 export const SKETCH_INDEX_BITS = 8;
 export const SKETCH_REGISTERS = 2 ** SKETCH_INDEX_BITS;

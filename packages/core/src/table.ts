@@ -1,5 +1,6 @@
 // What the catalog knows about a table.
 import type { Collation } from './collation.ts';
+import type { Segment } from './segment.ts';
 import type { SqlType, Value } from './types.ts';
 
 export interface TableColumn {
@@ -9,30 +10,10 @@ export interface TableColumn {
   readonly type: SqlType;
   /** Absent where the column has no DEFAULT clause. */
   readonly default?: { readonly kind: 'value'; readonly value: Value } | { readonly kind: 'now' };
+  /** Where the column was added to a table with rows: its value in every file that lacks it. */
+  readonly filler?: Value;
+  readonly autoIncrement?: true;
   readonly comment?: string;
-}
-
-export interface ColumnStatistics {
-  readonly nullCount: number;
-  /** Exact. Absent where every row is NULL, where a float is NaN, and for strings. */
-  readonly bounds?: { readonly min: bigint | number; readonly max: bigint | number };
-}
-
-/** Of one column in one segment. */
-export interface SegmentStatistics extends ColumnStatistics {
-  /** For strings: the first bytes of the least and the greatest, in the order of bytes. */
-  readonly prefixes?: { readonly min: Uint8Array; readonly max: Uint8Array };
-  /** Of the values other than NULL. See `distinctCountOf`. */
-  readonly sketch: Uint8Array;
-}
-
-export interface Segment {
-  /** The file's name within the store, without folder or extension. */
-  readonly id: string;
-  readonly rowCount: number;
-  readonly sizeBytes: number;
-  /** By `TableColumn.id`. */
-  readonly statistics: Readonly<Record<number, SegmentStatistics>>;
 }
 
 /** Nothing is stored for an index. Every write checks a primary or unique one, so a plan may rely on it. */
@@ -51,6 +32,8 @@ export interface TableSchema {
   /** Ids of the columns by which each segment is sorted. May be empty. */
   readonly sortKey: readonly number[];
   readonly indexes?: readonly Index[];
+  /** Where a column was dropped: the least id that none has had. */
+  readonly nextColumnId?: number;
   /** What its text columns took where they named none. */
   readonly collation?: Collation;
   readonly comment?: string;
@@ -62,6 +45,12 @@ export interface Table extends TableSchema {
   readonly database: string;
   readonly name: string;
   readonly segments: readonly Segment[];
+  /** Counts the changes to its schema. Rows that were written for another version don't fit. */
+  readonly schemaVersion?: number;
+  /** No AUTO_INCREMENT value from this one up has been committed. Absent means 1. */
+  readonly nextAutoIncrement?: bigint;
+  /** Set only on a statement's private copy, whose queries can read the scan's row id as a column of this name. */
+  readonly rowIdName?: string;
 }
 
 export interface View {

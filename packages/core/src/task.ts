@@ -1,6 +1,6 @@
 // What the coordinator asks of one worker for one query, and what the worker reports back.
 import type { Fragment } from './fragment.ts';
-import type { Segment } from './table.ts';
+import type { Segment } from './segment.ts';
 
 /** The specialisations of the workers that `disabled_optimizations` can turn off, each with what it does. */
 export const WORKER_OPTIMIZATIONS = {

@@ -4,8 +4,9 @@ import type {
   Chunk,
   Column,
   Computed,
-  DataFile,
+  ExportEncoding,
   Expression,
+  FileSource,
   GroupKey,
   Segment,
   SortKey,
@@ -38,12 +39,6 @@ export interface Values {
   readonly kind: 'values';
   readonly columns: readonly Column[];
   readonly chunk: Chunk;
-}
-
-export interface FileScan {
-  readonly kind: 'file';
-  readonly file: DataFile;
-  readonly columns: readonly { readonly column: Column; readonly index: number }[];
 }
 
 export interface Filter {
@@ -196,7 +191,7 @@ export type Plan =
   | Scan
   | Numbers
   | Values
-  | FileScan
+  | FileSource
   | Filter
   | Project
   | Expand
@@ -222,7 +217,12 @@ export interface ResultColumn {
 }
 
 export type BoundStatement =
-  | { readonly kind: 'query'; readonly plan: Plan; readonly columns: readonly ResultColumn[] }
+  | {
+      readonly kind: 'query';
+      readonly plan: Plan;
+      readonly columns: readonly ResultColumn[];
+      readonly encoding?: ExportEncoding;
+    }
   /** INSERT and LOAD DATA. `values` has one expression for each column of the table, of that column's type. */
   | { readonly kind: 'write'; readonly plan: Plan; readonly table: Table; readonly values: readonly Expression[] };
 

@@ -25,7 +25,7 @@ function firstFreeId(nodes: readonly Plan[]): number {
 }
 
 function sinkOf(bound: BoundStatement): Extract<Sink, { kind: 'result' | 'write' }> {
-  if (bound.kind === 'query') return { kind: 'result', columns: columnsOf(bound.columns) };
+  if (bound.kind === 'query') return { kind: 'result', columns: columnsOf(bound.columns), encoding: bound.encoding };
   const { columns, sortKey } = bound.table;
   return { kind: 'write', schema: { columns, sortKey }, values: bound.values };
 }

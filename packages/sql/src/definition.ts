@@ -1,7 +1,8 @@
 // CREATE and DROP.
+
 import { type Collation, notSupported } from '@quern/core';
 import type { CreateView, Statement, TableName } from './ast.ts';
-import { MISSING_CONSTRAINTS, parseCreateIndex, parseDropIndex } from './index-definition.ts';
+import { MISSING_CONSTRAINTS, parseAlter, parseCreateIndex, parseDropIndex } from './index-definition.ts';
 import { parseQuery } from './select.ts';
 import { acceptNoEncryption, parseCreateTable, parseDefaultCollation } from './table-definition.ts';
 import type { Refusals, Tokens } from './tokens.ts';
@@ -86,3 +87,5 @@ export function parseDrop(tokens: Tokens): Statement {
   tokens.refuse(MISSING_OBJECTS);
   throw tokens.error(EXPECTED_OBJECT);
 }
+
+export const DEFINITION_STATEMENTS = { CREATE: parseCreate, ALTER: parseAlter, DROP: parseDrop };

@@ -38,3 +38,5 @@ export function parseInsert(tokens: Tokens): Insert {
   tokens.refuse({ ON: 'ON DUPLICATE KEY UPDATE', AS: 'row aliases', RETURNING: 'RETURNING' });
   return { kind: 'insert', table, ...rows };
 }
+
+export const INSERT_STATEMENTS = { INSERT: parseInsert };

@@ -1,14 +1,14 @@
 import { notSupported, QuernError } from '@quern/core';
 import type { Statement } from './ast.ts';
-import { parseCreate, parseDrop } from './definition.ts';
-import { parseAlter } from './index-definition.ts';
-import { parseInsert } from './insert.ts';
+import { DEFINITION_STATEMENTS } from './definition.ts';
+import { INSERT_STATEMENTS, parseInsert } from './insert.ts';
 import { parseLoad } from './load.ts';
 import { parseDeallocate, parseExecute, parsePrepare } from './prepared.ts';
 import { parseQuery, parseSelectStatement, startsQuery } from './select.ts';
 import { parseSet } from './set.ts';
 import { parseDescribe, parseShow } from './show.ts';
 import { Tokens, wordSet } from './tokens.ts';
+import { TRANSACTION_STATEMENTS } from './transaction.ts';
 
 const MISSING_STATEMENTS = wordSet(`
   ANALYZE CALL CHECK CHECKSUM DELETE DO FLUSH GRANT HANDLER HELP KILL LOCK OPTIMIZE RELEASE RENAME REPAIR REPLACE RESET
@@ -28,25 +28,12 @@ function parseExplain(tokens: Tokens): Statement {
   return { kind: 'explain', analyze, statement: parseQuery(tokens) };
 }
 
-function parseTransaction(tokens: Tokens, kind: 'begin' | 'commit' | 'rollback'): Statement {
-  tokens.accept('WORK');
-  tokens.refuse({
-    TO: 'savepoints',
-    AND: 'AND CHAIN',
-    RELEASE: 'RELEASE',
-    READ: 'access modes',
-    WITH: 'WITH CONSISTENT SNAPSHOT',
-  });
-  return { kind };
-}
-
 /** Each parses what follows its keyword. */
 const STATEMENTS: Readonly<Record<string, (tokens: Tokens) => Statement>> = {
-  INSERT: parseInsert,
+  ...INSERT_STATEMENTS,
   LOAD: parseLoad,
-  CREATE: parseCreate,
-  ALTER: parseAlter,
-  DROP: parseDrop,
+  ...DEFINITION_STATEMENTS,
+  ...TRANSACTION_STATEMENTS,
   PREPARE: parsePrepare,
   EXECUTE: parseExecute,
   DEALLOCATE: parseDeallocate,
@@ -56,13 +43,6 @@ const STATEMENTS: Readonly<Record<string, (tokens: Tokens) => Statement>> = {
   EXPLAIN: parseExplain,
   DESCRIBE: parseExplain,
   DESC: parseExplain,
-  START: (tokens) => {
-    tokens.expect('TRANSACTION');
-    return parseTransaction(tokens, 'begin');
-  },
-  BEGIN: (tokens) => parseTransaction(tokens, 'begin'),
-  COMMIT: (tokens) => parseTransaction(tokens, 'commit'),
-  ROLLBACK: (tokens) => parseTransaction(tokens, 'rollback'),
 };
 
 function parseStatement(tokens: Tokens): Statement {

@@ -15,11 +15,11 @@ import {
 } from '@quern/core';
 import { checkMembers, findScalar } from '@quern/functions';
 import type { CreateTable, ExpressionNode } from '@quern/sql';
-import type { ResultColumn } from '../logical-plan.ts';
-import type { BindContext } from './context.ts';
-import { bindConstant, evaluate, isNumber } from './expression.ts';
-import { checkName, MAX_COLUMNS, nameKey, positionsOf, tooManyColumns } from './names.ts';
-import { toStored } from './stored-values.ts';
+import type { ResultColumn } from '../../logical-plan.ts';
+import type { BindContext } from '../context.ts';
+import { bindConstant, evaluate, isNumber } from '../expression.ts';
+import { checkName, MAX_COLUMNS, nameKey, positionsOf, tooManyColumns } from '../names.ts';
+import { toStored } from '../stored-values.ts';
 import { bindIndexes, keyColumnsNamed } from './table-indexes.ts';
 
 type UnnumberedColumn = Omit<TableColumn, 'id'>;

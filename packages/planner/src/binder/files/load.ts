@@ -13,11 +13,11 @@ import {
 } from '@quern/core';
 import { assignTo } from '@quern/functions';
 import { type Assignment, type ColumnNode, type Load, partsOf, type VariableNode } from '@quern/sql';
-import { type BoundStatement, ColumnFactory } from '../logical-plan.ts';
-import { type BindContext, findTable, forWriting } from './context.ts';
-import { ExpressionBinder, isNumber } from './expression.ts';
-import { nameKey, positionsOf, unknownColumn, writtenName } from './names.ts';
-import { columnNamed, columnsNamed, defaultOf, inSessionTime, storedRow } from './stored-values.ts';
+import { type BoundStatement, ColumnFactory } from '../../logical-plan.ts';
+import { type BindContext, findTable, forWriting } from '../context.ts';
+import { ExpressionBinder, isNumber } from '../expression.ts';
+import { nameKey, positionsOf, unknownColumn, writtenName } from '../names.ts';
+import { columnNamed, columnsNamed, defaultOf, inSessionTime, storedRow } from '../stored-values.ts';
 
 type Target = ColumnNode | VariableNode;
 

@@ -1,6 +1,6 @@
 import { type Index, isJson, membersOf, QuernError, type TableColumn } from '@quern/core';
 import type { IndexDefinition, KeyPart } from '@quern/sql';
-import { checkName, nameKey, positionsOf } from './names.ts';
+import { checkName, nameKey, positionsOf } from '../names.ts';
 
 const MAX_INDEXES = 64;
 const MAX_KEY_PARTS = 32;

@@ -1,18 +1,18 @@
 import { type Column, type Expression, type Literal, type TableColumn, withNullable } from '@quern/core';
 import { assignTo, storedInstantOf } from '@quern/functions';
 import { hasSubquery, type Insert, type Select, selectOf, type ValueNode } from '@quern/sql';
-import type { BoundStatement, Plan } from '../logical-plan.ts';
-import { canCompute, columnsOf, nodesIn } from '../nodes.ts';
-import { type BindContext, findTable, forWriting } from './context.ts';
-import { type Environment, environmentOf, type Relation } from './environment.ts';
-import { bindConstant, evaluate, isNumber } from './expression.ts';
+import type { BoundStatement, Plan } from '../../logical-plan.ts';
+import { canCompute, columnsOf, nodesIn } from '../../nodes.ts';
+import { type BindContext, findTable, forWriting } from '../context.ts';
+import { type Environment, environmentOf, type Relation } from '../environment.ts';
+import { bindConstant, evaluate, isNumber } from '../expression.ts';
+import { nullableThroughout } from '../nullability.ts';
+import { Outputs } from '../outputs.ts';
+import { countMismatch } from '../row-list.ts';
+import { bindQuery, bindSelect } from '../select.ts';
+import { branchOf } from '../set-operations.ts';
+import { columnsNamed, defaultOf, storedRow } from '../stored-values.ts';
 import { LiteralColumn } from './literal-column.ts';
-import { nullableThroughout } from './nullability.ts';
-import { Outputs } from './outputs.ts';
-import { countMismatch } from './row-list.ts';
-import { bindQuery, bindSelect } from './select.ts';
-import { branchOf } from './set-operations.ts';
-import { columnsNamed, defaultOf, storedRow } from './stored-values.ts';
 
 type Rows = readonly (readonly ValueNode[])[];
 

@@ -13,7 +13,7 @@ import {
   withNullable,
 } from '@quern/core';
 import { assignTo } from '@quern/functions';
-import type { ColumnFactory } from '../logical-plan.ts';
+import type { ColumnFactory } from '../../logical-plan.ts';
 
 /** The literals of one kind, each at its row, with NULL at the others. */
 interface Part {

@@ -1,0 +1,2 @@
+export { bindIndexes, keyColumnsNamed } from './table-indexes.ts';
+export { bindTableSchema } from './table-schema.ts';

@@ -1,0 +1,1 @@
+export { bindLoad } from './load.ts';

@@ -1,0 +1,1 @@
+export { bindInsert } from './insert.ts';

@@ -1,0 +1,2 @@
+export type TransactionStatement =
+  { readonly kind: 'begin' } | { readonly kind: 'commit' } | { readonly kind: 'rollback' };
