@@ -7,6 +7,7 @@ export * from './expression.ts';
 export * from './file.ts';
 export * from './fragment.ts';
 export * from './join.ts';
+export * from './json.ts';
 export * from './printing.ts';
 export * from './row-edit.ts';
 export * from './row-set.ts';

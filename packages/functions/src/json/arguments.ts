@@ -1,4 +1,6 @@
 // How the functions of JSON take documents and paths.
+
+import type { Json } from '@quern/core';
 import { type Expression, isJson, QuernError, type SqlType, type Value } from '@quern/core';
 import { strictCall } from '../binding.ts';
 import { asString } from '../conversion.ts';
@@ -7,7 +9,6 @@ import { bufferOf } from '../text/arguments.ts';
 import { jsonElementOf } from './conversions.ts';
 import { JsonParser, JsonSyntaxError } from './parser.ts';
 import { isStep, type Path, parsePath, type Step } from './path.ts';
-import type { Json } from './value.ts';
 
 /** One character for each byte. */
 export const charactersOf = (value: Value): string => bufferOf(value).toString('latin1');

@@ -1,21 +1,26 @@
 // What a JSON value is like: its type, size, keys and validity, and its text laid out for people.
-import { BIGINT, BOOLEAN, isJson, JSON_TYPE, TEXT, type Value } from '@quern/core';
+import {
+  BIGINT,
+  BOOLEAN,
+  bytesOf,
+  childrenOf,
+  isContainer,
+  isJson,
+  JSON_TYPE,
+  type Json,
+  JsonNumber,
+  printJson,
+  printPrettily,
+  sortedMembers,
+  TEXT,
+  type Value,
+} from '@quern/core';
 import { nullable, strictCall } from '../binding.ts';
 import type { ScalarFunction } from '../declaration.ts';
 import { charactersOf, declareJson } from './arguments.ts';
 import { valuesAt } from './extraction.ts';
 import { JsonParser, JsonSyntaxError } from './parser.ts';
 import { isStep, valueAt } from './path.ts';
-import {
-  bytesOf,
-  childrenOf,
-  isContainer,
-  type Json,
-  JsonNumber,
-  printJson,
-  printPrettily,
-  sortedMembers,
-} from './value.ts';
 
 /** A decimal is told from a double only by digits that a double would not show. */
 function numberTypeOf({ text }: JsonNumber): string {

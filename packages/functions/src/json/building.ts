@@ -1,11 +1,23 @@
 // New JSON values: JSON_ARRAY, JSON_OBJECT, JSON_QUOTE and the merges.
-import { call, type Expression, JSON_TYPE, literal, QuernError, TEXT, withNullable } from '@quern/core';
+import {
+  asArray,
+  bytesOf,
+  call,
+  type Expression,
+  JSON_TYPE,
+  type Json,
+  type JsonObject,
+  literal,
+  printJson,
+  QuernError,
+  TEXT,
+  withNullable,
+} from '@quern/core';
 import { raise, when } from '@quern/wasm';
 import { nullable } from '../binding.ts';
 import { asString } from '../conversion.ts';
 import type { ScalarFunction } from '../declaration.ts';
 import { asDocument, binaryIsNoJson, declareJson, type JsonArguments } from './arguments.ts';
-import { asArray, bytesOf, type Json, type JsonObject, printJson } from './value.ts';
 
 const documentsIn = (args: JsonArguments): Json[] => args.positionsFrom(0).map((index) => args.json(index));
 

@@ -1,10 +1,9 @@
 // Changed copies of JSON values: JSON_SET, JSON_REMOVE and their like.
-import { JSON_TYPE, QuernError } from '@quern/core';
+import { asArray, JSON_TYPE, type Json, printJson, QuernError } from '@quern/core';
 import { nullable } from '../binding.ts';
 import type { ScalarFunction } from '../declaration.ts';
 import { declareJson } from './arguments.ts';
 import { positionOf, type Step, valueAt } from './path.ts';
-import { asArray, type Json, printJson } from './value.ts';
 
 /** Gives the document, which it may change, with the value at the steps replaced if there is one. */
 function update(document: Json, steps: readonly Step[], change: (present: Json) => Json): Json {

@@ -2,13 +2,17 @@
 import {
   BIGINT,
   BYTES,
+  bytesOf,
   call,
   datetimeType,
   type Expression,
   formatValue,
   isJson,
   JSON_TYPE,
+  type Json,
+  JsonNumber,
   literal,
+  printJson,
   QuernError,
   type SqlType,
   TEXT,
@@ -22,7 +26,6 @@ import { MAX_FRACTION_DIGITS } from '../temporal/calendar.ts';
 import { bufferOf } from '../text/arguments.ts';
 import { asDocument, badArgument, charactersOf, readHeld, readText } from './arguments.ts';
 import { keyOf } from './order.ts';
-import { bytesOf, type Json, JsonNumber, printJson } from './value.ts';
 
 /** MySQL's name for a VARBINARY in JSON. */
 const BINARY_PREFIX = 'base64:type15:';

@@ -1,5 +1,5 @@
 // The values at paths: JSON_EXTRACT, JSON_VALUE and JSON_UNQUOTE.
-import { isJson, JSON_TYPE, QuernError, TEXT, type Value } from '@quern/core';
+import { bytesOf, isJson, JSON_TYPE, type Json, printJson, QuernError, TEXT, type Value } from '@quern/core';
 import { nullable, strictCall } from '../binding.ts';
 import { asString } from '../conversion.ts';
 import type { CallSite, ScalarFunction } from '../declaration.ts';
@@ -8,7 +8,6 @@ import { textOf } from '../sql-value.ts';
 import { asDocument, badArgument, charactersOf, declareJson, type JsonArguments, readText } from './arguments.ts';
 import { isStep, type Path, Place, parsePath, type Step, valueAt } from './path.ts';
 import { isForward, sliceAt, withoutQuotes } from './slicing.ts';
-import { bytesOf, type Json, printJson } from './value.ts';
 
 export const valuesAt = (document: Json, path: Path): Json[] => {
   if (!path.every(isStep)) return new Place(document).find(path).map(({ value }) => value);

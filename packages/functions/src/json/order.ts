@@ -1,5 +1,5 @@
 // Keys whose bytes compare as MySQL compares JSON values. No key is the start of another.
-import { type Json, JsonNumber, sortedMembers } from './value.ts';
+import { type Json, JsonNumber, sortedMembers } from '@quern/core';
 
 /** In the order of the types. `end` closes an array or an object, so that a shorter one sorts first. */
 const TAGS = {

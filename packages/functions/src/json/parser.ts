@@ -1,5 +1,5 @@
 // Reads JSON text, with MySQL's rules for numbers and repeated keys, and its words for what is wrong.
-import { type Json, JsonNumber, type JsonObject, MAX_JSON_DEPTH, tooDeep } from './value.ts';
+import { type Json, JsonNumber, type JsonObject, MAX_JSON_DEPTH, tooDeep } from '@quern/core';
 
 /** Callers add where the text came from. */
 export class JsonSyntaxError extends Error {

@@ -1,7 +1,6 @@
 // MySQL's paths into JSON values, such as `$.a[1 to last]` and `$**.b`.
-import { QuernError } from '@quern/core';
+import { bytesOf, type Json, QuernError, quoted, sortedMembers } from '@quern/core';
 import { JsonParser, JsonSyntaxError } from './parser.ts';
-import { bytesOf, type Json, quoted, sortedMembers } from './value.ts';
 
 export interface ArrayIndex {
   readonly offset: number;

@@ -1,5 +1,15 @@
 // Whether and where a JSON value has others in it.
-import { BOOLEAN, JSON_TYPE, QuernError, type Value } from '@quern/core';
+import {
+  asArray,
+  BOOLEAN,
+  bytesOf,
+  isContainer,
+  JSON_TYPE,
+  type Json,
+  printJson,
+  QuernError,
+  type Value,
+} from '@quern/core';
 import { isNullLiteral, nullable, textLiteral } from '../binding.ts';
 import type { ScalarFunction } from '../declaration.ts';
 import { declareJson, type JsonArguments } from './arguments.ts';
@@ -7,7 +17,6 @@ import { jsonValueOf } from './conversions.ts';
 import { valuesAt } from './extraction.ts';
 import { keyOf } from './order.ts';
 import { Place, valueAt, withDescendants } from './path.ts';
-import { asArray, bytesOf, isContainer, type Json, printJson } from './value.ts';
 
 const truthOf = (holds: boolean): Value => (holds ? 1n : 0n);
 

@@ -1,5 +1,7 @@
 // Follows a path in generated code, with no parsing or copying. The text of a JSON value has one spelling, with one
 // space after each comma and colon and no other, so each part of it is the text of the value there.
+
+import { bytesOf, quoted } from '@quern/core';
 import {
   choose,
   equalBytes,
@@ -18,7 +20,6 @@ import { Text } from '../sql-value.ts';
 import { loadWithin, repeated } from '../text/characters.ts';
 import { textBetween } from '../text/results.ts';
 import type { Step } from './path.ts';
-import { bytesOf, quoted } from './value.ts';
 
 const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_BRACKET, OPEN_BRACE, CLOSE_BRACE] = Buffer.from('"\\,:[{}');
 /** Setting this bit makes a bracket a brace. */

@@ -1,5 +1,7 @@
 // JSON values on the host, and the text that MySQL prints for them, which is how a column holds them.
-import { DOUBLE, formatValue, MAX_STRING_BYTES, QuernError } from '@quern/core';
+import { QuernError } from './errors.ts';
+import { formatValue } from './printing.ts';
+import { DOUBLE, MAX_STRING_BYTES } from './types.ts';
 
 /** Kept as its text, so that no digit is lost. */
 export class JsonNumber {
@@ -26,11 +28,11 @@ export const MAX_JSON_DEPTH = 100;
 export const tooDeep = (): QuernError =>
   new QuernError('jsonTooDeep', `The JSON document exceeds the maximum depth of ${MAX_JSON_DEPTH}.`);
 
-export const isContainer = (value: Json): value is Json[] | JsonObject => Array.isArray(value) || value instanceof Map;
-
 export const asArray = (value: Json): Json[] => (Array.isArray(value) ? value : [value]);
 
 export const childrenOf = (value: Json): Json[] => (isContainer(value) ? [...value.values()] : []);
+
+export const isContainer = (value: Json): value is Json[] | JsonObject => Array.isArray(value) || value instanceof Map;
 
 /** Shorter keys come first. */
 export const sortedMembers = (object: JsonObject): [string, Json][] =>
