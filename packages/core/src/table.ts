@@ -1,5 +1,6 @@
 // What the catalog knows about a table.
 import type { Collation } from './collation.ts';
+import type { Check, ForeignKey, StoredExpression } from './constraint.ts';
 import type { Segment } from './segment.ts';
 import type { SqlType, Value } from './types.ts';
 
@@ -9,7 +10,14 @@ export interface TableColumn {
   readonly name: string;
   readonly type: SqlType;
   /** Absent where the column has no DEFAULT clause. */
-  readonly default?: { readonly kind: 'value'; readonly value: Value } | { readonly kind: 'now' };
+  readonly default?:
+    | { readonly kind: 'value'; readonly value: Value }
+    | { readonly kind: 'now' }
+    | { readonly kind: 'expression'; readonly expression: StoredExpression };
+  /** ON UPDATE CURRENT_TIMESTAMP. */
+  readonly onUpdateNow?: true;
+  /** A DECIMAL, FLOAT or DOUBLE that refuses negative values. An integer's type says so itself. */
+  readonly isUnsigned?: true;
   /** Where the column was added to a table with rows: its value in every file that lacks it. */
   readonly filler?: Value;
   readonly autoIncrement?: true;
@@ -32,6 +40,8 @@ export interface TableSchema {
   /** Ids of the columns by which each segment is sorted. May be empty. */
   readonly sortKey: readonly number[];
   readonly indexes?: readonly Index[];
+  readonly checks?: readonly Check[];
+  readonly foreignKeys?: readonly ForeignKey[];
   /** Where a column was dropped: the least id that none has had. */
   readonly nextColumnId?: number;
   /** What its text columns took where they named none. */

@@ -3,6 +3,7 @@ import { type Expression, QuernError } from '@quern/core';
 import { aggregateFunctions, finishingFunctions } from './aggregates/index.ts';
 import { castFunctions } from './casts.ts';
 import { collationFunctions } from './collation/index.ts';
+import { constraintFunctions } from './constraints.ts';
 import type { AggregateFunction, ScalarFunction, SessionContext } from './declaration.ts';
 import { enumFunctions } from './enumeration.ts';
 import { jsonFunctions } from './json/index.ts';
@@ -39,6 +40,7 @@ export const scalarFunctions: readonly ScalarFunction[] = [
   ...trigonometricFunctions,
   ...notationFunctions,
   ...castFunctions,
+  ...constraintFunctions,
   ...collationFunctions,
   ...enumFunctions,
   ...keyedFunctions,

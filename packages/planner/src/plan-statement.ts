@@ -1,9 +1,9 @@
 // The driver: removes correlation, runs the rules and the search over joins, then cuts the plan into fragments.
-import type { Fragment, Sink } from '@quern/core';
+import type { Expression, Fragment, Sink } from '@quern/core';
 import { Demand } from './analysis/demand.ts';
 import { buildFragments } from './fragments/build-fragments.ts';
-import { type BoundStatement, ColumnFactory, type Plan } from './logical-plan.ts';
-import { columnsMadeBy, columnsOf, nodesIn } from './nodes.ts';
+import type { BoundStatement } from './logical-plan.ts';
+import { columnsOf, factoryAfter, nodesIn } from './nodes.ts';
 import { Rewriter } from './rewriter.ts';
 import { PASSES } from './rules/index.ts';
 import { chooseJoins } from './search/choose-joins.ts';
@@ -15,26 +15,30 @@ export interface QueryPlan {
   readonly appliedRules: string[];
 }
 
-function firstFreeId(nodes: readonly Plan[]): number {
-  let free = 0;
-  for (const node of nodes) {
-    for (const { id } of columnsMadeBy(node)) free = Math.max(free, id + 1);
-    if (node.kind === 'share') free = Math.max(free, node.id + 1);
+export /** With the expressions that it reads. */
+function sinkOf(bound: BoundStatement): [Sink, readonly Expression[]] {
+  if (bound.kind === 'mark') return [{ kind: 'mark', rowId: bound.rowId }, [bound.rowId]];
+  if (bound.kind === 'query') {
+    const columns = columnsOf(bound.columns);
+    return [{ kind: 'result', columns, encoding: bound.encoding }, columns];
   }
-  return free;
-}
-
-function sinkOf(bound: BoundStatement): Extract<Sink, { kind: 'result' | 'write' }> {
-  if (bound.kind === 'query') return { kind: 'result', columns: columnsOf(bound.columns), encoding: bound.encoding };
-  const { columns, sortKey } = bound.table;
-  return { kind: 'write', schema: { columns, sortKey }, values: bound.values };
+  const { table, values, origin } = bound;
+  const traced = !origin
+    ? []
+    : origin.kind === 'replaced' && origin.changed
+      ? [origin.rowId, origin.changed]
+      : [origin.rowId];
+  return [
+    { kind: 'write', schema: { columns: table.columns, sortKey: table.sortKey }, values, origin },
+    [...values, ...traced],
+  ];
 }
 
 export function planStatement(bound: BoundStatement, disabled: readonly string[], workers = 1): QueryPlan {
-  const sink = sinkOf(bound);
-  const demand = Demand.ofStatement(sink.kind === 'result' ? sink.columns : sink.values);
+  const [sink, outputs] = sinkOf(bound);
+  const demand = Demand.ofStatement(outputs);
   const nodes = nodesIn(bound.plan);
-  const columns = new ColumnFactory(firstFreeId(nodes));
+  const columns = factoryAfter(nodes);
   const hasJoins = nodes.some(({ kind }) => kind === 'join');
   const options = { workers, disabled, columns };
   const rewriter = new Rewriter(demand, columns, disabled);

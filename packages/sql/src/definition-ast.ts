@@ -1,6 +1,12 @@
 // Statements that define databases, tables and views.
 import type { Collation, Index, SqlType } from '@quern/core';
-import type { ExpressionNode, Select, TableName } from './ast.ts';
+import type { ColumnNode, ExpressionNode, Select, TableName } from './ast.ts';
+
+export interface WrittenExpression {
+  readonly node: ExpressionNode;
+  /** Its text, cut at each column. */
+  readonly parts: readonly (string | ColumnNode)[];
+}
 
 export interface ColumnDefinition {
   readonly name: string;

@@ -1,5 +1,7 @@
 export type * from './ast.ts';
 export { hasSubquery, partsOf, queryOf, selectOf } from './nodes.ts';
+export { INSERTED_ROW } from './operand.ts';
 export { splitAtPlaceholders } from './prepared.ts';
 export { parse } from './statement.ts';
 export { MAX_NESTING, MAX_TABLES, nestingTooDeep, tooManyTables } from './tokens.ts';
+export { parseExpressionText } from './written-expression.ts';

@@ -14,6 +14,9 @@ const CALLED_WITHOUT_PARENTHESES = wordSet(`
 `);
 const RESERVED_FUNCTIONS = wordSet('CONVERT IF INSERT LEFT MOD REPLACE RIGHT');
 
+/** `VALUES(a)` is the column `a` of a table of this name, which only ON DUPLICATE KEY UPDATE has. */
+export const INSERTED_ROW = 'VALUES()';
+
 export function parseScope(tokens: Tokens): 'session' | 'global' | undefined {
   tokens.refuse({ PERSIST: 'SET PERSIST', PERSIST_ONLY: 'SET PERSIST_ONLY' });
   if (tokens.accept('GLOBAL')) return 'global';
@@ -37,13 +40,16 @@ export function parseVariable(tokens: Tokens): VariableNode | undefined {
 
 /** A qualified name ends before `.*`, which only a select list can take. */
 export function parseColumn(tokens: Tokens): ColumnNode {
+  const { start } = tokens.current;
   const parts = [tokens.name()];
   while (parts.length < 3 && tokens.is('.') && tokens.peek().key !== '*') {
     tokens.take();
     parts.unshift(tokens.name());
   }
   const [name, table, database] = parts;
-  return { kind: 'column', database, table, name };
+  const column: ColumnNode = { kind: 'column', database, table, name };
+  tokens.onColumn?.(column, start, tokens.previousEnd);
+  return column;
 }
 
 function parseCase(tokens: Tokens): ExpressionNode {
@@ -77,6 +83,8 @@ export function parseOperand(tokens: Tokens): ExpressionNode {
   }
   if (tokens.is('{')) return parseEscapedExpression(tokens);
   if (tokens.accept('EXISTS')) return { kind: 'exists', select: tokens.parenthesized(parseQuery) };
+  if (tokens.accept('VALUES'))
+    return { kind: 'column', table: INSERTED_ROW, name: tokens.parenthesized(parseColumn).name };
   if (tokens.accept('CASE')) return parseCase(tokens);
   const { key } = tokens.current;
   if (tokens.isName()) return tokens.peek().key === '(' ? parseFunctionCall(tokens) : parseColumn(tokens);

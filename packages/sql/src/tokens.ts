@@ -1,6 +1,6 @@
 // The parser's view of a statement: the current token, and the small forms that every clause uses.
 import { notSupported, QuernError } from '@quern/core';
-import type { TableName } from './ast.ts';
+import type { ColumnNode, TableName } from './ast.ts';
 import { Lexer, type Token } from './lexer.ts';
 import { checkedText } from './quoting.ts';
 
@@ -36,9 +36,11 @@ export class Tokens {
   /** How often each name has been read as a table's, without a database. */
   readonly tableUses = new Map<string, number>();
   tableCount = 0;
+  previousEnd = 0;
+  /** Is told of each column that is read, with the offsets of its text. */
+  onColumn: ((column: ColumnNode, start: number, end: number) => void) | undefined;
   private readonly lexer: Lexer;
   private following: Token | undefined;
-  private previousEnd = 0;
   private depth = 0;
 
   constructor(bytes: Buffer) {

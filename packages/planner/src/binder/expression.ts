@@ -73,14 +73,16 @@ export const misplacedAggregate = (): QuernError =>
 export const evaluate = (expression: Expression): Literal =>
   expression.kind === 'literal' ? expression : literal(evaluateConstant(expression), expression.type);
 
+type ExpressionContext = Pick<BindContext, 'session' | 'isWriting' | 'variable'>;
+
 export class ExpressionBinder {
-  private readonly context: BindContext;
+  private readonly context: ExpressionContext;
   private readonly scope: Scope;
   /** For each call around the current part that may skip it, when it does not. Only a subquery asks. */
   private readonly guards: (() => Guard[])[] = [];
   private depth = 0;
 
-  constructor(context: BindContext, scope: Scope) {
+  constructor(context: ExpressionContext, scope: Scope) {
     this.context = context;
     this.scope = scope;
   }

@@ -1,0 +1,117 @@
+// What a table's definition adds to every write: computed defaults, ON UPDATE, UNSIGNED and CHECK.
+import assert from 'node:assert';
+import {
+  BIGINT,
+  type Check,
+  columnIdsIn,
+  type Expression,
+  literal,
+  type Table,
+  type TableColumn,
+  TEXT,
+} from '@quern/core';
+import { bindCall, isVolatile, type SessionContext } from '@quern/functions';
+import { type BoundStatement, ColumnFactory, type Plan } from '../../logical-plan.ts';
+import { nodesIn } from '../../nodes.ts';
+import { firstFreeId } from '../../plan-statement.ts';
+import { Deferred } from '../deferred.ts';
+import { fold } from '../folding.ts';
+import { defaultOf, inSessionTime, storedRow, toStored } from '../stored-values.ts';
+import { bindStored } from './stored-expression.ts';
+
+type Write = BoundStatement & { kind: 'write' };
+
+const enforcedChecksOf = ({ checks = [] }: Table): Check[] => checks.filter(({ isEnforced }) => isEnforced);
+
+/** The other columns that are read by the checks which an update of these could break. */
+export function columnsCheckedWith(table: Table, changed: readonly TableColumn[]): TableColumn[] {
+  const changedIds = new Set(changed.map(({ id }) => id));
+  const read = enforcedChecksOf(table).map(({ condition }) => columnIdsIn(condition));
+  const needed = new Set(read.filter((ids) => ids.some((id) => changedIds.has(id))).flat());
+  return table.columns.filter(({ id }) => needed.has(id) && !changedIds.has(id));
+}
+
+/** The columns that take `nowFor` in each row that an update of the assigned ones changes. */
+export const columnsUpdatedToNow = ({ columns }: Table, assigned: readonly TableColumn[]): TableColumn[] =>
+  columns.filter(({ id, onUpdateNow }) => onUpdateNow && !assigned.some((column) => column.id === id));
+
+export const nowFor = (column: TableColumn, session: SessionContext): Expression =>
+  defaultOf({ ...column, default: { kind: 'now' } }, session);
+
+/** The stored values of one row by column id, each of which can be read any number of times. */
+class Row {
+  private readonly values = new Map<number, Expression>();
+  private readonly plan: Plan;
+  private readonly session: SessionContext;
+  private readonly deferred: Deferred;
+
+  constructor(plan: Plan, session: SessionContext) {
+    this.plan = plan;
+    this.session = session;
+    this.deferred = new Deferred(new ColumnFactory(firstFreeId(nodesIn(plan))));
+  }
+
+  set({ id, name }: TableColumn, value: Expression): void {
+    this.values.set(id, isVolatile(value) ? this.deferred.evaluateOnce(value, name) : value);
+  }
+
+  readonly read = (id: number): Expression => inSessionTime(this.stored(id), this.session);
+
+  /** Gives a function that fails where the row is broken, and otherwise passes a value on. */
+  guard(name: string, isBroken: Expression, message: string): (value: Expression) => Expression {
+    const text = literal(Buffer.from(message), TEXT);
+    return (value) => fold(bindCall(name, [value, isBroken, text], this.session));
+  }
+
+  stored(id: number): Expression {
+    return this.values.get(id) ?? assert.fail('A definition reads a column that has no value yet');
+  }
+
+  writeOf(table: Table, values: readonly Expression[]): Write {
+    return { kind: 'write', plan: this.deferred.provide(this.plan, values), table, values };
+  }
+}
+
+/** A check rides on one of the columns that it reads, so that a load can name that column. */
+function guardedValues(row: Row, table: Table, session: SessionContext): Expression[] {
+  const values = table.columns.map(({ id, name, isUnsigned }) => {
+    const value = row.stored(id);
+    if (!isUnsigned) return value;
+    const isNegative = bindCall('less', [value, literal(0n, BIGINT)], session);
+    return row.guard('range_guard', isNegative, `Out of range value for column '${name}'`)(value);
+  });
+  const positions = new Map(table.columns.map(({ id }, position) => [id, position]));
+  for (const { name, condition } of enforcedChecksOf(table)) {
+    const ids = columnIdsIn(condition);
+    if (!ids.every((id) => positions.has(id))) continue;
+    const isBroken = bindCall('is_false', [bindStored(condition, session, row.read)], session);
+    const position = positions.get(ids[0]) ?? 0;
+    values[position] = row.guard('check_guard', isBroken, `Check constraint '${name}' is violated.`)(values[position]);
+  }
+  return values;
+}
+
+/**
+ * Writes the given values, and the defaults of the other columns. Where the table is a copy with only some of the
+ * columns, the checks that read any other are left out.
+ */
+export function bindWrite(
+  plan: Plan,
+  table: Table,
+  given: ReadonlyMap<TableColumn, Expression>,
+  session: SessionContext,
+): Write {
+  const isComputed = (column: TableColumn): boolean => column.default?.kind === 'expression' && !given.has(column);
+  if (!table.checks?.length && !table.columns.some((column) => column.isUnsigned || isComputed(column))) {
+    return { kind: 'write', plan, table, values: storedRow(table, given, session) };
+  }
+  const row = new Row(plan, session);
+  const plain = table.columns.filter((column) => !isComputed(column));
+  const values = storedRow({ ...table, columns: plain }, given, session);
+  for (const [position, column] of plain.entries()) row.set(column, values[position]);
+  for (const column of table.columns) {
+    if (column.default?.kind !== 'expression' || given.has(column)) continue;
+    row.set(column, toStored(bindStored(column.default.expression, session, row.read), column.type, session));
+  }
+  return row.writeOf(table, guardedValues(row, table, session));
+}
