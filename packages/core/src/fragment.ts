@@ -5,8 +5,9 @@ import type { ExportEncoding } from './export.ts';
 import type { Column, Expression } from './expression.ts';
 import type { FileSource } from './file.ts';
 import type { BuildSink, JoinOperator, LeftoversSource, RuntimeFilter } from './join.ts';
+import type { SegmentContents } from './segment.ts';
 import type { TableSchema } from './table.ts';
-import type { Range } from './types.ts';
+import type { Range, Value } from './types.ts';
 import type { WindowCall } from './window.ts';
 
 export interface Computed {
@@ -18,11 +19,12 @@ export interface StoredColumn {
   readonly column: Column;
   /** The `TableColumn.id` that it reads. */
   readonly storedId: number;
+  readonly filler?: Value;
 }
 
-export interface SegmentReference {
-  readonly id: string;
-  readonly rowCount: number;
+export interface SegmentReference extends SegmentContents {
+  /** Its index among all the table's segments. */
+  readonly ordinal: number;
 }
 
 /** NULLs come first in ascending order and last in descending order. */
@@ -39,7 +41,7 @@ export interface ScanSource {
   readonly columns: readonly StoredColumn[];
   /** All must be true. They are tried in this order, after those that compare a column with literals. */
   readonly conditions: readonly Expression[];
-  /** A BIGINT that `fetch` takes: the segment's index in `segments` times 2^32, plus the row. */
+  /** A BIGINT: the segment's ordinal times 2^32, plus the row. */
   readonly rowId?: Column;
   readonly runtimeFilters?: readonly RuntimeFilter[];
 }
@@ -154,11 +156,18 @@ export interface AggregateSink {
   readonly wanted?: WantedGroups;
 }
 
+/** The stored row that each written one stands for. The task reports which became which, as `RowTrace`s. */
+export type Origin =
+  /** The schema may have only some of the table's columns. Rows that fail `changed` are counted, and not written. */
+  | { readonly kind: 'replaced'; readonly rowId: Column; readonly changed?: Expression }
+  | { readonly kind: 'moved'; readonly rowId: Column };
+
 export interface WriteSink {
   readonly kind: 'write';
   readonly schema: TableSchema;
   /** One for each column of the schema, of that column's type. An error in one is reported with its column and row. */
   readonly values: readonly Expression[];
+  readonly origin?: Origin;
 }
 
 /** Each thread sorts its own rows, and keeps them on its worker. */
@@ -189,12 +198,14 @@ export type Sink =
   | { readonly kind: 'shuffle'; readonly keys: readonly Expression[]; readonly columns: readonly Column[] }
   | { readonly kind: 'store'; readonly columns: readonly Column[] }
   | WriteSink
+  /** Reports the rows whose ids it is given. */
+  | { readonly kind: 'mark'; readonly rowId: Column }
   | { readonly kind: 'gather'; readonly columns: readonly Column[] }
   /** With an encoding, the result's chunks hold pieces of a file and not the rows themselves. */
   | { readonly kind: 'result'; readonly columns: readonly Column[]; readonly encoding?: ExportEncoding };
 
 export interface Fragment {
-  /** Its index in the plan. A fragment comes after those that it reads; the last has the `result` or `write` sink. */
+  /** Its index in the plan. A fragment comes after those that it reads; the last has the `result`, `write` or `mark` sink. */
   readonly id: number;
   /** Fragments may share a sink, as the branches of a UNION ALL do. They run in turn, and this is the first one's id. */
   readonly output: number;

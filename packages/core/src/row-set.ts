@@ -15,15 +15,12 @@ function wordsOf({ bytes }: RowSet): Uint32Array {
   return new Uint32Array(buffer, byteOffset, length / 4);
 }
 
-/** Shared memory reaches a thread without being copied. */
-const newWords = (count: number): Uint32Array => new Uint32Array(new SharedArrayBuffer(4 * count));
-
 /** The rows must ascend, and there must be one at least. */
 export function rowSetOf(rows: Uint32Array): RowSet {
   const count = rows.length;
   const bitmapWords = wordCountFor(rows[count - 1]);
   const form = count <= bitmapWords ? 'list' : 'bitmap';
-  const words = newWords(Math.min(count, bitmapWords));
+  const words = new Uint32Array(Math.min(count, bitmapWords));
   if (form === 'list') words.set(rows);
   else for (let index = 0; index < count; index++) words[rows[index] >>> 5] |= 1 << rows[index];
   return { count, form, bytes: new Uint8Array(words.buffer) };

@@ -1,5 +1,6 @@
 // What the coordinator asks of one worker for one query, and what the worker reports back.
 import type { Fragment } from './fragment.ts';
+import type { RowSet } from './row-set.ts';
 import type { Segment } from './segment.ts';
 
 /** The specialisations of the workers that `disabled_optimizations` can turn off, each with what it does. */
@@ -71,9 +72,18 @@ export interface ExchangeProfile {
   readonly sentBytes: number;
 }
 
+/** What a statement did with stored rows. */
+export type RowTrace =
+  /** Rows of the segment with this ordinal. Where a new segment replaces them, it has them in the same order. */
+  | { readonly kind: 'marked'; readonly ordinal: number; readonly rows: RowSet; readonly replacedBy?: string }
+  | { readonly kind: 'unchanged'; readonly count: number }
+  /** The id that each row of a new segment had before. */
+  | { readonly kind: 'moved'; readonly segmentId: string; readonly rowIds: BigInt64Array };
+
 export interface TaskReport {
   /** Durable, and not yet committed. */
   readonly segments: readonly Segment[];
+  readonly traces: readonly RowTrace[];
   /**
    * By fragment id: the source, each operator, then the sink. Empty for a fragment that did not run on this worker,
    * and for all unless `settings.profile` is set.

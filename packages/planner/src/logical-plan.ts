@@ -8,6 +8,7 @@ import type {
   Expression,
   FileSource,
   GroupKey,
+  Origin,
   Segment,
   SortKey,
   StoredColumn,
@@ -26,6 +27,7 @@ export interface Scan {
   /** Set where the conditions rule out the table's other segments. */
   readonly segments?: readonly Segment[];
   readonly rowId?: Column;
+  readonly onOneThread?: true;
 }
 
 export interface Numbers {
@@ -216,15 +218,29 @@ export interface ResultColumn {
   readonly origin?: TableColumn & { readonly database: string; readonly table: string };
 }
 
+export interface BoundQuery {
+  readonly kind: 'query';
+  readonly plan: Plan;
+  readonly columns: readonly ResultColumn[];
+  readonly encoding?: ExportEncoding;
+}
+
+export interface BoundWrite {
+  readonly kind: 'write';
+  readonly plan: Plan;
+  readonly table: Table;
+  /** One for each column of the table, of that column's type. */
+  readonly values: readonly Expression[];
+  readonly origin?: Origin;
+  /** Where threads read files in pieces: the piece's index times 2^32, plus the row. */
+  readonly position?: Column;
+}
+
 export type BoundStatement =
-  | {
-      readonly kind: 'query';
-      readonly plan: Plan;
-      readonly columns: readonly ResultColumn[];
-      readonly encoding?: ExportEncoding;
-    }
-  /** INSERT and LOAD DATA. `values` has one expression for each column of the table, of that column's type. */
-  | { readonly kind: 'write'; readonly plan: Plan; readonly table: Table; readonly values: readonly Expression[] };
+  | BoundQuery
+  | BoundWrite
+  /** Finds stored rows to delete. */
+  | { readonly kind: 'mark'; readonly plan: Plan; readonly rowId: Column };
 
 /** Hands out the column ids of one statement. */
 export class ColumnFactory {

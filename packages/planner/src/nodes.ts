@@ -9,6 +9,7 @@ import {
   withNullable,
 } from '@quern/core';
 import type { Filter, Join, JoinType, Plan, Project, Scan, Shared, Union, Values } from './logical-plan.ts';
+import { ColumnFactory } from './logical-plan.ts';
 
 export { expressionsReadBy, mapExpressions } from './node-expressions.ts';
 
@@ -72,6 +73,16 @@ export const withOrigin = (plan: Plan, origin: Plan): Plan =>
 export const segmentsOf = (scan: Scan): readonly Segment[] => scan.segments ?? scan.table.segments;
 
 export const columnsOf = (items: readonly { readonly column: Column }[]): Column[] => items.map(({ column }) => column);
+
+/** Hands out ids that none of the nodes has. */
+export function factoryAfter(nodes: readonly Plan[]): ColumnFactory {
+  let free = 0;
+  for (const node of nodes) {
+    for (const { id } of columnsMadeBy(node)) free = Math.max(free, id + 1);
+    if (node.kind === 'share') free = Math.max(free, node.id + 1);
+  }
+  return new ColumnFactory(free);
+}
 
 /** The columns that the node makes, as opposed to those that it passes on. */
 export function columnsMadeBy(plan: Plan): readonly Column[] {

@@ -1,10 +1,12 @@
 // Statements as they were written. Names are unresolved and keep their case, except where noted.
 import type { ExpressionNode, Select, TableName, ValueNode, VariableScope } from './ast.ts';
+import type { Delete, Update } from './change-ast.ts';
 import type { Definition } from './definition-ast.ts';
 import type { Insert } from './insert-ast.ts';
 import type { Load } from './load-ast.ts';
 import type { TransactionStatement } from './transaction-ast.ts';
 
+export type * from './change-ast.ts';
 export type * from './definition-ast.ts';
 export type * from './insert-ast.ts';
 export type * from './load-ast.ts';
@@ -35,12 +37,14 @@ export type Show =
 export type Statement =
   | Select
   | Insert
+  | Update
+  | Delete
   | Load
   | Definition
   | TransactionStatement
   | Show
   | { readonly kind: 'use'; readonly database: string }
-  | { readonly kind: 'explain'; readonly analyze: boolean; readonly statement: Select | Insert }
+  | { readonly kind: 'explain'; readonly analyze: boolean; readonly statement: Select | Insert | Update | Delete }
   | { readonly kind: 'set'; readonly assignments: readonly VariableAssignment[] }
   | { readonly kind: 'prepare'; readonly name: string; readonly text: ExpressionNode }
   | { readonly kind: 'execute'; readonly name: string; readonly parameters: readonly ExpressionNode[] }

@@ -1,5 +1,6 @@
 import { notSupported, QuernError } from '@quern/core';
 import type { Statement } from './ast.ts';
+import { parseDelete, parseUpdate } from './change.ts';
 import { DEFINITION_STATEMENTS } from './definition.ts';
 import { INSERT_STATEMENTS, parseInsert } from './insert.ts';
 import { parseLoad } from './load.ts';
@@ -11,8 +12,7 @@ import { Tokens, wordSet } from './tokens.ts';
 import { TRANSACTION_STATEMENTS } from './transaction.ts';
 
 const MISSING_STATEMENTS = wordSet(`
-  ANALYZE CALL CHECK CHECKSUM DELETE DO FLUSH GRANT HANDLER HELP KILL LOCK OPTIMIZE RELEASE RENAME REPAIR REPLACE RESET
-  REVOKE SAVEPOINT SHUTDOWN TRUNCATE UNLOCK UPDATE XA
+  ANALYZE CALL CHECK CHECKSUM DO FLUSH GRANT HANDLER HELP KILL REPAIR RESET REVOKE SHUTDOWN XA
 `);
 
 function refuseMissingStatement({ current: { key } }: Tokens): void {
@@ -23,7 +23,9 @@ function parseExplain(tokens: Tokens): Statement {
   const analyze = tokens.accept('ANALYZE');
   if (tokens.is('FORMAT') && tokens.peek().key === '=') throw notSupported('EXPLAIN FORMAT');
   if (tokens.accept('INSERT')) return { kind: 'explain', analyze, statement: parseInsert(tokens) };
-  if (!analyze && tokens.isName()) return parseDescribe(tokens);
+  if (tokens.accept('UPDATE')) return { kind: 'explain', analyze, statement: parseUpdate(tokens) };
+  if (tokens.accept('DELETE')) return { kind: 'explain', analyze, statement: parseDelete(tokens) };
+  if (!analyze && (tokens.isName() || tokens.isKind('string'))) return parseDescribe(tokens);
   refuseMissingStatement(tokens);
   return { kind: 'explain', analyze, statement: parseQuery(tokens) };
 }
@@ -31,6 +33,8 @@ function parseExplain(tokens: Tokens): Statement {
 /** Each parses what follows its keyword. */
 const STATEMENTS: Readonly<Record<string, (tokens: Tokens) => Statement>> = {
   ...INSERT_STATEMENTS,
+  UPDATE: parseUpdate,
+  DELETE: parseDelete,
   LOAD: parseLoad,
   ...DEFINITION_STATEMENTS,
   ...TRANSACTION_STATEMENTS,

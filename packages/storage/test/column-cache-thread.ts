@@ -20,7 +20,7 @@ for (let round = 0; round < rounds; round++) {
   const index = random(segments.length);
   const { id, rowCount } = segments[index];
   const pins = cache.pins();
-  const column = cache.column(id, 0, BYTES, pins);
+  const column = cache.column({ id }, 0, BYTES, pins);
   column.load(0, rowCount);
   column.vector.dictionary?.loadAll();
   for (let row = random(100); row < rowCount; row += 100) {

@@ -21,7 +21,7 @@ describe('loading on demand', () => {
     const values = noise(1, 40 * BLOCK_ROWS);
     const segment = await rig.write(BIGINT, values);
     const pins = rig.cache.pins();
-    const column = rig.cache.column(segment.id, 0, BIGINT, pins);
+    const column = rig.cache.column(segment, 0, BIGINT, pins);
     column.load(100_000, 10);
     expect(readValue(rig.heap, column.vector, 100_009, BIGINT)).toBe(values[100_009]);
     expect(rig.store.bytesRead).toBeLessThan(segment.sizeBytes / 8);
@@ -34,7 +34,7 @@ describe('loading on demand', () => {
     const rig = new Rig();
     const values = labels(0, 50_000);
     const segment = await rig.write(BYTES, values);
-    const column = rig.cache.column(segment.id, 0, BYTES, rig.cache.pins());
+    const column = rig.cache.column(segment, 0, BYTES, rig.cache.pins());
     column.load(0, values.length);
     const dictionary = column.vector.dictionary ?? expect.unreachable();
     rig.store.readCount = 0;
@@ -50,7 +50,7 @@ describe('loading on demand', () => {
     const rig = new Rig();
     const values = [...labels(1, 2000), ...labels(0, 80_000)];
     const segment = await rig.write(BYTES, values);
-    const column = rig.cache.column(segment.id, 0, BYTES, rig.cache.pins());
+    const column = rig.cache.column(segment, 0, BYTES, rig.cache.pins());
     column.load(0, values.length);
     const dictionary = column.vector.dictionary ?? expect.unreachable();
     const firstWrong = (count: number): number =>
@@ -79,11 +79,11 @@ describe('eviction', () => {
     const rig = new Rig();
     const [pinned, reused, idle] = await Promise.all(times(3, (index) => rig.write(BYTES, labels(index, 10))));
     const columnOf = ({ id }: Segment, pins = rig.cache.pins()) => {
-      const column = rig.cache.column(id, 0, BYTES, pins);
+      const column = rig.cache.column({ id }, 0, BYTES, pins);
       pins.release();
       return column;
     };
-    const before = [rig.cache.column(pinned.id, 0, BYTES, rig.cache.pins()), columnOf(reused), columnOf(idle)];
+    const before = [rig.cache.column(pinned, 0, BYTES, rig.cache.pins()), columnOf(reused), columnOf(idle)];
     columnOf(reused);
     expect(rig.heap.reclaim(1)).toBe(true);
     expect([pinned, reused, idle].map((segment, index) => columnOf(segment) === before[index])).toEqual([
@@ -105,7 +105,7 @@ describe('eviction', () => {
     expect([segments.findIndex(isWrong), segments.findLastIndex(isWrong)]).toEqual([-1, -1]);
 
     const pins = rig.cache.pins();
-    expect(() => segments.map(({ id }) => rig.cache.column(id, 0, BIGINT, pins))).toThrow(/Out of memory/);
+    expect(() => segments.map(({ id }) => rig.cache.column({ id }, 0, BIGINT, pins))).toThrow(/Out of memory/);
     pins.release();
     rig.evictAll();
     expect(rig.heap.usedBytes).toBe(0);
@@ -128,7 +128,7 @@ describe('threads', () => {
   test('decode each page once between them', async () => {
     const rig = new Rig();
     const segment = await rig.write(BYTES, labels(0, 100_000));
-    rig.cache.column(segment.id, 0, BYTES, rig.cache.pins());
+    rig.cache.column(segment, 0, BYTES, rig.cache.pins());
     const layoutBytes = rig.store.bytesRead;
     const bytesRead = segment.sizeBytes + (THREADS - 1) * layoutBytes;
     expect(await readOnThreads(rig, [segment], 1)).toEqual({ wrongCount: 0, bytesRead });
@@ -165,7 +165,7 @@ describe('a damaged file is a coded error', () => {
   test('where it is not the file that the table expects', async () => {
     const rig = new Rig();
     const { id } = await rig.write(BIGINT, [1n]);
-    expect(() => rig.cache.column(id, 0, BYTES, rig.cache.pins())).toThrow(DAMAGED);
-    expect(() => rig.cache.column(id, 1, BIGINT, rig.cache.pins())).toThrow(DAMAGED);
+    expect(() => rig.cache.column({ id }, 0, BYTES, rig.cache.pins())).toThrow(DAMAGED);
+    expect(() => rig.cache.column({ id }, 1, BIGINT, rig.cache.pins())).toThrow(DAMAGED);
   });
 });

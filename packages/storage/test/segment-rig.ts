@@ -106,7 +106,7 @@ export class Rig {
   read({ id, rowCount }: Segment, type: SqlType): Value[] {
     const pins = this.cache.pins();
     try {
-      const column = this.cache.column(id, 0, type, pins);
+      const column = this.cache.column({ id }, 0, type, pins);
       column.load(0, rowCount);
       column.vector.dictionary?.loadAll();
       return Array.from({ length: rowCount }, (_, row) => readValue(this.heap, column.vector, row, type));

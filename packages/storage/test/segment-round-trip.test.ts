@@ -112,7 +112,7 @@ async function checkRoundTrip(type: SqlType, values: readonly Value[], batchRows
   expect({ nullCount, bounds: found }).toEqual({ nullCount: values.filter((value) => value === null).length, bounds });
 
   const pins = rig.cache.pins();
-  const column = rig.cache.column(segment.id, 0, type, pins);
+  const column = rig.cache.column(segment, 0, type, pins);
   const { data, width } = column.vector;
   checkZones(column, values);
   const isClean = (value: Value, row: number): boolean =>

@@ -9,6 +9,7 @@ import { ChunkSource } from '../rows/chunk-source.ts';
 import { type RowBlock, storeSink } from '../rows/row-blocks.ts';
 import { FileScan } from '../scan/file-scan.ts';
 import { ChunkSink } from '../sinks/chunk-sink.ts';
+import { markSink } from '../sinks/mark-sink.ts';
 import { shuffleSink } from '../sinks/shuffle-sink.ts';
 import { writeSink } from '../sinks/write-sink.ts';
 import { sortSink } from '../sorting/index.ts';
@@ -72,11 +73,14 @@ export function sinkStep(
     case 'gather':
     case 'result':
       return new ChunkSink(context, batch, sink.columns, job);
+    case 'mark':
+      return markSink(context, batch, sink.rowId, (trace) => job.result.traces.push(trace));
     case 'write':
       return writeSink(context, batch, sink, {
         store: job.thread.store,
         idPrefix: `${queryId}-${workerIndex}-${job.id}`,
         onWritten: (segment) => job.result.segments.push(segment),
+        report: (trace) => job.result.traces.push(trace),
         threads: job.thread.threads,
         defer: job.defer,
         locate: locatorOf(source, batch, fragment),

@@ -1,5 +1,5 @@
 // The jobs that one query has on this worker's threads.
-import { type Chunk, QuernError, type Segment } from '@quern/core';
+import { type Chunk, QuernError, type RowTrace, type Segment } from '@quern/core';
 import type { Heap } from '@quern/wasm';
 import { Morsels } from '../scan/morsels.ts';
 import type { JobHandle } from '../threads/job-handle.ts';
@@ -24,6 +24,7 @@ export const cancelled = (): QuernError => new QuernError('interrupted', 'Query 
 export class QueryJobs {
   readonly task: JobOrder['task'];
   readonly segments: Segment[] = [];
+  readonly traces: RowTrace[] = [];
   /** Rejects when the query is cancelled, or its rows can't be delivered. */
   readonly failure = Promise.withResolvers<never>();
   private readonly pool: ThreadPool;
@@ -64,6 +65,7 @@ export class QueryJobs {
     if (this.closed) throw cancelled();
     for (const result of results) {
       this.segments.push(...result.segments);
+      this.traces.push(...result.traces);
       onResult(result);
     }
     return results;

@@ -1,8 +1,8 @@
 // Tests a join's bitmap with SIMD where neighbouring rows have nearby keys, as in a table that was loaded in key order.
 // Sixteen rows share one window of 128 bits, which starts at the first one's key. A row outside the window passes.
-import type { SegmentColumn } from '@quern/storage';
 import { forRange, type I32, type I64, i32, i64, V128, variable } from '@quern/wasm';
 import { LANES, packLanes } from '../rows/byte-mask.ts';
+import type { ColumnOutline } from './segment-reader.ts';
 
 const WINDOW_BITS = 128;
 /** Under 2^16 by more than a window, so that no difference wraps into it. */
@@ -11,7 +11,7 @@ const MAX_BLOCK_SPAN = 60_000;
 const MAX_SHARE_OF_SEGMENT = 1 / 4;
 
 /** The greatest span of stored numbers at which a block of this column counts as clustered. */
-export function maxClusteredSpan({ vector, zones }: SegmentColumn): number {
+export function maxClusteredSpan({ vector, zones }: ColumnOutline): number {
   if ((vector.width !== 2 && vector.width !== 4) || vector.dictionary || vector.nulls || vector.step !== 1n) return -1;
   return Math.min(MAX_BLOCK_SPAN, (Math.max(...zones.max) - Math.min(...zones.min)) * MAX_SHARE_OF_SEGMENT);
 }

@@ -1,6 +1,8 @@
 // Filters a block by comparing stored numbers with SIMD. Each test narrows a mask, which becomes a selection at the end.
+import { copyBits, type RowSet } from '@quern/core';
 import {
   type Address,
+  BLOCK_ROWS,
   forRange,
   type I32,
   type I64,
@@ -20,6 +22,7 @@ import { emitWindowTest } from './clustered-keys.ts';
 import type { StoredRange } from './value-range.ts';
 
 const TEST = ['address', 'address', 'address', 'i64', 'i64'] as const;
+const EXCLUSION = ['address', 'address', 'address'] as const;
 const WINDOW_TEST = ['address', 'address', 'address', 'address', 'i64', 'address'] as const;
 
 /** `low <= x <= low + span` is one unsigned comparison of `x - low`. 64-bit lanes compare only with their signs. */
@@ -44,11 +47,24 @@ function emitTest(width: Width, negated: boolean, first: boolean, ...args: [I64,
   return survivors.get().anyTrue();
 }
 
+/** Clears the mask's byte for each row whose bit is set. */
+function emitExclusion(first: boolean, bits: I64, count: I64, mask: I64): void {
+  const byteOfLane = V128.ofBytes([0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1]);
+  const bitOfLane = V128.ofBytes([1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128]);
+  const exclude16 = (row: I64): void => {
+    const pair = V128.splat(2, bits.add(row.shrUnsigned(3)).loadI64(2));
+    const passes = pair.lookUp(byteOfLane).and(bitOfLane).eq(1, V128.zero());
+    (first ? passes : passes.and(V128.load(mask.add(row)))).storeAt(mask.add(row));
+  };
+  forRange(i64(0), count, exclude16, LANES);
+}
+
 export class MaskFilter {
   private readonly context: StepContext;
   private readonly mask: ByteMask;
   private readonly tests: Kernel<typeof TEST>[] = [];
   private readonly windowTests: Kernel<typeof WINDOW_TEST>[] = [];
+  private excluded: { readonly address: Address; readonly words: Uint32Array } | undefined;
   private rowCount = 0;
   private untouched = true;
 
@@ -87,6 +103,20 @@ export class MaskFilter {
       emitWindowTest(width === 2 ? 2 : 4, first, ...args),
     );
     return this.windowTests[index](data, this.rowCount, this.mask.address, bits, base - min, span) !== 0;
+  }
+
+  /** Takes out the rows of a segment's set that are in the block at `firstRow`. */
+  exclude(rows: RowSet, firstRow: number): void {
+    const { arena, heap, runtime } = this.context;
+    if (!this.excluded) {
+      const address = arena.allocate(BLOCK_ROWS / 8);
+      this.excluded = { address, words: heap.view(Uint32Array, address, BLOCK_ROWS / 32) };
+    }
+    if (!copyBits(rows, firstRow, this.excluded.words)) return;
+    const first = this.untouched;
+    this.untouched = false;
+    const exclusion = runtime.kernel(`exclude ${first}`, EXCLUSION, (...args) => emitExclusion(first, ...args));
+    exclusion(this.excluded.address, this.rowCount, this.mask.address);
   }
 
   /** Where no column will be read, any rows serve, as long as they are as many. */

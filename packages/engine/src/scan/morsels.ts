@@ -7,19 +7,13 @@ const MIN_BLOCKS_TO_HELP = 4;
 
 export const blockCountOf = ({ rowCount }: SegmentReference): number => Math.ceil(rowCount / BLOCK_ROWS);
 
-export interface ScannedSegment extends SegmentReference {
-  /** Its place in the plan's list. */
-  readonly index: number;
-}
-
 export function segmentsToScan(
   { segments }: ScanSource,
   placement: Fragment['placement'],
   ownSegments: readonly string[],
-): ScannedSegment[] {
+): readonly SegmentReference[] {
   const own = new Set(ownSegments);
-  const all = segments.map(({ id, rowCount }, index) => ({ id, rowCount, index }));
-  return placement === 'single' ? all : all.filter(({ id }) => own.has(id));
+  return placement === 'single' ? segments : segments.filter(({ id }) => own.has(id));
 }
 
 export class Morsels {

@@ -1,8 +1,9 @@
 // The columns of one segment at a time, pinned in the cache while they are read.
-import type { StoredColumn } from '@quern/core';
+import { type RowSet, rowsOf, type SegmentContents, type StoredColumn } from '@quern/core';
 import type { ColumnCache, Pins, SegmentColumn } from '@quern/storage';
-import { codedVector, PAGE_BYTES, type Vector, vectorFrom } from '@quern/wasm';
+import { type Arena, codedVector, PAGE_BYTES, type Vector, vectorFrom } from '@quern/wasm';
 import type { StepContext } from '../pipeline/step.ts';
+import { type PickedRows, pickRows, zonesOfPicked } from './borrowed-column.ts';
 
 /** The share of the heap that all of a worker's queries together may keep pinned until they end. */
 const LASTING_SHARE = 1 / 3;
@@ -13,7 +14,20 @@ export interface ColumnAccess {
   readonly lastingPages: Int32Array;
 }
 
+/** Enough of a column to judge a condition by: how its values are stored, and their bounds. */
+export type ColumnOutline = Pick<SegmentColumn, 'vector' | 'zones'>;
+
+interface OpenColumn {
+  readonly column: SegmentColumn;
+  readonly outline: ColumnOutline;
+  readonly lasting: boolean;
+  readonly picked: PickedRows | undefined;
+}
+
+const NO_SEGMENT: SegmentContents = { id: '', rowCount: 0 };
+
 export class SegmentReader {
+  private readonly context: StepContext;
   private readonly access: ColumnAccess;
   private readonly kept: ReadonlySet<number>;
   private readonly maxLastingPages: number;
@@ -21,11 +35,13 @@ export class SegmentReader {
   /** Operators keep the addresses of strings that are pinned here, and copy all others. */
   private readonly queryPins: Pins;
   private ownLastingPages = 0;
-  private segmentId = '';
-  private open: ({ readonly column: SegmentColumn; readonly lasting: boolean } | undefined)[] = [];
+  private segment = NO_SEGMENT;
+  private open: (OpenColumn | undefined)[] = [];
+  private borrowed: { readonly arena: Arena; readonly picks: Map<RowSet, PickedRows> } | undefined;
 
   /** `kept` has the ids of the columns of which a later step keeps many values. */
   constructor(context: StepContext, access: ColumnAccess, kept: ReadonlySet<number> = new Set()) {
+    this.context = context;
     this.access = access;
     this.kept = kept;
     this.maxLastingPages = (context.heap.sizeBytes * LASTING_SHARE) / PAGE_BYTES;
@@ -38,40 +54,59 @@ export class SegmentReader {
     });
   }
 
-  moveTo(segmentId: string): void {
+  moveTo(segment: SegmentContents): void {
     this.close();
-    this.segmentId = segmentId;
+    this.segment = segment;
   }
 
   close(): void {
     this.segmentPins.release();
     this.open = [];
+    this.borrowed?.arena.reset();
+    this.borrowed?.picks.clear();
   }
 
-  column(stored: StoredColumn): SegmentColumn {
-    return this.opened(stored).column;
+  column(stored: StoredColumn): ColumnOutline {
+    return this.opened(stored).outline;
   }
 
-  /** Loads some rows, and gives the vector that starts at the first of them. */
-  vector(stored: StoredColumn, firstRow: number, rowCount: number): Vector {
-    const { column, lasting } = this.opened(stored);
-    column.load(firstRow, rowCount);
-    const { data, width, dictionary } = column.vector;
-    if (!dictionary) return vectorFrom(column.vector, firstRow);
-    return codedVector(data + firstRow * width, width, dictionary, lasting);
+  /** Loads some rows, and gives the vector that starts at the first of them. It may lie in `scratch`. */
+  vector(stored: StoredColumn, firstRow: number, rowCount: number, scratch: Arena): Vector {
+    const { column, lasting, picked } = this.opened(stored);
+    if (!picked) column.load(firstRow, rowCount);
+    const vector = picked
+      ? pickRows(this.context.runtime, column, picked, [firstRow, rowCount], scratch)
+      : vectorFrom(column.vector, firstRow);
+    return vector.dictionary && !lasting ? codedVector(vector.data, vector.width, vector.dictionary) : vector;
   }
 
-  private opened({ column: { id, type }, storedId }: StoredColumn): NonNullable<SegmentReader['open'][number]> {
+  private opened({ column: { id, type }, storedId, filler }: StoredColumn): OpenColumn {
     let opened = this.open[storedId];
     if (!opened) {
       const { cache } = this.access;
-      const column = cache.column(this.segmentId, storedId, type, this.segmentPins);
+      const lender = this.segment.borrowed?.find(({ columns }) => columns.includes(storedId));
+      const file = lender ?? this.segment;
+      const column = cache.column(file, storedId, type, this.segmentPins, filler);
       const lasting = type.kind === 'string' && this.kept.has(id) && this.reserve(column.sizeBytes);
-      if (lasting) cache.column(this.segmentId, storedId, type, this.queryPins);
-      opened = { column, lasting };
+      if (lasting) cache.column(file, storedId, type, this.queryPins, filler);
+      const picked = lender?.rows && this.pick(lender.rows);
+      const outline = picked ? { vector: column.vector, zones: zonesOfPicked(column.zones, picked.rows) } : column;
+      opened = { column, outline, lasting, picked };
       this.open[storedId] = opened;
     }
     return opened;
+  }
+
+  private pick(set: RowSet): PickedRows {
+    this.borrowed ??= { arena: this.context.newArena(), picks: new Map() };
+    const { arena, picks } = this.borrowed;
+    let picked = picks.get(set);
+    if (!picked) {
+      const rows = rowsOf(set);
+      picked = { rows, address: arena.store(rows) };
+      picks.set(set, picked);
+    }
+    return picked;
   }
 
   private reserve(bytes: number): boolean {

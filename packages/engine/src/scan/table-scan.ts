@@ -1,5 +1,5 @@
 // Reads the blocks of a table that its conditions don't rule out, and selects the rows that pass them.
-import type { ScanSource, StoredColumn } from '@quern/core';
+import type { ScanSource, SegmentReference, StoredColumn } from '@quern/core';
 import { BLOCK_ROWS, type Vector } from '@quern/wasm';
 import type { Bitmap } from '../join/table.ts';
 import { RowFilter } from '../operators/row-filter.ts';
@@ -8,7 +8,7 @@ import type { Source, StepContext } from '../pipeline/step.ts';
 import { sequence } from '../rows/sequence.ts';
 import { maxClusteredSpan } from './clustered-keys.ts';
 import { MaskFilter } from './mask-filter.ts';
-import { blockCountOf, type Morsels, type ScannedSegment } from './morsels.ts';
+import { blockCountOf, type Morsels } from './morsels.ts';
 import { RuntimeFilters, rangeOfFilter, type ScanFilter } from './runtime-filters.ts';
 import type { SegmentReader } from './segment-reader.ts';
 import { rangeOfBound, rangeOfCondition, StoredRange, type ValueRange, VERDICT } from './value-range.ts';
@@ -31,7 +31,7 @@ interface KeyCondition {
 
 export interface ScanWork {
   /** The segments that `morsels` shares out. */
-  readonly segments: readonly ScannedSegment[];
+  readonly segments: readonly SegmentReference[];
   readonly morsels: Morsels;
   readonly reader: SegmentReader;
   /** Whether the steps after the scan read none of its columns. */
@@ -48,7 +48,8 @@ export class TableScan implements Source {
   private readonly keys: KeyCondition[] = [];
   private readonly filters: RowFilter[] = [];
   private readonly pendingFilters: RowFilter[] = [];
-  private readonly mask: MaskFilter | undefined;
+  private readonly mask: MaskFilter;
+  private readonly usesMask: boolean;
   private readonly runtimeFilters: RuntimeFilters | undefined;
   private readonly usesZones: boolean;
   private bound: TopBound | undefined;
@@ -64,10 +65,11 @@ export class TableScan implements Source {
     this.work = work;
     this.batch = batch;
     this.columns = new Map(source.columns.map((stored) => [stored.column.id, stored]));
-    this.mask = context.uses('encoded_filters') ? new MaskFilter(context) : undefined;
+    this.mask = new MaskFilter(context);
+    this.usesMask = context.uses('encoded_filters');
     this.usesZones = context.uses('zone_maps');
     for (const stored of source.columns) {
-      batch.define(stored.column, () => work.reader.vector(stored, this.firstRow, batch.rowCount));
+      batch.define(stored.column, () => work.reader.vector(stored, this.firstRow, batch.rowCount, batch.strings));
     }
     if (source.rowId) batch.define(source.rowId, () => this.rowIds());
     for (const condition of source.conditions) {
@@ -105,7 +107,7 @@ export class TableScan implements Source {
     reader.close();
     this.segment = morsels.claimSegment();
     if (this.segment < 0) return false;
-    reader.moveTo(segments[this.segment].id);
+    reader.moveTo(segments[this.segment]);
     for (const condition of this.ranges) condition.stored = undefined;
     for (const condition of this.keys) condition.maxSpan = undefined;
     this.blockCount = blockCountOf(segments[this.segment]);
@@ -138,16 +140,17 @@ export class TableScan implements Source {
 
   // This runs for every block, at first in V8's interpreter, where indexed loops are several times faster.
   private read(block: number): void {
-    const { batch, mask, ranges, filters, pendingFilters } = this;
+    const { batch, mask, usesMask, ranges, filters, pendingFilters } = this;
+    const segment = this.work.segments[this.segment];
     this.firstRow = block * BLOCK_ROWS;
-    const rowCount = Math.min(BLOCK_ROWS, this.work.segments[this.segment].rowCount - this.firstRow);
+    const rowCount = Math.min(BLOCK_ROWS, segment.rowCount - this.firstRow);
     batch.begin(rowCount, Math.max(1, this.liveBlocks--) * rowCount);
-    mask?.begin(rowCount);
+    mask.begin(rowCount);
     let pending = 0;
     for (let index = 0; index < ranges.length; index++) {
       if (this.verdictOf(ranges[index], block) === VERDICT.all) continue;
       const { range, filter, stored } = ranges[index];
-      if (mask && stored && MaskFilter.takes(stored)) {
+      if (usesMask && stored && MaskFilter.takes(stored)) {
         this.context.note(filter ? 'SIMD comparisons of stored values' : 'blocks filtered by the top-N bound');
         if (mask.narrow(stored, batch.vector(range.column))) continue;
         batch.select(0, 0);
@@ -155,11 +158,12 @@ export class TableScan implements Source {
       }
       if (filter) pendingFilters[pending++] = filter;
     }
-    if (mask && this.keys.length > 0 && !this.narrowToKeys(mask, block)) {
+    if (usesMask && this.keys.length > 0 && !this.narrowToKeys(mask, block)) {
       batch.select(0, 0);
       return;
     }
-    mask?.select(batch, this.work.onlyCounted && pending + filters.length === 0 && !this.runtimeFilters);
+    if (segment.deleted) mask.exclude(segment.deleted, this.firstRow);
+    mask.select(batch, this.work.onlyCounted && pending + filters.length === 0 && !this.runtimeFilters);
     this.runtimeFilters?.apply();
     for (let index = 0; index < pending; index++) pendingFilters[index].apply();
     for (let index = 0; index < filters.length; index++) filters[index].apply();
@@ -185,7 +189,7 @@ export class TableScan implements Source {
   }
 
   private rowIds(): Vector {
-    const { index } = this.work.segments[this.segment];
-    return sequence(this.context.runtime, (BigInt(index) << 32n) + BigInt(this.firstRow));
+    const { ordinal } = this.work.segments[this.segment];
+    return sequence(this.context.runtime, (BigInt(ordinal) << 32n) + BigInt(this.firstRow));
   }
 }

@@ -1,9 +1,10 @@
 // Conditions that compare a column with literals, as ranges that zone maps and SIMD filters understand.
 import { type Column, type Expression, isUnsigned64, physicalOf, type SqlType, type Value } from '@quern/core';
 import { scaleOf } from '@quern/functions';
-import type { SegmentColumn } from '@quern/storage';
+import type { Zones } from '@quern/storage';
 import type { SortedStrings, Vector } from '@quern/wasm';
 import type { TopBound } from '../pipeline/batch.ts';
+import type { ColumnOutline } from './segment-reader.ts';
 
 interface Limit {
   readonly value: Exclude<Value, null>;
@@ -102,13 +103,13 @@ export const VERDICT = { none: 0, some: 1, all: 2 } as const;
 /** A range in the terms of one segment's column. */
 export class StoredRange {
   readonly range: ValueRange;
-  readonly column: SegmentColumn;
+  readonly column: ColumnOutline;
   /** The stored numbers from `low` to `low + span`, where comparing with them settles the rows that are not NULL. */
   readonly interval: { readonly low: bigint; readonly span: bigint; readonly isEmpty: boolean } | undefined;
   /** For each block, by its zone map. */
   readonly verdicts: readonly number[];
 
-  constructor(range: ValueRange, column: SegmentColumn) {
+  constructor(range: ValueRange, column: ColumnOutline) {
     const { vector } = column;
     const limits = vector.width <= 8 && physicalOf(range.column.type) !== 'float64' && storedLimits(range, vector);
     const low = Number(limits ? limits[0] : (range.low?.value ?? Number.NEGATIVE_INFINITY));
@@ -125,7 +126,7 @@ export class StoredRange {
 }
 
 /** Limits that are not `exact` were rounded, or may be exclusive. */
-function verdictsOf(range: ValueRange, zones: SegmentColumn['zones'], low: number, high: number, exact: boolean) {
+function verdictsOf(range: ValueRange, zones: Zones, low: number, high: number, exact: boolean) {
   const { negated, nullPasses, loose } = range;
   const { min, max, nullCounts } = zones;
   const verdicts: number[] = [];

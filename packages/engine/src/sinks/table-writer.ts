@@ -6,13 +6,26 @@ import { Sort } from '../operators/sort.ts';
 import type { Batch } from '../pipeline/batch.ts';
 import type { StepContext } from '../pipeline/step.ts';
 import { allocatePlain, RowCopier } from '../rows/row-copier.ts';
+import { rowIdWords } from '../rows/row-ids.ts';
 
 /** What is sorted at a time. */
 const MAX_RUN_ROWS = 1 << 20;
 /** Of a thread's part of the heap, for the segment being built and again for the rows being sorted. */
 const BUFFER_SHARE = 1 / 4;
 
+/** A file up to this size is kept in the commit, which saves a small write two syncs. */
+const MAX_CARRIED_BYTES = 32 * 1024;
+
 const ignore = (): void => {};
+
+function joined(parts: readonly Uint32Array[]): Uint32Array {
+  const whole = new Uint32Array(parts.reduce((sum, { length }) => sum + length, 0));
+  parts.reduce((offset, part) => {
+    whole.set(part, offset);
+    return offset + part.length;
+  }, 0);
+  return whole;
+}
 
 export const mayHoldNull = (vector: Vector): boolean => (vector.dictionary?.entries ?? vector).nulls !== 0;
 
@@ -25,6 +38,13 @@ export interface WriteTarget {
   readonly threads: number;
 }
 
+/** Follows where each row came from. */
+export interface Tracing {
+  readonly rowId: Column;
+  /** Gets the row ids of a new segment's rows, as `rowIdWords` gives them. */
+  readonly onSegment: (segmentId: string, words: Uint32Array) => void;
+}
+
 export class TableWriter {
   private readonly context: StepContext;
   private readonly batch: Batch;
@@ -34,6 +54,8 @@ export class TableWriter {
   private readonly copier: RowCopier;
   private readonly sort: Sort | undefined;
   private readonly bufferBytes: number;
+  private readonly tracing: Tracing | undefined;
+  private readonly traced: Uint32Array[] = [];
   private segmentCount = 0;
   /** The segment on its way to the store, while the next one is being filled. */
   private pending: { readonly id: string; readonly written: Promise<Segment> } | undefined;
@@ -45,7 +67,9 @@ export class TableWriter {
     columns: readonly Column[],
     schema: TableSchema,
     target: WriteTarget,
+    tracing?: Tracing,
   ) {
+    this.tracing = tracing;
     this.context = context;
     this.batch = batch;
     this.columns = columns;
@@ -57,7 +81,8 @@ export class TableWriter {
       column: columns[schema.columns.findIndex((column) => column.id === id)],
       descending: false,
     }));
-    this.sort = keys.length > 0 ? new Sort(context, batch, { kind: 'sort', keys, columns }) : undefined;
+    const sorted = tracing ? [...columns, tracing.rowId] : columns;
+    this.sort = keys.length > 0 ? new Sort(context, batch, { kind: 'sort', keys, columns: sorted }) : undefined;
     context.onRelease(() => this.release());
   }
 
@@ -75,7 +100,8 @@ export class TableWriter {
     await this.awaitPending();
   }
 
-  private async flush(): Promise<void> {
+  /** Ends the segment. */
+  async flush(): Promise<void> {
     const { sort } = this;
     while (sort?.next()) if (sort.batch.count > 0) await this.append(sort.batch);
     sort?.clear();
@@ -92,6 +118,7 @@ export class TableWriter {
       return copy;
     };
     this.writer.append(this.columns.map(dense), batch.count);
+    if (this.tracing) this.traced.push(rowIdWords(this.context, this.copier, batch, this.tracing.rowId).slice());
     return this.writer.isFull ? this.writeSegment() : undefined;
   }
 
@@ -99,7 +126,8 @@ export class TableWriter {
     await this.awaitPending();
     const id = `${this.target.idPrefix}-${this.segmentCount++}`;
     this.context.profile.rows += this.writer.rowCount;
-    const written = this.writer.finish(this.target.store, id);
+    this.tracing?.onSegment(id, joined(this.traced.splice(0)));
+    const written = this.writer.finish(this.target.store, id, MAX_CARRIED_BYTES);
     // Its failure is reported when it is awaited.
     written.catch(ignore);
     this.pending = { id, written };

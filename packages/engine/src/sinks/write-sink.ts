@@ -1,15 +1,17 @@
-// Computes the values that INSERT or LOAD DATA stores, and says in which column and row one fails.
-import { type Column, type Expression, QuernError, type WriteSink } from '@quern/core';
+// Computes the values that a statement stores, and says in which column and row one fails.
+import { type Column, type Expression, type Origin, QuernError, type RowTrace, type WriteSink } from '@quern/core';
 import type { Vector } from '@quern/wasm';
 import { computation } from '../compiler/computation.ts';
 import type { Batch } from '../pipeline/batch.ts';
 import type { Step, StepContext } from '../pipeline/step.ts';
 import { allPositions } from '../rows/sequence.ts';
-import { mayHoldNull, TableWriter, type WriteTarget } from './table-writer.ts';
+import { Replacement, replacedBy } from './replacement.ts';
+import { mayHoldNull, TableWriter, type Tracing, type WriteTarget } from './table-writer.ts';
 
 export interface WriteHost extends WriteTarget {
   /** The pipeline waits for the work before it goes on, and fails with it. */
   readonly defer: (work: Promise<void>) => void;
+  readonly report: (trace: RowTrace) => void;
   /** Says where a row of the batch came from, where that means something to the user. */
   readonly locate: ((position: number) => Promise<string>) | undefined;
 }
@@ -46,11 +48,26 @@ function storedValues(context: StepContext, batch: Batch, value: Expression): ()
   };
 }
 
-export function writeSink(context: StepContext, batch: Batch, { schema, values }: WriteSink, host: WriteHost): Step {
+const tracingOf = ({ kind, rowId }: Origin, { report }: WriteHost): Tracing => ({
+  rowId,
+  onSegment: (segmentId, words) =>
+    report(
+      kind === 'moved' ? { kind, segmentId, rowIds: new BigInt64Array(words.buffer) } : replacedBy(segmentId, words),
+    ),
+});
+
+export function writeSink(
+  context: StepContext,
+  batch: Batch,
+  { schema, values, origin }: WriteSink,
+  host: WriteHost,
+): Step {
   const columns = schema.columns.map(({ name, type }, index) =>
     batch.add(name, type, storedValues(context, batch, values[index])),
   );
-  const writer = new TableWriter(context, batch, columns, schema, host);
+  const writer = new TableWriter(context, batch, columns, schema, host, origin && tracingOf(origin, host));
+  const replacement =
+    origin?.kind === 'replaced' ? new Replacement(context, batch, origin.rowId, origin.changed, writer) : undefined;
   const fail = async (column: Column, error: QuernError): Promise<never> => {
     const [{ kind, message }, position] = firstFailure(context, batch, column) ?? [error, undefined];
     const place = host.locate && position !== undefined ? ` at ${await host.locate(position)}` : '';
@@ -66,8 +83,12 @@ export function writeSink(context: StepContext, batch: Batch, { schema, values }
         return;
       }
     }
-    const writing = writer.add();
+    const writing = (replacement ?? writer).add();
     if (writing) host.defer(writing);
   };
-  return { push, finish: () => writer.finish() };
+  const finish = (): Promise<void> => {
+    if (replacement) host.report({ kind: 'unchanged', count: replacement.unchangedCount });
+    return writer.finish();
+  };
+  return { push, finish };
 }

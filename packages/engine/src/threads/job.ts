@@ -31,7 +31,7 @@ export class Job {
   readonly order: JobOrder;
   readonly thread: ThreadResources;
   readonly cursors: Int32Array;
-  readonly result: JobResult = { held: undefined, segments: [], steps: [] };
+  readonly result: JobResult = { held: undefined, segments: [], traces: [], steps: [] };
   private readonly contexts: StepContext[] = [];
   private readonly inputs: (Chunk | undefined)[][] = [];
   private readonly deferred: Promise<void>[] = [];

@@ -6,6 +6,7 @@ import type {
   ErrorReport,
   Fragment,
   QueryTask,
+  RowTrace,
   Segment,
   Sink,
   StepProfile,
@@ -79,6 +80,7 @@ export interface JobResult {
   held?: Held;
   candidates?: Uint8Array;
   readonly segments: Segment[];
+  readonly traces: RowTrace[];
   steps: StepProfile[];
 }
 

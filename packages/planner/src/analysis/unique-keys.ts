@@ -35,7 +35,7 @@ export function offersOneMatch(join: Join, side: Side): boolean {
 function deriveKeys(plan: Plan): readonly UniqueKey[] {
   switch (plan.kind) {
     case 'scan':
-      return withoutConstants(declaredKeys(plan), plan.conditions ?? []);
+      return withoutConstants([...declaredKeys(plan), ...(plan.rowId ? [[plan.rowId.id]] : [])], plan.conditions ?? []);
     case 'filter':
       return withoutConstants(uniqueKeysOf(plan.input), plan.conditions);
     case 'project':

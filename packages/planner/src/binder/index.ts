@@ -1,8 +1,10 @@
 // Resolves a statement's names and types, and gives its logical plan.
+export { bindDelete, bindUpdate } from './changes.ts';
 export type { BindContext } from './context.ts';
 export * from './definitions/index.ts';
 export { bindConstant } from './expression.ts';
 export * from './files/index.ts';
 export * from './inserts/index.ts';
 export { checkName } from './names.ts';
+export { markingOf, moveOf, replacementByQuery } from './row-edits.ts';
 export { bindQuery } from './select.ts';

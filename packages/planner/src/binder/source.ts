@@ -1,7 +1,7 @@
 // What a FROM clause offers to the rest of its query.
-import { BIGINT, type Expression, QuernError, type StoredColumn, type Table } from '@quern/core';
+import { BIGINT, type Column, type Expression, QuernError, type StoredColumn, type Table } from '@quern/core';
 import type { ColumnNode, TableFunction } from '@quern/sql';
-import type { ColumnFactory, Plan, ResultColumn } from '../logical-plan.ts';
+import type { ColumnFactory, Plan, ResultColumn, Scan } from '../logical-plan.ts';
 import type { BindContext } from './context.ts';
 import type { Relation } from './environment.ts';
 import { bindConstant } from './expression.ts';
@@ -14,7 +14,12 @@ export interface Field {
   readonly name: string;
   readonly expression: Expression;
   readonly origin?: ResultColumn['origin'];
+  /** Set where it is the row id of a stored table. */
+  readonly rowsOf?: Table;
 }
+
+/** What the binder calls a stored table's row id. No column can have a name that ends in a space. */
+export const ROW_ID = 'row id ';
 
 export interface Qualifier {
   readonly database?: string;
@@ -50,6 +55,9 @@ export const withNulls = (names: Namespace): Namespace => ({
   all: (star) => names.all(star).map(nullableField),
 });
 
+const isQualifiedAs = (own: Qualifier, { database, table }: Qualifier): boolean =>
+  (table === undefined || table === own.table) && (database === undefined || database === own.database);
+
 /** A field is created when it is first named, so a query pays nothing for the other columns of a wide table. */
 function tableNames(
   own: Qualifier,
@@ -58,8 +66,6 @@ function tableNames(
 ): Namespace {
   const positions = positionsOf(columns);
   const fields = new Map<number, Field>();
-  const isNamed = ({ database, table }: Qualifier): boolean =>
-    (table === undefined || table === own.table) && (database === undefined || database === own.database);
   const fieldAt = (position: number): Field => {
     const field = fields.get(position) ?? createField(position);
     fields.set(position, field);
@@ -68,10 +74,10 @@ function tableNames(
   return {
     tables: [own],
     find(node) {
-      const position = isNamed(node) ? positions.get(nameKey(node.name)) : undefined;
+      const position = isQualifiedAs(own, node) ? positions.get(nameKey(node.name)) : undefined;
       return position === undefined ? [] : [fieldAt(position)];
     },
-    all: (star) => (isNamed(star) ? Array.from(positions.values(), fieldAt) : []),
+    all: (star) => (isQualifiedAs(own, star) ? Array.from(positions.values(), fieldAt) : []),
   };
 }
 
@@ -100,17 +106,25 @@ export function tableSource(
 ): Source {
   const columns: StoredColumn[] = [];
   const { database } = table;
-  const names = tableNames({ database, table: alias ?? table.name }, table.columns, (position) => {
-    const { id, name, type } = table.columns[position];
+  const own = { database, table: alias ?? table.name };
+  const names = tableNames(own, table.columns, (position) => {
+    const { id, name, type, filler } = table.columns[position];
     const column = factory.create(name, type);
-    columns.push({ column, storedId: id });
+    columns.push({ column, storedId: id, filler });
     return {
       name,
       expression: inSessionTime(column, context.session),
       origin: { ...table.columns[position], database, table: table.name },
     };
   });
-  return { plan: { kind: 'scan', table, columns }, names };
+  const plan: Scan & { rowId?: Column } = { kind: 'scan', table, columns };
+  const find = (node: ColumnNode): Field[] => {
+    if (node.name !== ROW_ID && node.name !== table.rowIdName) return names.find(node);
+    if (!isQualifiedAs(own, node)) return [];
+    plan.rowId ??= factory.create('row_id', BIGINT);
+    return [{ name: node.name, expression: plan.rowId, rowsOf: table }];
+  };
+  return { plan, names: { ...names, find } };
 }
 
 export function renamed(relation: Relation, names: readonly string[] | undefined): Relation {

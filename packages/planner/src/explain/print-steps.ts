@@ -11,12 +11,12 @@ import {
   type GroupKey,
   type JoinOperator,
   literal,
+  liveRowCountOf,
   type Operator,
   physicalOf,
   type Range,
   type RecursionSource,
   type RuntimeFilter,
-  rowCountOf,
   type Sink,
   type SortKey,
   type Source,
@@ -97,7 +97,7 @@ function printSource(source: Source, fragments: readonly Fragment[]): string {
   switch (source.kind) {
     case 'scan':
       return step(
-        `Scan ${source.table} (${counted(source.segments.length, 'segment')}, ${counted(rowCountOf(source.segments), 'row')})`,
+        `Scan ${source.table} (${counted(source.segments.length, 'segment')}, ${counted(liveRowCountOf(source.segments), 'row')})`,
         labelled('columns', printColumns([...columnsOf(source.columns), ...(source.rowId ? [source.rowId] : [])])),
         labelled('where', printConditions(source.conditions)),
         labelled('runtime filters', printList(source.runtimeFilters ?? [], printFilter)),
@@ -229,7 +229,9 @@ function printSink(sink: Sink): string {
     case 'aggregate':
       return printAggregateSink(sink);
     case 'write':
-      return step('Write', printList(sink.values, printExpression));
+      return step(sink.origin?.kind === 'replaced' ? 'Update' : 'Write', printList(sink.values, printExpression));
+    case 'mark':
+      return step('Delete', printColumns([sink.rowId]));
     case 'gather':
       return step('Send', printColumns(sink.columns));
     case 'result':

@@ -145,6 +145,7 @@ class Renamer {
   }
 
   private sink(sink: Sink): Sink {
+    if (sink.kind === 'mark') return sink;
     if (sink.kind === 'write') return { ...sink, values: sink.values.map(this.expression) };
     if (sink.kind === 'aggregate') {
       const aggregates = sink.aggregates.map((call) => ({

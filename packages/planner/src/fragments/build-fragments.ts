@@ -26,7 +26,15 @@ const MAX_SINGLE_ROWS = 65_536;
 /** One thread sorts this many rows in the time that it takes to share the work out. */
 const MAX_SINGLE_SORT_ROWS = 8192;
 
-const referencesOf = (scan: Scan): SegmentReference[] => segmentsOf(scan).map(({ id, rowCount }) => ({ id, rowCount }));
+function referencesOf(scan: Scan): SegmentReference[] {
+  const all = scan.table.segments;
+  let ordinal = -1;
+  return segmentsOf(scan).map((segment) => {
+    const { id, bytes, rowCount, deleted, borrowed } = segment;
+    ordinal = all.indexOf(segment, ordinal + 1);
+    return { id, bytes, rowCount, deleted, borrowed, ordinal };
+  });
+}
 
 const listed = (demand: Demand): Column[] => [...demand.columns.values()];
 
@@ -150,7 +158,15 @@ class FragmentBuilder {
       return column ? [{ from, column, expression }] : [];
     });
     const segments = referencesOf(scan);
-    return start('parallel', { kind: 'scan', table: table.name, segments, columns, conditions, rowId, runtimeFilters });
+    return start(scan.onOneThread ? 'single' : 'parallel', {
+      kind: 'scan',
+      table: table.name,
+      segments,
+      columns,
+      conditions,
+      rowId,
+      runtimeFilters,
+    });
   }
 
   /** Built when first needed, by its join or by a scan that it filters. */

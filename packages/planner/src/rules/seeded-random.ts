@@ -1,6 +1,6 @@
 import { BIGINT, BYTES, type Column, call, type Expression, literal, mapArguments, notSupported } from '@quern/core';
 import type { ColumnFactory, Plan, Scan } from '../logical-plan.ts';
-import { expressionsReadBy, mapExpressions, mapInputs, originOf, segmentsOf, withOrigin } from '../nodes.ts';
+import { expressionsReadBy, mapExpressions, mapInputs, originOf, withOrigin } from '../nodes.ts';
 import type { Rule } from '../rule.ts';
 
 const draws = (expression: Expression): boolean =>
@@ -14,11 +14,10 @@ function drawnAt(position: Expression, expression: Expression): Expression {
 
 /** Counts the rows of the whole table, so that skipping a segment changes no other row's number. */
 function positionIn(scan: Scan, rowId: Column): Expression {
-  const read = new Set(segmentsOf(scan));
   const starts: bigint[] = [];
   let start = 0n;
   for (const segment of scan.table.segments) {
-    if (read.has(segment)) starts.push(start);
+    starts.push(start);
     start += BigInt(segment.rowCount);
   }
   return call('row_position', [rowId, literal(new Uint8Array(BigInt64Array.from(starts).buffer), BYTES)], BIGINT);

@@ -1,5 +1,5 @@
 import type { Value } from '@quern/core';
-import { rowCountOf } from '@quern/core';
+import { isExact, liveRowCountOf } from '@quern/core';
 import { statisticsOf } from '../analysis/statistics.ts';
 import type { LogicalAggregateCall, Plan, Scan } from '../logical-plan.ts';
 import { columnsOf, values } from '../nodes.ts';
@@ -11,20 +11,22 @@ function wholeTableScan(plan: Plan): Scan | undefined {
 }
 
 function answer({ name, args, distinct }: LogicalAggregateCall, { table, columns }: Scan): Value | undefined {
-  const rowCount = rowCountOf(table.segments);
+  const rowCount = liveRowCountOf(table.segments);
   if (args.length === 0) return name === 'count' ? BigInt(rowCount) : undefined;
   const [argument, another] = args;
   const stored = argument.kind === 'column' && columns.find(({ column }) => column.id === argument.id);
   if (!stored || another) return undefined;
   const { nullCount, bounds } = statisticsOf(table, stored.storedId);
-  if (name === 'count' && !distinct) return BigInt(rowCount - nullCount);
-  if (name !== 'min' && name !== 'max') return undefined;
+  const isKnown = table.segments.every(isExact);
+  if (name === 'count' && !distinct && (isKnown || nullCount === 0)) return BigInt(rowCount - nullCount);
+  if (!isKnown || (name !== 'min' && name !== 'max')) return undefined;
   return nullCount === rowCount ? null : bounds?.[name];
 }
 
 /**
  * Segments record their exact row count, NULL count, minimum and maximum, which describe a table only while no
- * condition drops rows. They have no bounds for strings, nor where a float is NaN.
+ * condition drops rows. They have no bounds for strings, nor where a float is NaN. Deleting or updating rows leaves only
+ * the row count exact.
  */
 export const statisticsAggregates: Rule = {
   name: 'statistics_aggregates',

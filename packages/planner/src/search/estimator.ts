@@ -1,7 +1,7 @@
 // The likely size of each node of a plan, from the statistics of segments.
 
 import type { Computed, Expression } from '@quern/core';
-import { rowCountOf } from '@quern/core';
+import { liveRowCountOf, rowCountOf } from '@quern/core';
 import type { Aggregate, LogicalAggregateCall, Plan, Scan, Share, Union } from '../logical-plan.ts';
 import { columnsOf, nodesIn, segmentsOf } from '../nodes.ts';
 import { COSTS } from './costs.ts';
@@ -66,7 +66,7 @@ function scanned(scan: Scan): Estimate {
     const stored = makerOf(id, scan.columns);
     return stored && storedValues(scan.table, stored.storedId);
   };
-  const whole = { rows: clampRows(rowCountOf(scan.table.segments)), work: 0, columns };
+  const whole = { rows: clampRows(liveRowCountOf(scan.table.segments)), work: 0, columns };
   const kept = filtered(whole, scan.conditions ?? []);
   const rows = clampRows(Math.min(kept.rows, rowCountOf(segmentsOf(scan))));
   return { ...kept, rows, work: rows * scan.columns.length * COSTS.scanColumn };

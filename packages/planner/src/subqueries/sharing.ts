@@ -29,7 +29,7 @@ function renameMade(plan: Plan, renames: Renames): Plan {
   });
   switch (plan.kind) {
     case 'scan':
-      return { ...plan, columns: plan.columns.map(item) };
+      return { ...plan, columns: plan.columns.map(item), rowId: plan.rowId && renamed(plan.rowId, renames) };
     case 'file':
       return { ...plan, columns: plan.columns.map(item) };
     case 'shared':

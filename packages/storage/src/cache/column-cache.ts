@@ -1,12 +1,13 @@
 // Decoded columns in the shared heap. Each thread has its own ColumnCache, with its own JavaScript objects for them.
 import { hash } from 'node:crypto';
-import { physicalOf, type SqlType } from '@quern/core';
+import { physicalOf, type SegmentFileReference, type SqlType, type Value } from '@quern/core';
 import type { Runtime } from '@quern/wasm';
 import { PageReader } from '../format/page.ts';
 import { SegmentFile } from '../format/segment-file.ts';
 import type { Store } from '../store/index.ts';
 import { CachedColumn, type SegmentColumn } from './cached-column.ts';
 import { Directory, type Entry, type Key, type Pins } from './directory.ts';
+import { FILLER_COLUMN_ID, fillerFile, fillerFileId } from './filler-file.ts';
 import { placeColumn } from './placement.ts';
 
 export interface SharedColumnCache {
@@ -49,19 +50,33 @@ export class ColumnCache {
   }
 
   /** Gives the same object for as long as the column stays cached. Its room is reserved at once, and filled on demand. */
-  column(segmentId: string, storedId: number, type: SqlType, pins: Pins): SegmentColumn {
-    const known = this.segments.get(segmentId)?.columns.get(storedId);
-    if (known && this.directory.pin(known.entry, pins)) return known.column;
-    if (--this.opensUntilSweep === 0) this.forgetEvicted();
-    return this.open(segmentId, storedId, type, pins);
+  column(file: SegmentFileReference, storedId: number, type: SqlType, pins: Pins, filler?: Value): SegmentColumn {
+    const known = this.known(file.id, storedId, pins);
+    if (known) return known;
+    const segment = this.opened(file);
+    if (filler === undefined || segment.file.has(storedId)) return this.open(file.id, segment, storedId, type, pins);
+    const { rowCount } = segment.file;
+    const id = fillerFileId(type, filler, rowCount);
+    return (
+      this.known(id, FILLER_COLUMN_ID, pins) ??
+      this.column({ id, bytes: fillerFile(this.runtime, type, filler, rowCount) }, FILLER_COLUMN_ID, type, pins)
+    );
   }
 
-  private open(segmentId: string, storedId: number, type: SqlType, pins: Pins): SegmentColumn {
+  private known(fileId: string, storedId: number, pins: Pins): SegmentColumn | undefined {
+    const known = this.segments.get(fileId)?.columns.get(storedId);
+    return known && this.directory.pin(known.entry, pins) ? known.column : undefined;
+  }
+
+  private opened(file: SegmentFileReference): OpenSegment {
+    if (--this.opensUntilSweep === 0) this.forgetEvicted();
+    const segment = this.segments.get(file.id) ?? { file: new SegmentFile(this.store, file), columns: new Map() };
+    this.segments.set(file.id, segment);
+    return segment;
+  }
+
+  private open(segmentId: string, segment: OpenSegment, storedId: number, type: SqlType, pins: Pins): SegmentColumn {
     const { runtime } = this;
-    const segment = this.segments.get(segmentId) ?? {
-      file: new SegmentFile(this.store, segmentId),
-      columns: new Map(),
-    };
     const { file } = segment;
     const { layout, pagesOffset } = file.readLayout(storedId);
     if (layout.physical !== physicalOf(type)) throw file.damaged(`its column ${storedId} has another type`);
@@ -78,7 +93,6 @@ export class ColumnCache {
       placement,
     });
     segment.columns.set(storedId, { entry, column });
-    this.segments.set(segmentId, segment);
     return column;
   }
 

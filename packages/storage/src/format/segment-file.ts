@@ -1,7 +1,7 @@
 // A segment's file: a header, a directory of columns, and then each column's layout followed by its pages. The
 // header's checksums cover itself and the directory, the directory's cover the layouts, and a layout's cover its pages.
 import { crc32 } from 'node:zlib';
-import { notSupported, QuernError } from '@quern/core';
+import { notSupported, QuernError, type SegmentFileReference } from '@quern/core';
 import { type Store, segmentKey } from '../store/index.ts';
 import { type ColumnLayout, decodeLayout, encodeLayout } from './column-layout.ts';
 
@@ -45,15 +45,20 @@ export function assembleFile(rowCount: number, columns: readonly EncodedColumn[]
 
 export class SegmentFile {
   readonly rowCount: number;
-  private readonly store: Store;
+  private readonly readRange: (offset: number, target: Uint8Array) => void;
   private readonly key: string;
   private readonly directory: Buffer;
 
-  constructor(store: Store, segmentId: string) {
-    this.store = store;
-    this.key = segmentKey(segmentId);
+  constructor(store: Store, { id, bytes }: SegmentFileReference) {
+    const key = segmentKey(id);
+    // A view could keep alive the whole message that it came in.
+    const own = bytes && new Uint8Array(bytes);
+    this.key = key;
+    this.readRange = own
+      ? (offset, target) => target.set(own.subarray(offset, offset + target.length))
+      : (offset, target) => store.readRange(key, offset, target);
     const header = Buffer.alloc(HEADER.bytes);
-    store.readRange(this.key, 0, header);
+    this.readRange(0, header);
     if (header.readUInt32LE(HEADER.magic) !== MAGIC) throw this.damaged('it is not a segment');
     this.verify(header.subarray(0, HEADER.checksum), header.readUInt32LE(HEADER.checksum), 0);
     const version = header.readUInt32LE(HEADER.version);
@@ -63,24 +68,33 @@ export class SegmentFile {
     this.read(HEADER.bytes, this.directory, header.readUInt32LE(HEADER.directoryChecksum));
   }
 
+  has(columnId: number): boolean {
+    return this.entryOf(columnId) !== undefined;
+  }
+
   readLayout(columnId: number): { layout: ColumnLayout; pagesOffset: number } {
-    for (let at = 0; at < this.directory.length; at += ENTRY.bytes) {
-      if (this.directory.readUInt32LE(at + ENTRY.id) !== columnId) continue;
-      const offset = Number(this.directory.readBigUInt64LE(at + ENTRY.offset));
-      const bytes = new Uint8Array(this.directory.readUInt32LE(at + ENTRY.layoutBytes));
-      this.read(offset, bytes, this.directory.readUInt32LE(at + ENTRY.checksum));
-      return { layout: decodeLayout(bytes.buffer), pagesOffset: offset + bytes.length };
-    }
-    throw this.damaged(`it has no column ${columnId}`);
+    const at = this.entryOf(columnId);
+    if (at === undefined) throw this.damaged(`it has no column ${columnId}`);
+    const offset = Number(this.directory.readBigUInt64LE(at + ENTRY.offset));
+    const bytes = new Uint8Array(this.directory.readUInt32LE(at + ENTRY.layoutBytes));
+    this.read(offset, bytes, this.directory.readUInt32LE(at + ENTRY.checksum));
+    return { layout: decodeLayout(bytes.buffer), pagesOffset: offset + bytes.length };
   }
 
   read(offset: number, target: Uint8Array, checksum: number): void {
-    this.store.readRange(this.key, offset, target);
+    this.readRange(offset, target);
     this.verify(target, checksum, offset);
   }
 
   damaged(reason: string): QuernError {
     return new QuernError('damagedFile', `The file '${this.key}' is damaged: ${reason}`);
+  }
+
+  private entryOf(columnId: number): number | undefined {
+    for (let at = 0; at < this.directory.length; at += ENTRY.bytes) {
+      if (this.directory.readUInt32LE(at + ENTRY.id) === columnId) return at;
+    }
+    return undefined;
   }
 
   private verify(bytes: Uint8Array, checksum: number, offset: number): void {

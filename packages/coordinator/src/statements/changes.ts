@@ -1,0 +1,46 @@
+// UPDATE and DELETE.
+import { type Deletions, rowCountOf, type Table, type TableColumn, unionOf } from '@quern/core';
+import type { Outcome } from '@quern/mysql';
+import { bindDelete, bindUpdate } from '@quern/planner';
+import type { Delete, Update } from '@quern/sql';
+import { changeRows, type TableEdit } from '../transactions/change-rows.ts';
+import type { StatementContext } from './context.ts';
+import { refuseCascade } from './definitions/cascades.ts';
+import { markRows, runReplacement } from './row-edits.ts';
+
+const countOf = (deleted: Deletions): number => Object.values(deleted).reduce((rows, { count }) => rows + count, 0);
+
+function merged(left: Deletions | undefined, right: Deletions): Deletions {
+  const both = Object.entries(right).map(([id, rows]) => [id, unionOf(left?.[id], rows)]);
+  return { ...left, ...Object.fromEntries(both) };
+}
+
+export const deleteRows = (statement: Delete, outer: StatementContext): Promise<Outcome> =>
+  changeRows(outer, async (context) => {
+    const byTable = new Map<Table, Deletions>();
+    for (const { table, bound } of await context.bind(() => bindDelete(statement, context))) {
+      refuseCascade(table, 'delete', context);
+      byTable.set(table, merged(byTable.get(table), await markRows(bound, table, context.nested())));
+    }
+    const edits = Array.from(byTable, ([table, deleted]) => ({ table, edit: { added: [], deleted } }));
+    return { edits, outcome: { affectedRows: edits.reduce((rows, { edit }) => rows + countOf(edit.deleted), 0) } };
+  });
+
+const touchesKey = ({ indexes = [] }: Table, columns: readonly TableColumn[]): boolean =>
+  indexes.some((index) => index.kind !== 'plain' && columns.some(({ id }) => index.columns.includes(id)));
+
+export const update = (statement: Update, outer: StatementContext): Promise<Outcome> =>
+  changeRows(outer, async (context) => {
+    const edits: TableEdit[] = [];
+    let [matched, changed] = [0, 0];
+    for (const { table, bound } of await context.bind(() => bindUpdate(statement, context))) {
+      const { columns } = bound.table;
+      refuseCascade(table, columns, context);
+      const { unchangedCount, ...edit } = await runReplacement(bound, table, context);
+      edits.push({ table, edit, keysAreChecked: !touchesKey(table, columns) });
+      changed += rowCountOf(edit.added);
+      matched += rowCountOf(edit.added) + unchangedCount;
+    }
+    const affectedRows = context.state.client.foundRows ? matched : changed;
+    return { edits, outcome: { affectedRows, info: `Rows matched: ${matched}  Changed: ${changed}  Warnings: 0` } };
+  });

@@ -1,0 +1,69 @@
+// UPDATE and DELETE, each after its keyword.
+import { QuernError } from '@quern/core';
+import type { ChangedRows, Delete, TableName, TableReference, Update } from './ast.ts';
+import { parseExpression, parseValue } from './expression.ts';
+import { parseFrom } from './from.ts';
+import { parseOrderBy } from './ordering.ts';
+import type { Tokens } from './tokens.ts';
+
+function parseRows(tokens: Tokens, from: TableReference, verb: string, isSingle: boolean): ChangedRows {
+  const where = tokens.accept('WHERE') ? parseExpression(tokens) : undefined;
+  if (!isSingle && (tokens.is('ORDER') || tokens.is('LIMIT'))) {
+    const clause = tokens.is('ORDER') ? 'ORDER BY' : 'LIMIT';
+    throw new QuernError('wrongUsage', `Incorrect usage of ${verb} of several tables and ${clause}`);
+  }
+  const orderBy = parseOrderBy(tokens).map(({ key, ...item }) => {
+    if (key.kind === 'position')
+      throw new QuernError('unknownColumn', `Unknown column '${key.position}' in 'order clause'`);
+    return { ...item, key };
+  });
+  const limit = tokens.accept('LIMIT') ? tokens.wholeNumber() : undefined;
+  tokens.refuse({ RETURNING: `${verb} ... RETURNING` });
+  return { from, where, orderBy, limit };
+}
+
+function parseAssignment(tokens: Tokens): Update['assignments'][number] {
+  const names = [tokens.name()];
+  while (names.length < 3 && tokens.accept('.')) names.unshift(tokens.label());
+  const [name, table, database] = names;
+  if (!tokens.accept(':=')) tokens.expect('=');
+  return { column: { kind: 'column', database, table, name }, value: parseValue(tokens) };
+}
+
+export function parseUpdate(tokens: Tokens): Update {
+  tokens.accept('LOW_PRIORITY');
+  tokens.refuse({ IGNORE: 'UPDATE IGNORE' });
+  const from = parseFrom(tokens);
+  tokens.expect('SET');
+  const assignments = tokens.list(parseAssignment);
+  return { kind: 'update', assignments, ...parseRows(tokens, from, 'UPDATE', from.kind !== 'join') };
+}
+
+/** `table`, `database.table`, or either with `.*`. */
+function parseTarget(tokens: Tokens): TableName {
+  const first = tokens.name();
+  if (!tokens.accept('.') || tokens.accept('*')) return { name: first };
+  const name = tokens.label();
+  tokens.acceptPhrase('.', '*');
+  return { database: first, name };
+}
+
+function parseDeleteFrom(tokens: Tokens, targets: readonly TableName[]): Delete {
+  return { kind: 'delete', targets, ...parseRows(tokens, parseFrom(tokens), 'DELETE', false) };
+}
+
+export function parseDelete(tokens: Tokens): Delete {
+  while (tokens.acceptAny('LOW_PRIORITY', 'QUICK'));
+  tokens.refuse({ IGNORE: 'DELETE IGNORE' });
+  const startsWithFrom = tokens.accept('FROM');
+  const targets = tokens.list(parseTarget);
+  if (!startsWithFrom || targets.length > 1 || tokens.is('USING')) {
+    tokens.expect(startsWithFrom ? 'USING' : 'FROM');
+    return parseDeleteFrom(tokens, targets);
+  }
+  const [table] = targets;
+  tokens.refuse({ PARTITION: 'partitions' });
+  const alias = tokens.accept('AS') || (tokens.isName() && !tokens.is('RETURNING')) ? tokens.name() : undefined;
+  const rows = parseRows(tokens, { kind: 'table', table, alias }, 'DELETE', true);
+  return { kind: 'delete', targets: [alias === undefined ? table : { name: alias }], ...rows };
+}
