@@ -1,6 +1,7 @@
 // Every flag of the commands, each of which can also be given as a QUERN_* variable.
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { parseS3Address } from '@quern/coordinator';
 import { type Address, splitAddress } from '@quern/rpc';
 import { InvalidArgumentError, Option } from 'commander';
 import { z } from 'zod';
@@ -21,6 +22,7 @@ interface SecretFlag {
 export interface ClientFlags extends CommonFlags {
   readonly port: number;
   readonly importDir?: string;
+  readonly allowS3?: readonly string[];
   readonly warmUp: number;
   /** The file's contents. */
   readonly rootPasswordFile?: string;
@@ -78,6 +80,8 @@ const folder = z
   .refine((path) => path !== '' && !path.includes('://'), 'Expected the path of a folder.')
   .transform((path) => resolve(path));
 
+const s3Prefix = z.string().refine((text) => parseS3Address(text), 'Expected s3://BUCKET or s3://BUCKET/PREFIX.');
+
 const hostAndPort = z
   .string()
   .regex(HOST_AND_PORT, 'Expected HOST:PORT.')
@@ -101,6 +105,16 @@ function flag(syntax: string, description: string, schema: z.ZodType<unknown, st
   return fallback === undefined ? option : option.default(schema.parse(fallback), fallback);
 }
 
+/** It can be given several times, and its variable holds a list with commas. */
+function listFlag(syntax: string, description: string, schema: z.ZodType<unknown, string>): Option {
+  const option = flag(syntax, description, schema);
+  const parseItem = option.parseArg;
+  return option.argParser((text, earlier: unknown[] = []) => [
+    ...earlier,
+    ...text.split(',').map((item) => parseItem?.(item, undefined)),
+  ]);
+}
+
 const commonFlags = (rpcPort: string): Option[] => [
   flag('--data <folder>', "the database's folder, which all nodes share", folder, './quern-data'),
   flag('--host <address>', 'the address to listen on', host, '127.0.0.1'),
@@ -119,7 +133,12 @@ const clientFlags = [
   flag('--port <port>', 'the port for MySQL clients; 0 picks a free one', port, '3307'),
   ...commonFlags('9307'),
   flag('--root-password-file <file>', "holds root's password", secretFile),
-  flag('--import-dir <folder>', 'the only place where SQL may read files (default: import in the data folder)', folder),
+  flag(
+    '--import-dir <folder>',
+    'the only place where SQL may read and write files (default: import in the data folder)',
+    folder,
+  ),
+  listFlag('--allow-s3 <prefix>', 'an s3://bucket/prefix where SQL may read and write; repeatable', s3Prefix),
   flag(
     '--warm-up <ms>',
     'time spent compiling the query paths before the port opens',

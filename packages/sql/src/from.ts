@@ -1,7 +1,7 @@
 // The FROM clause: tables and their joins.
-import { notSupported } from '@quern/core';
-import type { DerivedTable, JoinNode, Select, TableReference } from './ast.ts';
+import type { DerivedTable, ExpressionNode, JoinNode, Select, TableReference } from './ast.ts';
 import { parseExpression } from './expression.ts';
+import { parseFileTable } from './file-table.ts';
 import { parseEscapedJoin } from './odbc-escape.ts';
 import { continuesQuery, parseQuery, parseQueryAfter, startsBareQuery } from './select.ts';
 import { MAX_TABLES, type Tokens, tooManyTables } from './tokens.ts';
@@ -39,6 +39,12 @@ export function parseNamedTable(tokens: Tokens): Extract<TableReference, { kind:
   return { kind: 'table', table };
 }
 
+function parseAsOf(tokens: Tokens): ExpressionNode | undefined {
+  if (!tokens.is('AS') || tokens.peek().key !== 'OF') return undefined;
+  tokens.acceptPhrase('AS', 'OF', 'TIMESTAMP');
+  return parseExpression(tokens);
+}
+
 const parseDerived = (tokens: Tokens, select: Select, lateral: boolean): DerivedTable => ({
   kind: 'derived',
   select,
@@ -57,7 +63,8 @@ function parseQueryOrTables(tokens: Tokens): Select | TableReference {
 
 function parseTable(tokens: Tokens): TableReference {
   if (++tokens.tableCount > MAX_TABLES) throw tooManyTables();
-  if (tokens.isKind('string')) throw notSupported('a file as a table');
+  const file = parseFileTable(tokens);
+  if (file) return { ...file, alias: parseAlias(tokens) };
   if (tokens.is('{')) return parseEscapedJoin(tokens);
   if (tokens.accept('LATERAL')) return parseDerived(tokens, tokens.parenthesized(parseQuery), true);
   if (tokens.is('(')) {
@@ -72,9 +79,10 @@ function parseTable(tokens: Tokens): TableReference {
   }
   const table = parseNamedTable(tokens);
   tokens.refuse({ PARTITION: 'partitions' });
+  const asOf = parseAsOf(tokens);
   const alias = parseAlias(tokens);
   skipIndexHints(tokens);
-  return { ...table, alias };
+  return { ...table, alias, ...(asOf && { asOf }) };
 }
 
 function parseJoinType(tokens: Tokens): JoinNode['type'] | undefined {

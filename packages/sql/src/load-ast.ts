@@ -1,14 +1,15 @@
-import type { TextDialect } from '@quern/core';
+import type { FileReference } from '@quern/core';
 import type { Assignment, ColumnNode, TableName, VariableNode } from './ast.ts';
 
 export interface Load {
   readonly kind: 'load';
-  readonly local: boolean;
-  readonly path: string;
+  readonly file: FileReference;
   readonly table: TableName;
-  /** From the FORMAT clause, or else from the other clauses and the file's extension. */
-  readonly format: { readonly kind: 'parquet' } | { readonly kind: 'text'; readonly dialect: TextDialect };
+  /** What becomes of a row whose key is taken. Without it, the load fails. */
+  readonly duplicates?: { readonly kind: 'replace' | 'ignore' };
   /** Where each field of the file goes: a column, or a user variable. */
   readonly targets?: readonly (ColumnNode | VariableNode)[];
   readonly assignments: readonly Assignment[];
+  /** Of the loads into one database that have the same label, only one commits. */
+  readonly label?: string;
 }

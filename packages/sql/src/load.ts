@@ -1,90 +1,65 @@
 // LOAD DATA.
-import { notSupported, QuernError, type TextDialect } from '@quern/core';
+import { type FileOptions, notSupported, QuernError } from '@quern/core';
 import type { ColumnNode, Load, VariableNode } from './ast.ts';
-import { acceptCharacterSet, encodingOf } from './character-set.ts';
+import { parseFileClauses } from './file-clauses.ts';
+import { FILE_OPTIONS } from './file-options.ts';
 import { parseAssignment } from './insert.ts';
 import { parseVariable } from './operand.ts';
+import { type OptionParsers, parseOptionList } from './option-list.ts';
 import type { Tokens } from './tokens.ts';
 
-type DialectClauses = { -readonly [Key in keyof TextDialect]?: TextDialect[Key] };
+type LoadOptions = FileOptions & Pick<Load, 'label'>;
 
-const TAB_SEPARATED: TextDialect = {
-  fieldTerminator: '\t',
-  lineTerminator: '\n',
-  escape: '\\',
-  enclosure: '',
-  ignoreLines: 0,
+const MAX_LABEL_BYTES = 255;
+
+function parseLabel(tokens: Tokens): string {
+  const label = tokens.string();
+  if (label !== '' && Buffer.byteLength(label) <= MAX_LABEL_BYTES) return label;
+  throw new QuernError('badArguments', `A load's label takes from 1 to ${MAX_LABEL_BYTES} bytes`);
+}
+
+const LOAD_OPTIONS: OptionParsers<LoadOptions> = {
+  ...FILE_OPTIONS,
+  label: (tokens) => ({ label: parseLabel(tokens) }),
+  max_errors() {
+    throw notSupported("the option 'max_errors'");
+  },
 };
 
-/** Read as tab-separated text, such a file could load as one column of nonsense. */
-const OTHER_FORMAT = /\.(csv|json|jsonl|ndjson|arrow|feather)$/i;
-const COMPRESSED = /\.(gz|zst|bz2|xz|zip)$/i;
-
-function parseTerminator(tokens: Tokens): string {
-  const terminator = tokens.string();
-  if (terminator === '') throw notSupported('an empty terminator');
-  return terminator;
-}
-
-function parseCharacter(tokens: Tokens): string {
-  const character = tokens.string();
-  if (Buffer.byteLength(character) > 1) {
-    throw new QuernError('badArguments', 'ENCLOSED BY and ESCAPED BY take at most one ASCII character');
-  }
-  return character;
-}
-
-function parseFieldClause(tokens: Tokens): DialectClauses | undefined {
-  if (tokens.acceptPhrase('TERMINATED', 'BY')) return { fieldTerminator: parseTerminator(tokens) };
-  if (tokens.acceptPhrase('ESCAPED', 'BY')) return { escape: parseCharacter(tokens) };
-  const isEnclosed = tokens.acceptPhrase('OPTIONALLY', 'ENCLOSED', 'BY') || tokens.acceptPhrase('ENCLOSED', 'BY');
-  return isEnclosed ? { enclosure: parseCharacter(tokens) } : undefined;
-}
-
-function parseLineClause(tokens: Tokens): DialectClauses | undefined {
-  if (tokens.acceptPhrase('TERMINATED', 'BY')) return { lineTerminator: parseTerminator(tokens) };
-  if (!tokens.acceptPhrase('STARTING', 'BY')) return undefined;
-  if (tokens.string() !== '') throw notSupported('LINES STARTING BY');
-  return {};
-}
-
-function parseClauses(tokens: Tokens, parseClause: (tokens: Tokens) => DialectClauses | undefined): DialectClauses {
-  const clauses = parseClause(tokens);
-  if (!clauses) throw tokens.error('expected TERMINATED BY');
-  for (let next = parseClause(tokens); next; next = parseClause(tokens)) Object.assign(clauses, next);
-  return clauses;
-}
-
-function parseIgnoredLines(tokens: Tokens): DialectClauses {
-  const ignoreLines = tokens.wholeNumber();
+function parseIgnoredLines(tokens: Tokens): number {
+  const count = tokens.wholeNumber();
   if (!tokens.accept('ROWS')) tokens.expect('LINES');
-  return { ignoreLines };
+  return count;
 }
 
-function formatOfPath(path: string): string {
-  if (/\.parquet$/i.test(path)) return 'PARQUET';
-  return OTHER_FORMAT.exec(path)?.[1].toUpperCase() ?? 'TSV';
+function parseClauses(tokens: Tokens): FileOptions {
+  const { format, characterSet, fields, lines } = parseFileClauses(tokens);
+  const skipLines = tokens.accept('IGNORE') ? parseIgnoredLines(tokens) : undefined;
+  return { format, characterSet, clauses: (fields ?? lines) && { ...fields, ...lines }, skipLines };
 }
 
-function parseFormat(tokens: Tokens, path: string): Load['format'] {
-  const written = tokens.accept('FORMAT') ? tokens.label().toUpperCase() : undefined;
-  // Either way the file's bytes reach the columns as they are, and text columns check them.
-  if (acceptCharacterSet(tokens)) encodingOf(tokens.label());
-  const fields = tokens.acceptAny('FIELDS', 'COLUMNS') ? parseClauses(tokens, parseFieldClause) : undefined;
-  const lines = tokens.accept('LINES') ? parseClauses(tokens, parseLineClause) : undefined;
-  const ignored = tokens.accept('IGNORE') ? parseIgnoredLines(tokens) : undefined;
-  if (!written && COMPRESSED.test(path)) throw notSupported('compressed files');
-  const name = written ?? (fields ? 'TSV' : formatOfPath(path));
-  if (name === 'TSV') return { kind: 'text', dialect: { ...TAB_SEPARATED, ...fields, ...lines, ...ignored } };
-  if (name !== 'PARQUET') {
-    throw notSupported(`the format ${name}: give FORMAT PARQUET, FORMAT TSV or, for delimited text, a FIELDS clause`);
+/** Neither a clause nor an option may quietly override the other. */
+function checkOverlap(written: FileOptions, options: FileOptions): void {
+  const pairs = [
+    ['FORMAT', written.format, 'format', options.format],
+    ['CHARACTER SET', written.characterSet, 'character_set', options.characterSet],
+    ['IGNORE n LINES', written.skipLines, 'skip_lines', options.skipLines],
+    ['FIELDS TERMINATED BY', written.clauses?.fieldTerminator, 'delimiter', options.delimiter],
+    ['ENCLOSED BY', written.clauses?.enclosure, 'quote', options.quote],
+  ];
+  for (const [clause, clauseValue, option, optionValue] of pairs) {
+    if (clauseValue === undefined || optionValue === undefined) continue;
+    throw new QuernError('badArguments', `${clause} and the option '${option}' say the same thing. Give only one`);
   }
-  if (fields || lines || ignored?.ignoreLines) throw notSupported('FIELDS, LINES or IGNORE for a Parquet file');
-  return { kind: 'parquet' };
 }
 
 function parseTarget(tokens: Tokens): ColumnNode | VariableNode {
   return (tokens.is('@') && parseVariable(tokens)) || { kind: 'column', name: tokens.name() };
+}
+
+function parseDuplicates(tokens: Tokens): Load['duplicates'] {
+  if (tokens.accept('REPLACE')) return { kind: 'replace' };
+  return tokens.accept('IGNORE') ? { kind: 'ignore' } : undefined;
 }
 
 export function parseLoad(tokens: Tokens): Load {
@@ -94,15 +69,20 @@ export function parseLoad(tokens: Tokens): Load {
   const local = tokens.accept('LOCAL');
   tokens.expect('INFILE');
   const path = tokens.string();
-  tokens.refuse({ REPLACE: 'LOAD DATA ... REPLACE', IGNORE: 'LOAD DATA ... IGNORE' });
+  const duplicates = parseDuplicates(tokens);
   tokens.expect('INTO');
   tokens.expect('TABLE');
   const table = tokens.tableName();
   tokens.refuse({ PARTITION: 'partitions' });
-  const format = parseFormat(tokens, path);
+  const written = parseClauses(tokens);
   const targets = tokens.is('(')
     ? tokens.parenthesized(() => (tokens.is(')') ? undefined : tokens.list(parseTarget)))
     : undefined;
   const assignments = tokens.accept('SET') ? tokens.list(parseAssignment) : [];
-  return { kind: 'load', local, path, table, format, targets, assignments };
+  const { label, ...options }: LoadOptions = tokens.accept('WITH')
+    ? tokens.parenthesized(() => parseOptionList(tokens, LOAD_OPTIONS))
+    : {};
+  checkOverlap(written, options);
+  const file = { path, local, options: { ...written, ...options } };
+  return { kind: 'load', file, table, duplicates, targets, assignments, label };
 }

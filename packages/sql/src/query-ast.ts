@@ -1,5 +1,7 @@
 // Queries as they were written.
+import type { FileReference } from '@quern/core';
 import type { ExpressionNode, OrderItem, TableName } from './ast.ts';
+import type { Outfile } from './outfile.ts';
 
 export type SelectItem =
   | { readonly kind: 'star'; readonly database?: string; readonly table?: string }
@@ -26,6 +28,12 @@ export interface TableFunction {
   readonly alias?: string;
 }
 
+/** `'path'`, or `file('path', name = value, ...)`. */
+export interface FileTable extends FileReference {
+  readonly kind: 'file';
+  readonly alias?: string;
+}
+
 /** A comma and CROSS JOIN are inner joins without a condition. */
 export interface JoinNode {
   readonly kind: 'join';
@@ -37,7 +45,8 @@ export interface JoinNode {
 }
 
 export type TableReference =
-  | { readonly kind: 'table'; readonly table: TableName; readonly alias?: string }
+  | { readonly kind: 'table'; readonly table: TableName; readonly alias?: string; readonly asOf?: ExpressionNode }
+  | FileTable
   | DerivedTable
   | TableFunction
   | JoinNode;
@@ -136,4 +145,7 @@ export interface Select {
   readonly limit?: { readonly offset: number; readonly count: number };
   /** The user variables, in lower case, that take a statement's one row. */
   readonly into?: readonly string[];
+  readonly outfile?: Outfile;
+  /** FOR UPDATE, FOR SHARE or LOCK IN SHARE MODE. */
+  readonly locking?: true;
 }

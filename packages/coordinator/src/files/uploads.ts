@@ -11,10 +11,10 @@ const QUEUE_BYTES = 1024 * 1024;
 function saveError(cause: NodeJS.ErrnoException): QuernError {
   if (cause instanceof QuernError) return cause;
   const kind = cause.code === 'ENOSPC' || cause.code === 'EDQUOT' ? 'diskFull' : 'fileWrite';
-  return new QuernError(kind, `Error saving the uploaded file (${cause.message})`, { cause });
+  return new QuernError(kind, `Error saving a copy of the file to read (${cause.message})`, { cause });
 }
 
-/** Clients' files while they are being loaded. They are kept in the data folder, which every worker can read. */
+/** Clients' files and unpacked copies, while they are read. They are in the data folder, which every worker can read. */
 export class Uploads {
   private readonly folder: string;
 
@@ -22,9 +22,9 @@ export class Uploads {
     this.folder = resolve(dataDir, 'uploads');
   }
 
-  /** Returns the file's path. A failure may leave a part of the file, for `remove`. */
-  async save(queryId: string, pieces: AsyncIterable<Uint8Array>): Promise<string> {
-    const path = resolve(this.folder, queryId);
+  /** The name begins with a query's id. Returns the file's path. A failure may leave a part of the file, for `remove`. */
+  async save(name: string, pieces: AsyncIterable<Uint8Array>): Promise<string> {
+    const path = resolve(this.folder, name);
     try {
       await mkdir(this.folder, { recursive: true });
       await pipeline(pieces, createWriteStream(path, { highWaterMark: QUEUE_BYTES }));
@@ -34,8 +34,8 @@ export class Uploads {
     }
   }
 
-  remove(queryId: string): Promise<void> {
-    return rm(resolve(this.folder, queryId), { force: true });
+  remove(name: string): Promise<void> {
+    return rm(resolve(this.folder, name), { force: true });
   }
 
   /** Removes what a crash left behind, and nothing that a query didn't name: the folder may have been the user's. */

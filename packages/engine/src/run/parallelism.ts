@@ -1,4 +1,4 @@
-import { rowCountOf } from '@quern/core';
+import { pieceCountOf, rowCountOf } from '@quern/core';
 import { BLOCK_ROWS } from '@quern/wasm';
 import { unitsOf } from '../aggregation/partitions.ts';
 import type { FragmentWork, Work } from '../threads/messages.ts';
@@ -14,7 +14,7 @@ function piecesOf({ fragment: { source }, blocks = [], sorted = [], tables }: Fr
     case 'numbers':
       return source.count / ROWS_PER_THREAD;
     case 'file':
-      return source.file.pieces.length;
+      return pieceCountOf(source);
     case 'stored':
       return Math.min(blocks.length, rowCountOf(blocks) / ROWS_PER_THREAD);
     case 'leftovers':

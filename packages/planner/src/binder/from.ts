@@ -5,11 +5,13 @@ import { bindCommonTable } from './common-tables.ts';
 import { databaseOf } from './context.ts';
 import { Correlation, withParameters } from './correlation.ts';
 import type { Environment } from './environment.ts';
+import { fileSource } from './files/file-table.ts';
 import { withSubqueries } from './join-conditions.ts';
 import { checkAliases, joinedNames, sideBySide } from './joined-names.ts';
 import { conjuncts, RowScope } from './row-scope.ts';
 import { bindSelect } from './select.ts';
 import { derivedSource, functionSource, renamed, type Source, tableSource } from './source.ts';
+import { tableAsOf } from './time-travel.ts';
 import { bindView } from './views.ts';
 
 function bindTable(table: TableName, alias: string | undefined, environment: Environment): Source {
@@ -57,12 +59,16 @@ function bindJoin(node: JoinNode, environment: Environment, preceding: Correlati
 /** A LATERAL table sees what `preceding` offers: the tables before it, and then the enclosing queries. */
 export function bindFrom(from: TableReference, environment: Environment, preceding: Correlation | undefined): Source {
   if (from.kind === 'join') return bindJoin(from, environment, preceding);
-  environment.statement.countTable();
+  const { context, statement } = environment;
+  statement.countTable();
   switch (from.kind) {
     case 'table':
-      return bindTable(from.table, from.alias, environment);
+      if (!from.asOf) return bindTable(from.table, from.alias, environment);
+      return tableSource(tableAsOf(from.table, from.asOf, environment), from.alias, context, statement.factory);
+    case 'file':
+      return fileSource(from, environment);
     case 'function':
-      return functionSource(from, environment.context, environment.statement.factory);
+      return functionSource(from, context, statement.factory);
     case 'derived':
       return bindDerived(from, from.lateral ? { ...environment, outer: preceding } : environment);
   }

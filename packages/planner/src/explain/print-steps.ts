@@ -14,6 +14,7 @@ import {
   liveRowCountOf,
   type Operator,
   physicalOf,
+  pieceCountOf,
   type Range,
   type RecursionSource,
   type RuntimeFilter,
@@ -113,7 +114,7 @@ function printSource(source: Source, fragments: readonly Fragment[]): string {
     }
     case 'file':
       return step(
-        `FileScan '${source.file.label}' (${source.file.format.kind}, ${counted(source.file.pieces.length, 'piece')})`,
+        `FileScan '${source.label}' (${counted(source.files.length, 'file')}, ${counted(pieceCountOf(source), 'piece')})`,
         labelled('columns', printColumns(columnsOf(source.columns))),
       );
     case 'gather':

@@ -12,6 +12,7 @@ import { determinedKeys } from './determined-keys.ts';
 import { distinctAggregates } from './distinct-aggregates.ts';
 import { earlyAggregation } from './early-aggregation.ts';
 import { emptyResults } from './empty-results.ts';
+import { filePruning } from './file-pruning.ts';
 import { filterPushdown } from './filter-pushdown.ts';
 import { impliedConditions } from './implied-conditions.ts';
 import { joinPushdown } from './join-pushdown.ts';
@@ -65,6 +66,7 @@ export const PASSES = {
     conditionOrdering,
     scanConditions,
     segmentPruning,
+    filePruning,
 
     aggregateInlining,
     dependentKeys,

@@ -1,7 +1,7 @@
 // The likely size of each node of a plan, from the statistics of segments.
 
 import type { Computed, Expression } from '@quern/core';
-import { liveRowCountOf, rowCountOf } from '@quern/core';
+import { estimatedRowsOf, liveRowCountOf, rowCountOf } from '@quern/core';
 import type { Aggregate, LogicalAggregateCall, Plan, Scan, Share, Union } from '../logical-plan.ts';
 import { columnsOf, nodesIn, segmentsOf } from '../nodes.ts';
 import { COSTS } from './costs.ts';
@@ -19,7 +19,6 @@ import {
 import { joined } from './join-estimates.ts';
 import { applyConditions } from './selectivity.ts';
 
-const FILE_PIECE_ROWS = 100_000;
 const ROUND_ROWS = 100;
 const RECURSION_ROUNDS = 10;
 /** Totals have a long tail, so a limit beyond their estimated bounds still keeps one of this many steps. */
@@ -150,7 +149,7 @@ export class Estimator {
       case 'values':
         return unknownRows(plan.chunk.rowCount, plan.columns);
       case 'file':
-        return unknownRows(plan.file.pieces.length * FILE_PIECE_ROWS, columnsOf(plan.columns));
+        return unknownRows(estimatedRowsOf(plan), columnsOf(plan.columns));
       case 'round':
         return unknownRows(ROUND_ROWS, plan.columns);
       case 'recursion':

@@ -1,92 +1,61 @@
-// LOAD DATA: which of a file's columns goes to which of the table's.
+// LOAD DATA: the rows of files, on their way into a table.
 import {
+  BIGINT,
+  BYTES,
   type Column,
-  type DataFile,
   type Expression,
-  type FileFormat,
+  type InferredField,
   notSupported,
-  QuernError,
   type Table,
   type TableColumn,
   TEXT,
   withNullable,
 } from '@quern/core';
-import { assignTo } from '@quern/functions';
+import { assignTo, spellingOf } from '@quern/functions';
 import { type Assignment, type ColumnNode, type Load, partsOf, type VariableNode } from '@quern/sql';
-import { type BoundStatement, ColumnFactory } from '../../logical-plan.ts';
+import type { BoundWrite, Plan } from '../../logical-plan.ts';
 import { type BindContext, findTable, forWriting } from '../context.ts';
+import { bindWrite } from '../definitions/row-rules.ts';
+import { type Environment, environmentOf } from '../environment.ts';
 import { ExpressionBinder, isNumber } from '../expression.ts';
-import { nameKey, positionsOf, unknownColumn, writtenName } from '../names.ts';
-import { columnNamed, columnsNamed, defaultOf, inSessionTime, storedRow } from '../stored-values.ts';
+import { unknownColumn, writtenName } from '../names.ts';
+import { Outputs } from '../outputs.ts';
+import { branchOf, resultsOf } from '../set-operations.ts';
+import { columnNamed, columnsNamed, defaultOf, inSessionTime, toStored } from '../stored-values.ts';
+import { GroupScan } from './group-scan.ts';
+import { groupFiles } from './groups.ts';
+import { expectedFields, type Layout, layoutOf, notInFile, targetsOf } from './layout.ts';
 
-type Target = ColumnNode | VariableNode;
-
-/** The position in the file of what each of the table's columns, and each variable, is read from. */
-interface Layout {
-  readonly columns: ReadonlyMap<TableColumn, number>;
-  readonly variables: ReadonlyMap<string, number>;
+interface LoadedRows {
+  readonly plan: Plan;
+  readonly values: ReadonlyMap<TableColumn, Expression>;
+  readonly position: Column;
 }
 
-function layoutByPosition(targets: readonly Target[], table: Table): Layout {
-  const columns = new Map<TableColumn, number>();
-  const variables = new Map<string, number>();
-  for (const [position, { kind, name }] of targets.entries()) {
-    if (kind === 'column') columns.set(columnNamed(table, name), position);
-    else variables.set(name, position);
-  }
-  return { columns, variables };
-}
-
-/** Every column of the file is also a variable. Only a column that the statement lists has to be in the file. */
-function layoutByName(load: Load, table: Table, file: DataFile): Layout {
-  const variables = positionsOf(file.columns);
-  const columns = new Map<TableColumn, number>();
-  for (const { kind, name } of load.targets ?? allColumns(table)) {
-    const position = variables.get(nameKey(name));
-    if (position === undefined && load.targets) throw notInFile(name, file);
-    if (position !== undefined && kind === 'column') columns.set(columnNamed(table, name), position);
-  }
-  if (columns.size === 0 && load.assignments.length === 0) {
-    throw new QuernError('unknownColumn', `No column of '${file.label}' has the name of a column of '${table.name}'`);
-  }
-  return { columns, variables };
-}
-
-const allColumns = (table: Table): Target[] => table.columns.map(({ name }) => ({ kind: 'column', name }));
-
-const notInFile = (name: string, file: DataFile): QuernError =>
-  new QuernError('unknownColumn', `Unknown column '${name}' in '${file.label}'`);
-
-class LoadBinder {
+class RowBinder {
   private readonly context: BindContext;
   private readonly table: Table;
-  private readonly file: DataFile;
+  private readonly scan: GroupScan;
   private readonly layout: Layout;
-  private readonly factory = new ColumnFactory();
-  private readonly fileColumns = new Map<number, Column>();
   private readonly values = new Map<TableColumn, Expression>();
 
-  constructor(context: BindContext, table: Table, file: DataFile, layout: Layout) {
+  constructor(context: BindContext, table: Table, scan: GroupScan, layout: Layout) {
     this.context = context;
     this.table = table;
-    this.file = file;
+    this.scan = scan;
     this.layout = layout;
   }
 
-  bind(assignments: readonly Assignment[]): BoundStatement {
-    const { table, file, values } = this;
-    for (const [column, position] of this.layout.columns) values.set(column, this.read(position));
+  bind(assignments: readonly Assignment[], inferred: ReadonlyMap<number, InferredField>): LoadedRows {
+    const { scan, values } = this;
+    const { file, options } = scan.group.first;
+    const usual = spellingOf(file, options);
+    for (const [column, index] of this.layout.columns) {
+      values.set(column, scan.value(index, column.type, inferred.get(index)?.spelling ?? usual));
+    }
     for (const assignment of assignments) this.assign(assignment);
-    const row = storedRow(table, values, this.context.session);
-    const columns = Array.from(this.fileColumns, ([index, column]) => ({ column, index }));
-    return { kind: 'write', plan: { kind: 'file', file, columns }, table, values: row };
-  }
-
-  private read(position: number): Expression {
-    const { name, type } = this.file.columns[position];
-    const column = this.fileColumns.get(position) ?? this.factory.create(name, type);
-    this.fileColumns.set(position, column);
-    return inSessionTime(column, this.context.session);
+    const position = scan.position();
+    return { plan: scan.source(), values, position };
   }
 
   private assign({ column: name, value }: Assignment): void {
@@ -122,29 +91,56 @@ class LoadBinder {
   /** A text file's fields are text, except on their way to a binary column. */
   private variable({ name, scope }: VariableNode, takesBytes: boolean): Expression | undefined {
     if (scope !== 'user') return undefined;
-    const position = this.layout.variables.get(name);
-    const isTextFile = this.file.format.kind === 'text';
-    if (position !== undefined) {
-      return isTextFile && !takesBytes ? assignTo(this.read(position), withNullable(TEXT, true)) : this.read(position);
-    }
+    const { group } = this.scan;
+    const index = this.layout.variables.get(name);
+    if (index !== undefined) return this.scan.value(index, withNullable(takesBytes ? BYTES : TEXT, true), undefined);
     // An unset variable is NULL, so a misspelt name would fill a column with NULLs.
-    if (!isTextFile && this.context.variable(name, scope).value === null) throw notInFile(name, this.file);
+    if (group.first.file.hasNames && this.context.variable(name, scope).value === null) throw notInFile(name, group);
     return undefined;
   }
 }
 
-export async function bindLoad(load: Load, context: BindContext): Promise<BoundStatement> {
+/** Each part's values become the table's types first, so that no part changes how another's are read. */
+function united(parts: readonly LoadedRows[], table: Table, environment: Environment): LoadedRows {
+  const { context, statement } = environment;
+  const given = table.columns.filter((column) => parts.some(({ values }) => values.has(column)));
+  const columns = given.map(({ name, type }) => statement.factory.create(name, withNullable(type, true)));
+  const position = statement.factory.create('position', BIGINT);
+  const branches = parts.map((part) => {
+    statement.countTable();
+    const outputs = new Outputs(statement.factory);
+    const stored = given.map((column, index) => {
+      const value = part.values.get(column) ?? defaultOf(column, context.session);
+      return outputs.columnFor(toStored(value, columns[index].type, context.session), column.name);
+    });
+    const relation = { plan: outputs.over(part.plan), columns: resultsOf([...stored, part.position]) };
+    return branchOf(relation, [...columns, position], (value) => value, environment);
+  });
+  const values = new Map(given.map((column, index) => [column, inSessionTime(columns[index], context.session)]));
+  return { plan: { kind: 'union', columns: [...columns, position], branches }, values, position };
+}
+
+/**
+ * Gives nothing where all the files are empty. With `settlesSpellings`, every row is first looked at, to learn what
+ * values such as 03/04/2024 mean in their column.
+ */
+export function bindLoad(load: Load, context: BindContext, settlesSpellings: boolean): BoundWrite | undefined {
   const table = findTable(load.table, context);
-  const targets = load.targets ?? allColumns(table);
   // Wrong names are reported before the client is asked for its file.
-  columnsNamed(
-    table,
-    targets.flatMap(({ kind, name }) => (kind === 'column' ? [name] : [])),
-  );
+  columnsNamed(table, load.targets?.flatMap(({ kind, name }) => (kind === 'column' ? [name] : [])) ?? []);
   for (const { column } of load.assignments) columnNamed(table, column);
-  const fieldNames = targets.map(({ kind, name }) => (kind === 'column' ? name : `@${name}`));
-  const format: FileFormat = load.format.kind === 'text' ? { ...load.format, fieldNames } : load.format;
-  const file = await context.describeFile(load.path, load.local, format);
-  const layout = format.kind === 'text' ? layoutByPosition(targets, table) : layoutByName(load, table, file);
-  return new LoadBinder(forWriting(context), table, file, layout).bind(load.assignments);
+
+  const folders = context.files.folderColumns(load.file);
+  const targets = targetsOf(load, table, folders);
+  const groups = groupFiles(context.files.open(load.file, expectedFields(targets, table)), folders, false);
+  if (groups.length === 0) return undefined;
+  const environment = environmentOf(forWriting(context));
+  const parts = groups.map((group) => {
+    const scan = new GroupScan(group, load.file.path, context, environment.statement.factory);
+    const layout = layoutOf(load, targets, table, group);
+    const inferred = scan.infer(settlesSpellings ? layout.columns.values() : []);
+    return new RowBinder(environment.context, table, scan, layout).bind(load.assignments, inferred);
+  });
+  const { plan, values, position } = parts.length === 1 ? parts[0] : united(parts, table, environment);
+  return { ...bindWrite(plan, table, values, context.session), position };
 }

@@ -1,0 +1,123 @@
+import {
+  type ExpectedField,
+  type FileField,
+  type FileLocation,
+  type FileOptions,
+  type FileReference,
+  type FileSource,
+  type InferredField,
+  impliedByName,
+} from '@quern/core';
+import { decoderFor, describeFile, openInput, plainBytesOf } from '@quern/formats';
+import type { FileAccess, MatchedFile } from '@quern/planner';
+import type { StatementContext } from '../statements/context.ts';
+import { optionsFor } from './file-options.ts';
+import type { FileServices } from './file-services.ts';
+import { type FolderColumns, folderColumnsOf } from './folder-columns.ts';
+import type { FoundFile } from './found-file.ts';
+import { inferFields } from './inference.ts';
+
+interface Listing extends FolderColumns {
+  readonly files: readonly FoundFile[];
+}
+
+/** Enough to hide S3's round trips, and to keep zlib's threads busy. */
+const FILES_OPENED_AT_ONCE = 16;
+
+/** Keeps the items' order. After a failure it starts no more, and waits for those that have started. */
+async function mapSeveral<Item, Result>(
+  items: readonly Item[],
+  work: (item: Item, index: number) => Promise<Result>,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  const errors = new Map<number, unknown>();
+  const queue = items.entries();
+  async function takeTurns(): Promise<void> {
+    for (const [index, item] of queue) {
+      if (errors.size > 0) return;
+      try {
+        results[index] = await work(item, index);
+      } catch (error) {
+        errors.set(index, error);
+      }
+    }
+  }
+  await Promise.all(Array.from({ length: FILES_OPENED_AT_ONCE }, takeTurns));
+  if (errors.size > 0) throw errors.get(Math.min(...errors.keys()));
+  return results;
+}
+
+/** The files that one statement reads, and the copies that it makes of those which workers can't read as they are. */
+export class StatementFiles implements FileAccess {
+  private readonly services: FileServices;
+  private readonly context: StatementContext;
+  private readonly copies: string[] = [];
+
+  constructor(services: FileServices, context: StatementContext) {
+    this.services = services;
+    this.context = context;
+  }
+
+  folderColumns(reference: FileReference): readonly FileField[] {
+    return this.listing(reference).columns;
+  }
+
+  open(reference: FileReference, expected?: readonly ExpectedField[]): readonly MatchedFile[] {
+    const { path, local, options } = reference;
+    const { files, values } = this.listing(reference);
+    return this.context.lookUp(JSON.stringify(['open', path, local, options, expected]), () =>
+      mapSeveral(files, async (found, index) => ({
+        ...(await this.describe(found, optionsFor(found.label, options), expected)),
+        folderValues: values[index],
+      })),
+    );
+  }
+
+  infer(source: FileSource, options: FileOptions): readonly InferredField[] {
+    const { label, files, columns } = source;
+    const key = JSON.stringify(['infer', label, files[0].file.version, columns, options]);
+    return this.context.lookUp(key, () => inferFields(source, options, this.context));
+  }
+
+  /** A failure must not hide the statement's own outcome. The next start removes what is left. */
+  async dispose(): Promise<void> {
+    const { services, queryId } = this.context;
+    await mapSeveral(this.copies.splice(0), (name) => this.services.uploads.remove(name)).catch((err) =>
+      services.logger.warn({ queryId, err }, 'could not remove files'),
+    );
+  }
+
+  private listing({ path, local, options }: FileReference): Listing {
+    return this.context.lookUp(JSON.stringify(['list', path, local]), async () => {
+      const files = local
+        ? [await this.upload(path, options)]
+        : await this.services.find(path, this.context.reply.signal);
+      return { files, ...folderColumnsOf(files) };
+    });
+  }
+
+  private async upload(path: string, options: FileOptions): Promise<FoundFile> {
+    // Wrong options are reported before the client sends its file.
+    optionsFor(path, options);
+    return { location: await this.copy(this.context.reply.requestFile(path)), label: path, isMatch: false };
+  }
+
+  /** Readers seek, and take only UTF-8, so a file that is compressed or in another character set is copied first. */
+  private async describe({ location, label }: FoundFile, options: FileOptions, expected?: readonly ExpectedField[]) {
+    const { signal } = this.context.reply;
+    signal.throwIfAborted();
+    const { compression } = impliedByName(label);
+    const decode = decoderFor(options.characterSet, label);
+    if (!compression && !decode) return { file: await describeFile(location, label, options, expected), options };
+    using input = openInput(location, label);
+    const bytes = plainBytesOf(input, compression, signal);
+    const file = await describeFile(await this.copy(decode?.(bytes) ?? bytes), label, options, expected);
+    return { file: { ...file, version: `${input.version},${options.characterSet}` }, options };
+  }
+
+  private async copy(bytes: AsyncIterable<Uint8Array>): Promise<FileLocation> {
+    const name = `${this.context.queryId}-${this.copies.length}`;
+    this.copies.push(name);
+    return { kind: 'local', path: await this.services.uploads.save(name, bytes) };
+  }
+}

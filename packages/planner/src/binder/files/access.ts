@@ -1,0 +1,29 @@
+// What the binder has to be told about files.
+import type {
+  DataFile,
+  ExpectedField,
+  FileField,
+  FileOptions,
+  FileReference,
+  FileSource,
+  InferredField,
+  Value,
+} from '@quern/core';
+
+export interface MatchedFile {
+  readonly file: DataFile;
+  /** The statement's options, with the format that the file's name implies. */
+  readonly options: FileOptions;
+  /** One for each of the `folderColumns`. */
+  readonly folderValues: readonly Value[];
+}
+
+/** Each answer takes I/O the first time, and then stays the same for the rest of the statement. */
+export interface FileAccess {
+  /** The `name=value` folders of the files that a glob matches. */
+  folderColumns(reference: FileReference): readonly FileField[];
+  /** At least one, in the order of their names. */
+  open(reference: FileReference, expected?: readonly ExpectedField[]): readonly MatchedFile[];
+  /** One for each of the source's columns, which are all raw. */
+  infer(source: FileSource, options: FileOptions): readonly InferredField[];
+}

@@ -1,0 +1,58 @@
+// A file, or all the files that a glob matches, as a table.
+import { type Expression, literal, NULL_TYPE, notSupported, QuernError, withNullable } from '@quern/core';
+import { assignTo } from '@quern/functions';
+import type { FileTable } from '@quern/sql';
+import type { Environment, Relation } from '../environment.ts';
+import { MAX_COLUMNS, nameKey, positionsOf, tooManyColumns } from '../names.ts';
+import { Outputs } from '../outputs.ts';
+import { concatenated } from '../set-operations.ts';
+import { derivedSource, type Source } from '../source.ts';
+import { GroupScan } from './group-scan.ts';
+import { type FileGroup, groupFiles } from './groups.ts';
+
+/** Each name as the first file that has it spells it, with those of folders last. */
+function namesIn(groups: readonly FileGroup[]): string[] {
+  const own = groups.flatMap(({ fields, ownCount }) => fields.slice(0, ownCount));
+  const fields = [...own, ...groups.flatMap((group) => group.fields.slice(group.ownCount))];
+  const byKey = Map.groupBy(fields, ({ name }) => nameKey(name));
+  if (byKey.size > MAX_COLUMNS) throw tooManyColumns();
+  return Array.from(byKey.values(), ([{ name }]) => name);
+}
+
+function relationOf(group: FileGroup, names: readonly string[], label: string, environment: Environment): Relation {
+  const { context, statement } = environment;
+  const scan = new GroupScan(group, label, context, statement.factory);
+  const inferred = scan.infer(group.fields.keys());
+  const positions = positionsOf(group.fields);
+  function fieldAt(index: number | undefined): Expression {
+    if (index === undefined) return literal(null, NULL_TYPE);
+    const found = inferred.get(index);
+    if (!found) return scan.value(index, group.fields[index].type, undefined);
+    const type = withNullable(found.type, true);
+    return assignTo(scan.value(index, type, found.spelling), type);
+  }
+  const outputs = new Outputs(statement.factory);
+  const columns = names.map((name) => ({
+    name,
+    column: outputs.columnFor(fieldAt(positions.get(nameKey(name))), name),
+  }));
+  return { plan: outputs.over(scan.source()), columns };
+}
+
+/** `sales` for `2024/sales.csv.gz`. */
+const stemOf = (path: string): string | undefined => /(?:^|\/)([^/.*?[]+)(?:\.[^/]*)?$/.exec(path)?.[1];
+
+export function fileSource(table: FileTable, environment: Environment): Source {
+  const { context, statement, views } = environment;
+  const { path, local, alias } = table;
+  // Whoever read the view would be made to send a file that its author chose.
+  if (local && views.length > 0) throw notSupported('a LOCAL file in a view');
+  const groups = groupFiles(context.files.open(table), context.files.folderColumns(table), true);
+  if (groups.length === 0) throw new QuernError('fileRead', `'${path}' is empty, so it has no columns`);
+  const names = namesIn(groups);
+  const relations = groups.map((group, index) => {
+    if (index > 0) statement.countTable();
+    return relationOf(group, names, path, environment);
+  });
+  return derivedSource(concatenated(relations, environment), { table: alias ?? stemOf(path) });
+}
