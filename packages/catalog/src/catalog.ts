@@ -1,186 +1,239 @@
-import { randomUUID } from 'node:crypto';
-import { QuernError, type Segment } from '@quern/core';
-import { SEGMENT_PREFIX, type Store } from '@quern/storage';
-import type { Change, Entry } from './change.ts';
-import { Collector } from './collector.ts';
-import { CommitLog, entryKey, isDiskFull } from './commit-log.ts';
-import { damagedCatalog } from './encoding.ts';
+import { filesOf, QuernError, type Segment } from '@quern/core';
+import { SEGMENT_PREFIX, type Store, segmentKey } from '@quern/storage';
+import type { Change } from './change.ts';
+import { Chores } from './chores.ts';
+import { clockMicros } from './clock.ts';
+import { Collector, type Hold } from './collector.ts';
+import { CommitLog } from './commit-log.ts';
+import { CommitQueue } from './commit-queue.ts';
+import { History } from './history.ts';
 import { QueryIds } from './query-id.ts';
-import { Snapshot } from './snapshot.ts';
-import { Transition } from './transition.ts';
+import { Reserve } from './reserve.ts';
+import type { Snapshot } from './snapshot.ts';
+import { versionOf } from './table-change.ts';
+
+const DEFAULT_RETENTION_MS = 3_600_000;
+const DEFAULT_ENTRIES_PER_CHECKPOINT = 500;
+const MIN_UPKEEP_MS = 50;
+const MAX_UPKEEP_MS = 5000;
+
+export interface CatalogOptions {
+  /** How long past snapshots and dropped tables are kept. */
+  readonly retentionMs?: number;
+  /** The fewest small entries between two checkpoints. */
+  readonly entriesPerCheckpoint?: number;
+}
 
 export interface HeldSnapshot {
   readonly snapshot: Snapshot;
   release(): void;
 }
 
+const keysOf = (segments: readonly Segment[]): Set<string> => new Set(segments.flatMap(filesOf).map(segmentKey));
+
+function printTime(micros: number): string {
+  const date = new Date(micros / 1000);
+  return `${date.toISOString().replace('T', ' ').replace('Z', '')} UTC`;
+}
+
 /** Databases, tables and their segments, kept as a log in the store. */
 export class Catalog {
+  private readonly store: Store;
   private readonly log: CommitLog;
+  private readonly queue: CommitQueue;
   private readonly collector: Collector;
+  private readonly history: History;
+  private readonly retentionMicros: number;
+  private readonly entriesPerCheckpoint: number;
   private readonly queryIds = new QueryIds();
-  private current = Snapshot.EMPTY;
-  /** The epoch that this catalog started. It collects files only while that is the latest. */
-  private ownEpoch = 0;
-  /** The number of the last entry whose write failed in a way that might still let it appear. */
-  private doubtfulSequence = 0;
-  /** Work on the log runs one job at a time. */
-  private lastJob: Promise<unknown> = Promise.resolve();
-  private readonly chores = new Set<Promise<unknown>>();
+  private readonly chores = new Chores();
+  private readonly collect = this.chores.repeatable(() => this.collector.removeExpired());
+  private readonly checkpoint = this.chores.repeatable(() => this.checkpointIfDue());
+  /** After a checkpoint fails, the next waits for the timer, so that commits don't each pay for an attempt. */
+  private mayCheckpoint = true;
+  private timer?: NodeJS.Timeout;
   private closed = false;
 
-  private constructor(store: Store) {
-    this.log = new CommitLog(store);
-    this.collector = new Collector(store);
+  private constructor(store: Store, log: CommitLog, reserve: Reserve, options: CatalogOptions) {
+    const { retentionMs = DEFAULT_RETENTION_MS, entriesPerCheckpoint = DEFAULT_ENTRIES_PER_CHECKPOINT } = options;
+    this.store = store;
+    this.log = log;
+    this.retentionMicros = retentionMs * 1000;
+    this.entriesPerCheckpoint = entriesPerCheckpoint;
+    this.history = new History(store);
+    this.queue = new CommitQueue(log, reserve, { retentionMicros: this.retentionMicros, onWritten: () => this.tidy() });
+    this.collector = new Collector(store, this.queue);
   }
 
   /** Starts a new epoch, and removes in the background what earlier ones left behind. */
-  static async open(store: Store): Promise<Catalog> {
-    const catalog = new Catalog(store);
-    const { log, collector } = catalog;
-    // Without this check, a lost log would make orphans of all the data.
-    const hasSegments = (await store.list(SEGMENT_PREFIX)).length > 0;
-    catalog.current = await log.readCheckpoint();
-    await catalog.catchUp();
-    if (hasSegments && catalog.sequence === 0) throw damagedCatalog(entryKey(1), 'is missing, and segments exist');
-    await log.checkEnd(catalog.sequence);
-    await catalog.append([{ kind: 'takeOver' }]);
-    catalog.ownEpoch = catalog.sequence;
-    catalog.startChore(collector.removeOrphans(catalog.current));
-    catalog.startChore(log.removeScraps(catalog.sequence));
+  static async open(store: Store, options: CatalogOptions = {}): Promise<Catalog> {
+    const reserve = new Reserve(store);
+    const catalog = new Catalog(store, await CommitLog.read(store), reserve, options);
+    const { chores, collector, queue, retentionMicros } = catalog;
+    await queue.takeOver();
+    chores.start(collector.removeOrphans());
+    if (!reserve.isSpent) chores.start(reserve.fill());
+    const upkeepMs = Math.min(Math.max(retentionMicros / 4000 || Infinity, MIN_UPKEEP_MS), MAX_UPKEEP_MS);
+    const keepUp = chores.repeatable(() => catalog.keepUp());
+    catalog.timer = setInterval(keepUp, upkeepMs).unref();
     return catalog;
   }
 
+  /** What is durable, and so what readers may see. */
   get snapshot(): Snapshot {
-    return this.current;
+    return this.log.state.snapshot;
   }
 
-  /** The current snapshot, whose files stay until it is released. */
+  /** With the commits that are still being written, for writers to check their changes against. */
+  get tip(): Snapshot {
+    return this.queue.tip;
+  }
+
+  /** The current snapshot. Its files, and those of every later one, stay until it is released. */
   hold(): HeldSnapshot {
-    const unhold = this.collector.hold(this.current);
-    const release = () => {
-      unhold();
-      this.collectDropped();
-    };
-    return { snapshot: this.current, release };
+    return { snapshot: this.snapshot, release: this.keep({ sequence: this.snapshot.position.sequence }) };
+  }
+
+  /** As `hold`, but of the tip. */
+  holdTip(): HeldSnapshot {
+    return { ...this.hold(), snapshot: this.tip };
+  }
+
+  /** The snapshot after the last commit at or before a time, which may have a fraction. */
+  async holdAsOf(timeMs: number): Promise<HeldSnapshot> {
+    const timeMicros = Math.round(timeMs * 1000);
+    this.checkRetained(timeMicros);
+    // Until the snapshot is known, everything is kept.
+    const hold = { sequence: 0 };
+    const release = this.keep(hold);
+    try {
+      await this.settled();
+      const { snapshot: latest, records } = this.log.state;
+      const isPast = timeMicros < latest.position.timeMicros;
+      const snapshot = isPast ? (await this.history.snapshotAt(timeMicros, records)).withoutPurged(latest) : latest;
+      hold.sequence = snapshot.position.sequence;
+      return { snapshot, release };
+    } catch (error) {
+      release();
+      // Its history may have expired meanwhile.
+      this.checkRetained(timeMicros);
+      throw error;
+    }
   }
 
   newQueryId(): string {
-    return this.queryIds.next(this.current.position.epoch);
+    return this.queryIds.next(this.snapshot.position.epoch);
   }
 
-  /** Durable when it returns. All of the changes apply or none does. */
+  /** Applies all of the changes to the tip before it returns, or none. Resolves when they are durable. */
+  async submit(changes: readonly Change[]): Promise<void> {
+    if (this.closed) throw new QuernError('shuttingDown', 'Server shutdown in progress');
+    await this.queue.submit(changes);
+  }
+
   async commit(changes: readonly Change[]): Promise<void> {
-    await this.commitIf(changes, () => true);
+    await this.submit(changes);
   }
 
-  /** As `commit`, but only onto a snapshot that passes the test, whichever coordinator made it. Tells whether it did. */
   async commitIf(changes: readonly Change[], test: (snapshot: Snapshot) => boolean): Promise<boolean> {
-    const isCommitted = await this.enqueue(() => this.append(changes, test));
-    await this.collectDropped();
-    return isCommitted;
-  }
-
-  /** For segments that were never meant for the log, and that nothing reads any more. */
-  async removeUnlogged(segments: readonly Segment[]): Promise<void> {
-    await this.startChore(this.collector.remove(segments));
-  }
-
-  /** Removes the segments of a write that failed. If its commit got through after all, they stay. */
-  async discard(queryId: string): Promise<void> {
-    await this.enqueue(async () => {
-      await this.catchUp();
-      // Once the number is taken, by either entry, the doubt is settled.
-      if (this.doubtfulSequence > this.sequence) await this.append([]);
+    const renamed = changes.map((change) => {
+      const old: Record<string, unknown> = { ...change };
+      const table = this.tip.table(String(old.database), String(old.name));
+      if (!table || (old.kind !== 'addSegments' && old.kind !== 'setIndexes')) return change;
+      const { indexes, columns, segments: added } = old;
+      const rest = indexes
+        ? { kind: 'alterTable', schema: { ...table, indexes, columns } }
+        : { kind: 'editRows', added, deleted: {} };
+      return { ...versionOf(table), ...rest } as Change;
     });
-    await this.collector.removeUncommitted(this.current, queryId);
+    if (test(this.tip)) return this.submit(renamed).then(() => true);
+    return this.whenDurable().then(() => false);
+  }
+
+  /** Resolves when the present tip is durable, and fails with a write conflict if it is lost. */
+  whenDurable(): Promise<void> {
+    return this.queue.whenDurable();
+  }
+
+  /** Resolves when all that is queued now is durable or has failed. */
+  async settled(): Promise<void> {
+    await Promise.allSettled([this.whenDurable()]);
+  }
+
+  /** Removes the files of segments that nothing reads any more, except those that the log or `kept` needs. */
+  async removeUnlogged(segments: readonly Segment[], kept: readonly Segment[] = []): Promise<void> {
+    await this.chores.start(this.collector.removeUnlogged([...keysOf(segments).difference(keysOf(kept))]));
+  }
+
+  /** Removes the files that a finished query wrote, except those that the log or `kept` needs. */
+  async discard(queryId: string, kept: readonly Segment[] = []): Promise<void> {
+    const keys = new Set(await this.store.list(SEGMENT_PREFIX + queryId)).difference(keysOf(kept));
+    if (keys.size === 0) return;
+    // Once the number is taken, by either entry, the doubt is settled. Until then the files stay.
+    if (this.queue.hasDoubts) await Promise.allSettled([this.submit([])]);
+    await this.collector.removeUnlogged([...keys]);
   }
 
   /** Waits for the commits and removals under way. */
   async close(): Promise<void> {
     this.closed = true;
-    await this.lastJob;
-    while (this.chores.size > 0) await Promise.all(this.chores);
+    clearInterval(this.timer);
+    await this.settled();
+    await this.chores.finish();
+    await this.chores.start(this.log.markEnd());
   }
 
-  private get sequence(): number {
-    return this.current.position.sequence;
+  private keep(hold: Hold): () => void {
+    this.collector.holds.add(hold);
+    return () => {
+      this.collector.holds.delete(hold);
+      if (this.log.state.files.hasExpired) this.collect();
+    };
   }
 
-  private get holdsEpoch(): boolean {
-    return this.current.position.epoch === this.ownEpoch;
-  }
-
-  private enqueue<T>(job: () => Promise<T>): Promise<T> {
-    if (this.closed) return Promise.reject(new QuernError('shuttingDown', 'Server shutdown in progress'));
-    const result = this.lastJob.then(job);
-    this.lastJob = Promise.allSettled([result]);
-    return result;
-  }
-
-  /** A chore only saves space or time. Its failure fails no statement, and the next start makes up for it. */
-  private startChore(work: Promise<void>): Promise<unknown> {
-    const chore: Promise<unknown> = Promise.allSettled([work]).then(() => this.chores.delete(chore));
-    this.chores.add(chore);
-    return chore;
-  }
-
-  private collectDropped(): Promise<unknown> | undefined {
-    return this.collector.hasDropped && this.holdsEpoch ? this.startChore(this.collector.removeDropped()) : undefined;
-  }
-
-  private async append(changes: Entry['changes'], test?: (snapshot: Snapshot) => boolean): Promise<boolean> {
-    // Each lost race is another writer's commit, so the log always advances.
-    for (;;) {
-      await this.catchUp();
-      if (test && !test(this.current)) return false;
-      const entry = { sequence: this.sequence + 1, id: randomUUID(), time: new Date().toISOString(), changes };
-      const transition = new Transition(this.current);
-      transition.apply(entry);
-      if (await this.write(entry)) {
-        this.publish(transition);
-        this.startChore(this.log.checkpointIfDue(this.current));
-        return true;
-      }
+  private checkRetained(timeMicros: number): void {
+    const { position } = this.tip;
+    const now = Math.max(clockMicros(), position.timeMicros);
+    if (timeMicros > now) {
+      throw new QuernError('badArguments', `AS OF TIMESTAMP is in the future: it is now ${printTime(now)}`);
+    }
+    const horizon = Math.max(position.horizonMicros, now - this.retentionMicros);
+    if (timeMicros < horizon) {
+      const advice = 'a longer --retention keeps more from then on';
+      throw new QuernError('beyondRetention', `History goes back only to ${printTime(horizon)}; ${advice}`);
     }
   }
 
-  private async write(entry: Entry): Promise<boolean> {
-    try {
-      return await this.log.append(entry);
-    } catch (cause) {
-      if (isDiskFull(cause) && !(await this.mayBeLogged(entry))) throw cause;
-      const { kind, message } = QuernError.from(cause);
-      this.doubtfulSequence = entry.sequence;
-      throw new QuernError(kind, `${message}. The statement may or may not have been committed`, { cause });
+  private tidy(): void {
+    if (this.log.state.files.hasExpired) this.collect();
+    if (this.mayCheckpoint && this.log.state.needsCheckpoint(this.entriesPerCheckpoint)) this.checkpoint();
+  }
+
+  private async checkpointIfDue(): Promise<void> {
+    const { state } = this.log;
+    if (!this.mayCheckpoint || !state.needsCheckpoint(this.entriesPerCheckpoint)) return;
+    const { sequence, timeMicros, horizonMicros } = state.snapshot.position;
+    this.mayCheckpoint = false;
+    await state.checkpoint(async (bytes, replaced) => {
+      if (horizonMicros < timeMicros) await this.history.save(timeMicros, replaced);
+      await this.log.checkpoint(sequence, bytes);
+    });
+    this.mayCheckpoint = true;
+  }
+
+  /** Lets things expire on an idle server too, and retries the chores that failed. */
+  private async keepUp(): Promise<void> {
+    this.mayCheckpoint = true;
+    this.tidy();
+    if (!this.queue.holdsEpoch) return;
+    const { files, snapshot } = this.log.state;
+    const horizon = clockMicros() - this.retentionMicros;
+    const oldest = Math.min(files.oldestRetainedMicros, snapshot.drops[0]?.timeMicros ?? Infinity);
+    // The horizon is logged before anything goes, so a later start with a longer retention cannot reach for it.
+    if (oldest <= horizon || (await this.history.endingBy(horizon)).length > 0) {
+      await this.submit([]);
+      await this.history.removeUpTo(this.snapshot.position.horizonMicros);
     }
-  }
-
-  private mayBeLogged({ sequence, id }: Entry): Promise<boolean> {
-    return this.log.read(sequence).then(
-      (found) => found?.id === id,
-      () => true,
-    );
-  }
-
-  /** Applies the entries that this catalog has not seen. */
-  private async catchUp(): Promise<void> {
-    let entry = await this.log.read(this.sequence + 1);
-    if (!entry) return;
-    const transition = new Transition(this.current);
-    for (; entry; entry = await this.log.read(entry.sequence + 1)) {
-      try {
-        transition.apply(entry);
-      } catch (error) {
-        const reason = QuernError.from(error).message;
-        throw damagedCatalog(entryKey(entry.sequence), `does not follow from the entries before it (${reason})`);
-      }
-    }
-    this.publish(transition);
-  }
-
-  private publish(transition: Transition): void {
-    this.current = transition.finish();
-    if (this.holdsEpoch) this.collector.noteDropped(transition.dropped);
+    await this.log.markEnd();
   }
 }

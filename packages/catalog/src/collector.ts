@@ -1,67 +1,57 @@
-import type { Segment, Table } from '@quern/core';
 import { SEGMENT_PREFIX, type Store, segmentKey } from '@quern/storage';
+import type { CommitQueue } from './commit-queue.ts';
+import { isLeased } from './lease.ts';
 import { epochOf } from './query-id.ts';
-import type { Snapshot } from './snapshot.ts';
 
-const keysOf = (tables: readonly Table[]): string[] =>
-  tables.flatMap((table) => table.segments.map((segment) => segmentKey(segment.id)));
+/** Keeps the files of the snapshot with this number, and those of every later one. */
+export interface Hold {
+  sequence: number;
+}
 
-/** Removes the segment files that no snapshot, present or future, can need. */
+/** A scrap's is no file's id. */
+const fileIdOf = (key: string): string => key.slice(SEGMENT_PREFIX.length).replace(/\.seg$/, '');
+
+/** Removes the segment files that no snapshot, past, present or future, can need. */
 export class Collector {
+  readonly holds = new Set<Hold>();
   private readonly store: Store;
-  private readonly holds = new Set<{ readonly snapshot: Snapshot }>();
-  /** Tables whose drop is in the log, and whose files are still there. */
-  private dropped: readonly Table[] = [];
+  private readonly queue: CommitQueue;
 
-  constructor(store: Store) {
+  constructor(store: Store, queue: CommitQueue) {
     this.store = store;
+    this.queue = queue;
   }
 
-  get hasDropped(): boolean {
-    return this.dropped.length > 0;
+  /** The expired files that nothing holds. */
+  unneeded(): string[] {
+    const { files } = this.queue.state;
+    if (!files.hasExpired) return [];
+    const oldest = this.holds.values().reduce((least, { sequence }) => Math.min(least, sequence), Infinity);
+    const awaited = this.queue.awaitedFiles();
+    return files.unneededFrom(oldest).filter((id) => !awaited.has(id));
   }
 
-  /** Keeps the snapshot's files until the returned function is called. */
-  hold(snapshot: Snapshot): () => void {
-    const hold = { snapshot };
-    this.holds.add(hold);
-    return () => this.holds.delete(hold);
-  }
-
-  noteDropped(tables: readonly Table[]): void {
-    this.dropped = this.dropped.concat(tables);
-  }
-
-  async removeDropped(): Promise<void> {
-    const { held = [], free = [] } = Object.groupBy(this.dropped, (table) => (this.isHeld(table) ? 'held' : 'free'));
-    this.dropped = held;
-    await this.remove(free.flatMap((table) => table.segments));
-  }
-
-  async remove(segments: readonly Segment[]): Promise<void> {
-    for (const { id } of segments) await this.store.remove(segmentKey(id));
+  async removeExpired(): Promise<void> {
+    // They are chosen first. A lease that is taken after the look below then reads a snapshot without them.
+    const ids = this.unneeded();
+    if (ids.length === 0 || (await isLeased(this.store))) return;
+    for (const id of ids) {
+      // Only the epoch's holder knows what its queries hold. What it misses, the next one finds as orphans.
+      if (this.queue.holdsEpoch) await this.store.remove(segmentKey(id));
+      this.queue.state.files.forget(id);
+    }
   }
 
   /** Safe because the log refuses segments of an earlier epoch than its own. */
-  removeOrphans(snapshot: Snapshot): Promise<void> {
-    const isOld = (key: string) => epochOf(key.slice(SEGMENT_PREFIX.length)) < snapshot.position.epoch;
-    return this.removeUnused(snapshot, SEGMENT_PREFIX, isOld);
+  async removeOrphans(): Promise<void> {
+    const { epoch } = this.queue.state.snapshot.position;
+    const keys = await this.store.list(SEGMENT_PREFIX);
+    await this.removeUnlogged(keys.filter((key) => epochOf(fileIdOf(key)) < epoch));
   }
 
-  /** The query must have ended, and the snapshot must show its commit if it had one. */
-  removeUncommitted(snapshot: Snapshot, queryId: string): Promise<void> {
-    return this.removeUnused(snapshot, SEGMENT_PREFIX + queryId, () => true);
-  }
-
-  private isHeld({ database, name, id }: Table): boolean {
-    return this.holds.values().some(({ snapshot }) => snapshot.table(database, name)?.id === id);
-  }
-
-  private async removeUnused(snapshot: Snapshot, prefix: string, mayGo: (key: string) => boolean): Promise<void> {
-    const candidates = (await this.store.list(prefix)).filter(mayGo);
-    if (candidates.length === 0) return;
-    const tables = snapshot.databases().flatMap((database) => snapshot.tables(database));
-    const used = new Set(keysOf(tables.concat(this.dropped)));
-    for (const key of candidates) if (!used.has(key)) await this.store.remove(key);
+  async removeUnlogged(keys: readonly string[]): Promise<void> {
+    const awaited = this.queue.awaitedFiles();
+    const isLogged = (id: string) => awaited.has(id) || this.queue.state.files.has(id);
+    for (const key of keys.filter((key) => !isLogged(fileIdOf(key)))) await this.store.remove(key);
   }
 }

@@ -1,104 +1,136 @@
-// The files of the log. Entries are never removed, so create-if-absent on the next number decides every race:
-// a stale writer can never find a free number in the past.
+// The files of the log. Create-if-absent on the next number decides a race, except that trimming frees old numbers.
+// Only entries before a checkpoint are trimmed, so an entry counts once no checkpoint is seen to have reached it.
 import { QuernError } from '@quern/core';
-import type { Store } from '@quern/storage';
+import { SEGMENT_PREFIX, type Store } from '@quern/storage';
 import type { Entry } from './change.ts';
 import { damagedCatalog, decode, encode } from './encoding.ts';
-import { type Checkpoint, Snapshot } from './snapshot.ts';
-
-const CHECKPOINTS = 'checkpoints/';
-/** Keeps listings short however long the log grows. */
-const ENTRIES_PER_FOLDER = 1000;
-const MIN_ENTRIES_PER_CHECKPOINT = 100;
-/** What opening one more file costs, as the bytes that could be decoded in that time. */
-const FILE_COST_BYTES = 4096;
-
-const padded = (sequence: number): string => String(sequence).padStart(12, '0');
-const folderOf = (sequence: number): string => `log/${padded(sequence - (sequence % ENTRIES_PER_FOLDER))}/`;
-export const entryKey = (sequence: number): string => `${folderOf(sequence)}${padded(sequence)}.commit`;
-const checkpointKey = (sequence: number): string => `${CHECKPOINTS}${padded(sequence)}.checkpoint`;
-/** NaN for a file that is not the log's. */
-const sequenceOf = (key: string): number => Number(/\/(\d{12})\.[^/]+$/.exec(key)?.[1]);
+import { CHECKPOINTS, checkpointKey, entryKey, LOG, markKey, numberOf, numbersIn } from './keys.ts';
+import { LogState } from './log-state.ts';
+import type { Step } from './transition.ts';
 
 /** Unlike other failed writes, one that found no room is known to have ended. */
 export const isDiskFull = (error: unknown): boolean => QuernError.from(error).kind === 'diskFull';
 
-export class CommitLog {
-  private readonly store: Store;
-  private checkpoint = { sequence: 0, bytes: 0 };
-  /** What replaying the entries since the checkpoint would cost. */
-  private replayBytes = 0;
+/** A write failed in a way that might still let its entry appear. */
+export class DoubtfulCommitError extends QuernError {
+  constructor(cause: unknown) {
+    const { kind, message } = QuernError.from(cause);
+    super(kind, `${message}. The statement may or may not have been committed`, { cause });
+  }
+}
 
-  constructor(store: Store) {
+export class CommitLog {
+  state = new LogState();
+  private readonly store: Store;
+  private markedSequence = 0;
+
+  private constructor(store: Store) {
     this.store = store;
   }
 
-  async readCheckpoint(): Promise<Snapshot> {
-    for (let vanished: string | undefined; ; ) {
-      const key = (await this.store.list(CHECKPOINTS)).findLast((key) => key === checkpointKey(sequenceOf(key)));
-      if (!key) return Snapshot.EMPTY;
-      if (key === vanished) throw damagedCatalog(key, 'is listed but cannot be opened');
-      const bytes = await this.store.read(key);
-      if (bytes) {
-        this.checkpoint = { sequence: sequenceOf(key), bytes: bytes.length };
-        return Snapshot.fromCheckpoint(decode<Checkpoint>(key, sequenceOf(key), bytes));
+  /** Reads the log, and changes nothing. */
+  static async read(store: Store): Promise<CommitLog> {
+    const log = new CommitLog(store);
+    // Listed first, since a running coordinator may add to either.
+    const hasSegments = (await store.list(SEGMENT_PREFIX)).length > 0;
+    const keys = await store.list(LOG);
+    await log.catchUp();
+    const { sequence } = log.state;
+    const missing = (evidence: string) => {
+      const what = sequence === 0 ? `is missing, as is any checkpoint in '${CHECKPOINTS}'` : 'is missing';
+      return damagedCatalog(entryKey(sequence + 1), `${what}, and ${evidence}`);
+    };
+    if (numbersIn(keys, entryKey).some((other) => other > sequence)) throw missing('later ones exist');
+    const mark = numbersIn(keys, markKey).find((other) => other > sequence);
+    if (mark) throw missing(`'${markKey(mark)}' shows that it was written`);
+    // Without this check, a lost log would make orphans of all the data.
+    if (hasSegments && sequence === 0) throw missing('segments exist');
+    return log;
+  }
+
+  /** Takes in what other writers have logged. */
+  async catchUp(): Promise<void> {
+    let { state } = this;
+    for (let vanished = 0; ; ) {
+      const found = await this.readAfter(state.sequence, await this.latestCheckpoint());
+      const latest = await this.latestCheckpoint();
+      if (found && latest <= state.sequence) {
+        for (const bytes of found) state.replay(decode(entryKey(state.sequence + 1), bytes), bytes);
+        this.state = state;
+        return;
       }
-      // Another coordinator has just replaced it with a later one.
-      vanished = key;
+      const bytes = await this.store.read(checkpointKey(latest));
+      if (bytes) state = new LogState(latest, bytes);
+      else if (latest === vanished) throw damagedCatalog(checkpointKey(latest), 'is listed but cannot be opened');
+      // Otherwise another coordinator has just replaced it with a later one.
+      vanished = latest;
     }
   }
 
-  async read(sequence: number): Promise<Entry | undefined> {
-    const bytes = await this.store.read(entryKey(sequence));
-    if (!bytes) return undefined;
-    this.replayBytes += FILE_COST_BYTES + bytes.length;
-    return decode<Entry>(entryKey(sequence), sequence, bytes);
-  }
-
-  /** Throws if the entry after `last` is absent only because it was lost. */
-  async checkEnd(last: number): Promise<void> {
-    const next = last + 1;
-    const folders = [folderOf(next), folderOf(next + ENTRIES_PER_FOLDER)];
-    const keys = (await Promise.all(folders.map((folder) => this.store.list(folder)))).flat();
-    const hasLater = keys.some((key) => sequenceOf(key) > next && key === entryKey(sequenceOf(key)));
-    if (hasLater && !(await this.read(next))) throw damagedCatalog(entryKey(next), 'is missing, and later ones exist');
-  }
-
-  /** False if another writer took the number. */
-  async append(entry: Entry): Promise<boolean> {
+  /** False if another entry took the number. Either way, `state` then reaches that number at least. */
+  async append(entry: Entry, steps: readonly Step[]): Promise<boolean> {
     const bytes = encode(entry);
     const create = () => this.store.create(entryKey(entry.sequence), [bytes]);
     // A failed attempt may have got through. The second then finds the key taken, by an entry with this id.
     // If both fail, the first error is the one that says whether the entry may still appear.
-    const retry = (first: unknown) =>
-      isDiskFull(first) ? Promise.reject(first) : create().catch(() => Promise.reject(first));
-    if (!(await create().catch(retry))) {
-      const winner = await this.read(entry.sequence);
-      if (!winner) throw damagedCatalog(entryKey(entry.sequence), 'exists but cannot be opened');
-      return winner.id === entry.id;
+    const isCreated = await create().catch(async (first) => {
+      if (isDiskFull(first) && (await this.isAbsent(entry))) throw first;
+      return create().catch(() => Promise.reject(new DoubtfulCommitError(first)));
+    });
+    try {
+      if (isCreated && (await this.latestCheckpoint()) < entry.sequence) {
+        this.state.add(entry, bytes, steps);
+        return true;
+      }
+      await this.catchUp();
+      if (this.state.sequence < entry.sequence) {
+        throw damagedCatalog(entryKey(entry.sequence), 'exists but cannot be opened');
+      }
+      const isLogged = this.state.endsWith(entry);
+      if (isLogged === undefined) throw new QuernError('fileWrite', 'Other coordinators have taken over the log');
+      return isLogged;
+    } catch (cause) {
+      throw new DoubtfulCommitError(cause);
     }
-    this.replayBytes += FILE_COST_BYTES + bytes.length;
-    return true;
   }
 
-  /** A larger catalog is checkpointed more rarely, so that each commit's share of the cost stays near its own size. */
-  async checkpointIfDue(snapshot: Snapshot): Promise<void> {
-    const { sequence } = snapshot.position;
-    const entries = sequence - this.checkpoint.sequence;
-    if (entries < MIN_ENTRIES_PER_CHECKPOINT || this.replayBytes < this.checkpoint.bytes) return;
-    const bytes = encode(snapshot.toCheckpoint());
-    this.checkpoint = { sequence, bytes: bytes.length };
-    this.replayBytes = 0;
+  /** Publishes a checkpoint, and then removes what it replaces, with any scraps that crashes left. */
+  async checkpoint(sequence: number, bytes: Uint8Array): Promise<void> {
     await this.store.create(checkpointKey(sequence), [bytes]);
-    for (const key of await this.store.list(CHECKPOINTS)) {
-      if (sequenceOf(key) < sequence) await this.store.remove(key);
+    // Its own entry stays, so that the loss of the checkpoint is noticed.
+    for (const folder of [CHECKPOINTS, LOG]) {
+      for (const key of await this.store.list(folder)) if (numberOf(key) < sequence) await this.store.remove(key);
     }
   }
 
-  /** Removes what crashed writers left of entries up to `last`, whose numbers are taken by now. */
-  async removeScraps(last: number): Promise<void> {
-    for (const key of await this.store.list(folderOf(last))) {
-      if (sequenceOf(key) <= last && key !== entryKey(sequenceOf(key))) await this.store.remove(key);
+  /** Leaves evidence of how far the log has come, without which the loss of its newest entries would go unseen. */
+  async markEnd(): Promise<void> {
+    const { sequence } = this.state;
+    if (sequence === this.markedSequence) return;
+    await this.store.create(markKey(sequence), []);
+    if (this.markedSequence > 0) await this.store.remove(markKey(this.markedSequence));
+    this.markedSequence = sequence;
+  }
+
+  private async latestCheckpoint(): Promise<number> {
+    return numbersIn(await this.store.list(CHECKPOINTS), checkpointKey).at(-1) ?? 0;
+  }
+
+  /** The entries that follow, unless a checkpoint has replaced some of them. */
+  private async readAfter(sequence: number, checkpoint: number): Promise<Uint8Array[] | undefined> {
+    if (checkpoint > sequence) return undefined;
+    for (const found: Uint8Array[] = []; ; ) {
+      const bytes = await this.store.read(entryKey(sequence + found.length + 1));
+      if (!bytes) return found;
+      found.push(bytes);
+    }
+  }
+
+  private async isAbsent({ sequence }: Entry): Promise<boolean> {
+    try {
+      return !(await this.store.read(entryKey(sequence))) && (await this.latestCheckpoint()) < sequence;
+    } catch {
+      return false;
     }
   }
 }

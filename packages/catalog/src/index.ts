@@ -1,4 +1,7 @@
 export { Catalog, type HeldSnapshot } from './catalog.ts';
-export type { Change } from './change.ts';
+export type { AlterTable, Change, CreateTable, EditRows, TableChange } from './change.ts';
+export { clockMicros } from './clock.ts';
+export { LabelUsedError } from './labels.ts';
 export { epochOf } from './query-id.ts';
 export type { Snapshot } from './snapshot.ts';
+export { changedTable, newTable, versionOf } from './table-change.ts';

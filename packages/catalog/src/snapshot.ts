@@ -1,79 +1,71 @@
 import type { Collation, Table, View } from '@quern/core';
+import type { Labels } from './labels.ts';
+import { NameMap } from './name-map.ts';
 
 /** No name belongs to both a table and a view. */
 export interface Database {
   /** That of its new tables, where it is not the server's. */
   readonly collation?: Collation;
-  readonly tables: ReadonlyMap<string, Table>;
-  readonly views: ReadonlyMap<string, View>;
+  readonly tables: NameMap<Table>;
+  readonly views: NameMap<View>;
+  readonly labels: Labels;
 }
 
-export type Databases = ReadonlyMap<string, Database>;
-
 export interface Position {
-  /** The number of the last entry applied. */
+  /** The number of the entry that holds the last commit applied. */
   readonly sequence: number;
   readonly epoch: number;
   readonly nextTableId: number;
+  /** These two are the last commit's. */
+  readonly timeMicros: number;
+  readonly horizonMicros: number;
 }
 
-export interface Checkpoint extends Position {
-  readonly databases: readonly {
-    readonly name: string;
-    readonly collation?: Collation;
-    readonly tables: readonly Table[];
-    readonly views: readonly View[];
-  }[];
+/** A table that was dropped after the horizon. */
+export interface Drop {
+  readonly timeMicros: number;
+  readonly tableId: number;
+  /** Absent if it was purged. */
+  readonly table?: Table;
+  /** Its database's, in case that must be made again. */
+  readonly collation?: Collation;
 }
 
-const byName = <T extends Table | View>(objects: readonly T[]): Map<string, T> =>
-  new Map(objects.map((object) => [object.name, object]));
-
-const inOrder = <T extends Table | View>(objects: ReadonlyMap<string, T> | undefined): T[] =>
-  [...(objects?.values() ?? [])].sort((a, b) => (a.name < b.name ? -1 : 1));
-
-/** The catalog as of one entry of the log. It shares with its predecessor whatever that entry left alone. */
+/** The catalog as of one commit. It shares with its predecessor whatever that commit left alone. */
 export class Snapshot {
-  static readonly EMPTY = new Snapshot({ sequence: 0, epoch: 0, nextTableId: 1 }, new Map());
+  static readonly EMPTY = new Snapshot(
+    { sequence: 0, epoch: 0, nextTableId: 1, timeMicros: 0, horizonMicros: 0 },
+    NameMap.of(),
+    [],
+  );
 
   readonly position: Position;
-  readonly contents: Databases;
+  readonly contents: NameMap<Database>;
+  /** The oldest comes first. */
+  readonly drops: readonly Drop[];
 
-  constructor(position: Position, contents: Databases) {
+  constructor(position: Position, contents: NameMap<Database>, drops: readonly Drop[]) {
     this.position = position;
     this.contents = contents;
-  }
-
-  static fromCheckpoint({ databases, ...position }: Checkpoint): Snapshot {
-    const entries = databases.map(({ name, collation, tables, views }): [string, Database] => [
-      name,
-      { collation, tables: byName(tables), views: byName(views) },
-    ]);
-    return new Snapshot(position, new Map(entries));
-  }
-
-  toCheckpoint(): Checkpoint {
-    const databases = this.databases().map((name) => ({
-      name,
-      collation: this.contents.get(name)?.collation,
-      tables: this.tables(name),
-      views: this.views(name),
-    }));
-    return { ...this.position, databases };
+    this.drops = drops;
   }
 
   /** In order of name. */
   databases(): string[] {
-    return [...this.contents.keys()].sort();
+    return this.contents.keys();
   }
 
   /** In order of name. Empty for an unknown database. */
   tables(database: string): Table[] {
-    return inOrder(this.contents.get(database)?.tables);
+    return this.contents.get(database)?.tables.values() ?? [];
+  }
+
+  allTables(): Table[] {
+    return this.contents.values().flatMap(({ tables }) => tables.values());
   }
 
   views(database: string): View[] {
-    return inOrder(this.contents.get(database)?.views);
+    return this.contents.get(database)?.views.values() ?? [];
   }
 
   table(database: string, name: string): Table | undefined {
@@ -82,5 +74,25 @@ export class Snapshot {
 
   view(database: string, name: string): View | undefined {
     return this.contents.get(database)?.views.get(name);
+  }
+
+  hasLabel(database: string, label: string): boolean {
+    return this.contents.get(database)?.labels.has(label) ?? false;
+  }
+
+  /** For a copy that has only the files of its present tables. */
+  withoutHistory(): Snapshot {
+    return new Snapshot({ ...this.position, horizonMicros: this.position.timeMicros }, this.contents, []);
+  }
+
+  /** Leaves out the tables that `later` knows to have been purged, since their files are gone. */
+  withoutPurged(later: Snapshot): Snapshot {
+    const purged = new Set(later.drops.filter(({ table }) => !table).map(({ tableId }) => tableId));
+    if (purged.size === 0) return this;
+    const databases = this.contents.entries().map(([name, database]): [string, Database] => {
+      const tables = NameMap.of(database.tables.entries().filter(([, { id }]) => !purged.has(id)));
+      return [name, { ...database, tables }];
+    });
+    return new Snapshot(this.position, NameMap.of(databases), this.drops);
   }
 }

@@ -1,9 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { readSync } from 'node:fs';
-import { link, mkdir, open, readdir, readFile, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { QuernError } from '@quern/core';
-import { DescriptorCache } from './descriptor-cache.ts';
+import { type FileSystem, lengthOf } from './file-system.ts';
 import type { Store } from './store.ts';
 
 const codeOf = (error: unknown): unknown => (error instanceof Error && 'code' in error ? error.code : undefined);
@@ -21,48 +19,14 @@ function readError(path: string, cause: unknown): QuernError {
   return new QuernError('fileRead', `Error reading '${path}' (${reasonOf(cause)})`, { cause });
 }
 
-async function syncFolder(path: string): Promise<void> {
-  await using folder = await open(path, 'r');
-  await folder.sync();
-}
-
-async function makeFolder(path: string): Promise<void> {
-  const firstMade = await mkdir(path, { recursive: true });
-  // A new folder survives a power cut only once its parent is synced. Another process may have just made this one.
-  for (let folder = path; folder.length >= (firstMade ?? path).length; folder = dirname(folder)) {
-    await syncFolder(dirname(folder));
-  }
-}
-
-/** One call writes all the parts, so it goes on while the caller's thread is busy. */
-async function writeDurably(path: string, parts: readonly Uint8Array[]): Promise<void> {
-  await using file = await open(path, 'wx');
-  const { bytesWritten } = await file.writev(parts);
-  // A write that fails part of the way reports only how far it came. Writing the rest gives the reason.
-  if (bytesWritten < parts.reduce((sum, part) => sum + part.length, 0)) {
-    await file.writeFile(Buffer.concat(parts).subarray(bytesWritten));
-  }
-  await file.sync();
-}
-
-/** Unlike a rename, a link never replaces its target. */
-async function linkIfAbsent(from: string, to: string): Promise<boolean> {
-  try {
-    await link(from, to);
-    return true;
-  } catch (error) {
-    if (codeOf(error) === 'EEXIST') return false;
-    throw error;
-  }
-}
-
 export class FolderStore implements Store {
   private readonly root: string;
+  private readonly files: FileSystem;
   private readonly durableFolders = new Set<string>();
-  private readonly descriptors = new DescriptorCache();
 
-  constructor(root: string) {
+  constructor(root: string, files: FileSystem) {
     this.root = resolve(root);
+    this.files = files;
   }
 
   async create(key: string, parts: readonly Uint8Array[]): Promise<boolean> {
@@ -70,14 +34,14 @@ export class FolderStore implements Store {
     const folder = dirname(path);
     const draft = `${path}.${randomUUID()}.partial`;
     try {
-      if (!this.durableFolders.has(folder)) await makeFolder(folder);
-      this.durableFolders.add(folder);
-      const created = await writeDurably(draft, parts)
-        .then(() => linkIfAbsent(draft, path))
-        .finally(() => rm(draft, { force: true }));
-      await syncFolder(folder);
-      return created;
+      if (!this.durableFolders.has(folder)) await this.makeFolder(folder);
+      await this.writeDurably(draft, parts);
+      const isCreated = this.linkIfAbsent(draft, path);
+      this.files.unlink(draft);
+      await this.files.syncFolder(folder);
+      return isCreated;
     } catch (error) {
+      await Promise.allSettled([this.files.remove(draft)]);
       throw writeError(path, error);
     }
   }
@@ -85,7 +49,7 @@ export class FolderStore implements Store {
   async read(key: string): Promise<Uint8Array | undefined> {
     const path = join(this.root, key);
     try {
-      return await readFile(path);
+      return await this.files.readFile(path);
     } catch (error) {
       if (codeOf(error) === 'ENOENT') return undefined;
       throw readError(path, error);
@@ -96,8 +60,7 @@ export class FolderStore implements Store {
     const folder = prefix.slice(0, prefix.lastIndexOf('/') + 1);
     const path = join(this.root, folder);
     try {
-      const entries = await readdir(path, { withFileTypes: true });
-      const keys = entries.filter((entry) => !entry.isDirectory()).map((entry) => folder + entry.name);
+      const keys = (await this.files.listFiles(path)).map((name) => folder + name);
       return keys.filter((key) => key.startsWith(prefix)).sort();
     } catch (error) {
       if (codeOf(error) === 'ENOENT') return [];
@@ -108,9 +71,9 @@ export class FolderStore implements Store {
   async remove(key: string): Promise<void> {
     const path = join(this.root, key);
     try {
-      await rm(path, { force: true });
+      await this.files.remove(path);
     } catch (error) {
-      throw writeError(path, error);
+      if (codeOf(error) !== 'ENOENT') throw writeError(path, error);
     }
   }
 
@@ -127,9 +90,44 @@ export class FolderStore implements Store {
 
   private readSome(path: string, position: number, target: Uint8Array): number {
     try {
-      return readSync(this.descriptors.open(path), target, { position });
+      return this.files.readAt(path, position, target);
     } catch (error) {
       throw readError(path, error);
+    }
+  }
+
+  /** A folder survives a power cut only once its parent is synced. A process that made one may have died before that. */
+  private async makeFolder(path: string): Promise<void> {
+    const firstMade = (await this.files.makeFolder(path)) ?? path;
+    const outermost = firstMade.length < this.root.length ? firstMade : this.root;
+    for (let folder = path; folder.length >= outermost.length && folder !== dirname(folder); folder = dirname(folder)) {
+      if (!this.durableFolders.has(folder)) await this.files.syncFolder(dirname(folder));
+    }
+    this.durableFolders.add(this.root).add(path);
+  }
+
+  private async writeDurably(path: string, parts: readonly Uint8Array[]): Promise<void> {
+    const descriptor = this.files.createFile(path);
+    try {
+      // A write that fails part of the way reports only how far it came. Writing the rest gives the reason.
+      for (let rest = parts; lengthOf(rest) > 0; ) {
+        const written = await this.files.append(descriptor, rest);
+        rest = written === lengthOf(rest) ? [] : [Buffer.concat(rest).subarray(written)];
+      }
+      await this.files.syncFile(descriptor);
+    } finally {
+      this.files.close(descriptor);
+    }
+  }
+
+  /** Unlike a rename, a link never replaces its target. */
+  private linkIfAbsent(from: string, to: string): boolean {
+    try {
+      this.files.link(from, to);
+      return true;
+    } catch (error) {
+      if (codeOf(error) === 'EEXIST') return false;
+      throw error;
     }
   }
 }

@@ -1,0 +1,54 @@
+// The whole catalog as one record.
+import type { Collation, Table, View } from '@quern/core';
+import { decode, encode } from './encoding.ts';
+import type { RetiredFile } from './file-ledger.ts';
+import { Labels, type StoredLabels } from './labels.ts';
+import { NameMap } from './name-map.ts';
+import { type Database, type Drop, type Position, Snapshot } from './snapshot.ts';
+
+export { checkpointKey } from './keys.ts';
+
+export interface Checkpoint {
+  readonly snapshot: Snapshot;
+  readonly retired: readonly RetiredFile[];
+  /** The id of each recent writer's last entry. */
+  readonly lastIds: readonly string[];
+}
+
+interface StoredCheckpoint extends Position, Omit<Checkpoint, 'snapshot'> {
+  readonly databases: readonly {
+    readonly name: string;
+    readonly collation?: Collation;
+    readonly tables: readonly Table[];
+    readonly views: readonly View[];
+    readonly labels: StoredLabels;
+  }[];
+  readonly drops: readonly Drop[];
+}
+
+const byName = <T extends Table | View>(objects: readonly T[]): NameMap<T> =>
+  NameMap.of(objects.map((object) => [object.name, object]));
+
+export function encodeCheckpoint(
+  { position, contents, drops }: Snapshot,
+  retired: readonly RetiredFile[],
+  lastIds: readonly string[] = [],
+): Uint8Array {
+  const databases = contents.entries().map(([name, { collation, tables, views, labels }]) => ({
+    name,
+    collation,
+    tables: tables.values(),
+    views: views.values(),
+    labels: labels.toStored(),
+  }));
+  return encode({ ...position, databases, drops, retired, lastIds } satisfies StoredCheckpoint);
+}
+
+export function decodeCheckpoint(key: string, bytes: Uint8Array): Checkpoint {
+  const { databases, drops, retired, lastIds, ...position } = decode<StoredCheckpoint>(key, bytes);
+  const contents = databases.map(({ name, collation, tables, views, labels }): [string, Database] => [
+    name,
+    { collation, tables: byName(tables), views: byName(views), labels: Labels.from(labels) },
+  ]);
+  return { snapshot: new Snapshot(position, NameMap.of(contents), drops), retired, lastIds };
+}
