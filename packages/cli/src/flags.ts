@@ -24,6 +24,8 @@ export interface ClientFlags extends CommonFlags {
   readonly importDir?: string;
   readonly allowS3?: readonly string[];
   readonly warmUp: number;
+  /** In milliseconds. */
+  readonly retention: number;
   /** The file's contents. */
   readonly rootPasswordFile?: string;
 }
@@ -50,6 +52,8 @@ const MAX_THREADS = 256;
 const MAX_LOCAL_WORKERS = 64;
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
 const SIZE = /^(\d+(?:\.\d+)?)([KMG]?)(?:i?B)?$/i;
+const DURATION = /^(\d+(?:\.\d+)?)(ms|s|m|h|d)$/;
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const HOST_AND_PORT = /^([\w.-]+|\[[\da-f:.]+]):\d+$/i;
 
 function wholeNumber(min: number, max: number): z.ZodType<number, string> {
@@ -60,6 +64,11 @@ function wholeNumber(min: number, max: number): z.ZodType<number, string> {
 function bytesOf(size: string): number {
   const [, amount, unit = ''] = SIZE.exec(size) ?? [];
   return Math.floor(Number(amount) * 1024 ** ['', 'K', 'M', 'G'].indexOf(unit.toUpperCase()));
+}
+
+function millisecondsOf(duration: string): number {
+  const [, amount, unit] = DURATION.exec(duration) ?? [];
+  return duration === '0' ? 0 : Math.round(Number(amount) * UNIT_MS[unit]);
 }
 
 function readSecret(path: string, context: z.RefinementCtx): string {
@@ -94,6 +103,10 @@ const hostWithOptionalPort = z.union(
 
 const SIZE_ERROR = `Expected a size of at least ${MIN_MEMORY_BYTES / 2 ** 20}M, such as 4G.`;
 const size = z.string().transform(bytesOf).pipe(z.number(SIZE_ERROR).min(MIN_MEMORY_BYTES, SIZE_ERROR));
+const duration = z
+  .string()
+  .transform(millisecondsOf)
+  .pipe(z.number('Expected 0, or a time such as 90s, 30m, 1h or 7d.'));
 
 function flag(syntax: string, description: string, schema: z.ZodType<unknown, string>, fallback?: string): Option {
   const option = new Option(syntax, description).argParser((text) => {
@@ -139,6 +152,7 @@ const clientFlags = [
     folder,
   ),
   listFlag('--allow-s3 <prefix>', 'an s3://bucket/prefix where SQL may read and write; repeatable', s3Prefix),
+  flag('--retention <time>', 'how far back AS OF TIMESTAMP and UNDROP TABLE reach', duration, '1h'),
   flag(
     '--warm-up <ms>',
     'time spent compiling the query paths before the port opens',

@@ -38,7 +38,14 @@ async function serveClients(flags: ClientFlags, cluster: Cluster, { own, logger 
   const { host, data, importDir = join(data, 'import'), rootPasswordFile: rootPassword } = flags;
   await mkdir(importDir, { recursive: true });
   const options = { store: storeOf(flags), importDir, host, port: flags.port, rootPassword, cluster, logger };
-  const { port } = own(await startCoordinator({ ...options, allowedS3: flags.allowS3, warmUpMs: flags.warmUp }));
+  const { port } = own(
+    await startCoordinator({
+      ...options,
+      allowedS3: flags.allowS3,
+      warmUpMs: flags.warmUp,
+      retentionMs: flags.retention,
+    }),
+  );
   const login = `-h ${isWildcard(host) ? LOOPBACK_HOST : host} -P ${port} -u root${rootPassword ? ' -p' : ''}`;
   console.log(`Quern is ready.
   Connect:      mysql ${login}
