@@ -1,10 +1,12 @@
 // Queries: WITH, SELECT, set operations, and the ORDER BY and LIMIT that follow them.
+import { notSupported } from '@quern/core';
 import type { CommonTable, ExpressionNode, Select, SelectItem, SetOperation } from './ast.ts';
 import { parseExpression } from './expression.ts';
 import { parseAlias, parseColumnNames, parseFrom, parseNamedTable } from './from.ts';
 import { allOf, queryOf } from './nodes.ts';
 import { parseVariable } from './operand.ts';
 import { parseGroupBy, parseOrderBy } from './ordering.ts';
+import { parseOutfile } from './outfile.ts';
 import { type Tokens, wordSet } from './tokens.ts';
 import { parseWindowClause } from './window.ts';
 
@@ -64,14 +66,29 @@ function parseModifiers(tokens: Tokens): { distinct: boolean } {
   }
 }
 
-function parseInto(tokens: Tokens): string[] | undefined {
+function parseInto(tokens: Tokens): Pick<Select, 'into' | 'outfile'> | undefined {
   if (!tokens.accept('INTO')) return undefined;
-  tokens.refuse({ OUTFILE: 'SELECT ... INTO OUTFILE', DUMPFILE: 'SELECT ... INTO DUMPFILE' });
-  return tokens.list(() => {
+  if (tokens.accept('OUTFILE')) return { outfile: parseOutfile(tokens) };
+  tokens.refuse({ DUMPFILE: 'SELECT ... INTO DUMPFILE' });
+  const into = tokens.list(() => {
     const variable = tokens.is('@') && parseVariable(tokens);
     if (!variable) throw tokens.error('expected a user variable');
     return variable.name;
   });
+  return { into };
+}
+
+const hasInto = ({ into, outfile }: Select): boolean => into !== undefined || outfile !== undefined;
+
+/** OF is dropped, which only guards more tables. No read ever waits, so NOWAIT changes nothing. */
+function acceptLocking(tokens: Tokens): boolean {
+  if (tokens.acceptPhrase('LOCK', 'IN', 'SHARE', 'MODE')) return true;
+  if (!tokens.accept('FOR')) return false;
+  if (!tokens.accept('SHARE')) tokens.expect('UPDATE');
+  if (tokens.accept('OF')) tokens.list(() => tokens.tableName());
+  if (tokens.is('SKIP')) throw notSupported('SKIP LOCKED: rows are not locked, and a conflict fails the commit');
+  tokens.accept('NOWAIT');
+  return true;
 }
 
 function parseSelect(tokens: Tokens): Select {
@@ -86,7 +103,7 @@ function parseSelect(tokens: Tokens): Select {
   const windows = parseWindowClause(tokens);
   const qualify = tokens.accept('QUALIFY') ? parseExpression(tokens) : undefined;
   const body = { kind: 'block', distinct, items, from, where, groupBy, having, windows, qualify } as const;
-  return { kind: 'select', body, orderBy: [], into };
+  return { kind: 'select', body, orderBy: [], ...into };
 }
 
 /** ROW may be left out, as in MariaDB and standard SQL. */
@@ -102,7 +119,7 @@ function parsePrimary(tokens: Tokens): Select {
 }
 
 function withoutInto(tokens: Tokens, select: Select): Select {
-  if (select.into) throw tokens.error('INTO must end a statement, or follow the select list of one without UNION');
+  if (hasInto(select)) throw tokens.error('INTO must end a statement, or follow the select list of one without UNION');
   return select;
 }
 
@@ -167,9 +184,13 @@ function parseWith(tokens: Tokens): Select {
 export function parseSelectStatement(tokens: Tokens): Select {
   return tokens.nested(() => {
     const select = tokens.accept('WITH') ? parseWith(tokens) : parseQueryAfter(tokens, parsePrimary(tokens));
-    const into = select.into ? undefined : parseInto(tokens);
-    tokens.refuse({ FOR: 'locking reads', LOCK: 'locking reads' });
-    return into ? { ...select, into } : select;
+    const withInto = (query: Select): Select => {
+      const into = hasInto(query) ? undefined : parseInto(tokens);
+      return into ? { ...query, ...into } : query;
+    };
+    let query = withInto(select);
+    while (acceptLocking(tokens)) query = { ...query, locking: true };
+    return withInto(query);
   });
 }
 

@@ -1,0 +1,96 @@
+// INTO OUTFILE.
+import {
+  type Compression,
+  type DelimitedEncoding,
+  type FormatName,
+  impliedByName,
+  notSupported,
+  QuernError,
+} from '@quern/core';
+import { type FileClauses, parseFileClauses } from './file-clauses.ts';
+import { type OptionParsers, parseBoolean, parseOptionList } from './option-list.ts';
+import type { Tokens } from './tokens.ts';
+
+export interface Outfile {
+  readonly path: string;
+  /** From the clauses and the file's name. */
+  readonly encoding:
+    | DelimitedEncoding
+    | { readonly format: 'jsonl'; readonly compression?: Compression }
+    | { readonly format: 'parquet' }
+    | { readonly format: 'arrow'; readonly isStream: boolean };
+  readonly header: boolean;
+}
+
+interface Options {
+  readonly header?: boolean;
+  readonly spreadsheet?: boolean;
+}
+
+const OPTIONS: OptionParsers<Options> = {
+  header: (tokens) => ({ header: parseBoolean(tokens) }),
+  spreadsheet: (tokens) => ({ spreadsheet: parseBoolean(tokens) }),
+};
+
+/** The names under which bytes go to the file as they are held. */
+const UNCHANGED_SETS = ['utf8mb4', 'utf8', 'binary'];
+/** After the escape character these stand for other bytes, or for NULL. */
+const ESCAPE_CODES = /^[0bnrtZN]/;
+const OTHER_COMPRESSION = /\.(bz2|xz|zip|lz4)$/i;
+
+const badClauses = (problem: string): QuernError => new QuernError('badArguments', problem);
+
+function delimitedEncoding(isCsv: boolean, clauses: FileClauses, spreadsheet: boolean): DelimitedEncoding {
+  const { fields = {}, lines = {}, enclosesOnlyText } = clauses;
+  const { fieldTerminator = isCsv ? ',' : '\t', enclosure = isCsv ? '"' : '' } = fields;
+  const character = fields.escape ?? (isCsv ? '' : '\\');
+  const { linePrefix = '', lineTerminator = '\n' } = lines;
+  const common = { format: 'delimited', fieldTerminator, linePrefix, lineTerminator, enclosure, spreadsheet } as const;
+  const encloses = enclosesOnlyText || fields.enclosure === undefined ? 'strings' : 'all';
+  if (isCsv && (character === '' || character === enclosure)) {
+    if (enclosure === '') throw badClauses('FORMAT CSV needs an enclosure, or else ESCAPED BY');
+    return {
+      ...common,
+      encloses: fields.enclosure === undefined ? 'needed' : encloses,
+      escaping: 'doubled',
+      nullText: '',
+    };
+  }
+  const ambiguous = [fieldTerminator, lineTerminator, enclosure, character].find((mark) => ESCAPE_CODES.test(mark));
+  if (character !== '' && ambiguous) {
+    throw badClauses(
+      `'${ambiguous}' cannot separate, enclose or escape: '${character}${ambiguous[0]}' means something else`,
+    );
+  }
+  return { ...common, encloses, escaping: { character }, nullText: character === '' ? 'NULL' : `${character}N` };
+}
+
+function structuredEncoding(
+  format: Exclude<FormatName, 'csv' | 'tsv'>,
+  path: string,
+  compression: Compression | undefined,
+): Outfile['encoding'] {
+  if (format === 'jsonl') return { format, compression };
+  if (compression) throw notSupported(`${compression} around a file of the format ${format.toUpperCase()}`);
+  return format === 'arrow' ? { format, isStream: /\.arrows$/i.test(path) } : { format };
+}
+
+export function parseOutfile(tokens: Tokens): Outfile {
+  const path = tokens.string();
+  const clauses = parseFileClauses(tokens);
+  const options = tokens.accept('WITH') ? tokens.parenthesized(() => parseOptionList(tokens, OPTIONS)) : {};
+  if (!UNCHANGED_SETS.includes(clauses.characterSet ?? 'binary')) {
+    throw notSupported(`writing a file in the character set '${clauses.characterSet}': files are utf8mb4`);
+  }
+  if (OTHER_COMPRESSION.test(path)) throw notSupported(`the compression of '${path}': it has .gz and .zst`);
+  const { compression, format: implied } = impliedByName(path);
+  const format = clauses.format ?? (clauses.fields ? undefined : implied) ?? 'tsv';
+  if (format === 'csv' || format === 'tsv') {
+    const encoding = { ...delimitedEncoding(format === 'csv', clauses, options.spreadsheet ?? false), compression };
+    return { path, encoding, header: options.header ?? format === 'csv' };
+  }
+  if (clauses.fields || clauses.lines || Object.keys(options).length > 0) {
+    throw badClauses(`FIELDS, LINES, header and spreadsheet are for CSV and TSV, not for ${format.toUpperCase()}`);
+  }
+  return { path, encoding: structuredEncoding(format, path, compression), header: false };
+}
