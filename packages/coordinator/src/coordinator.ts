@@ -3,11 +3,14 @@ import { DEFAULT_LIMITS, type Handler, listen, type MysqlServer } from '@quern/m
 import { openStore, type StoreLocation } from '@quern/storage';
 import type { Logger } from 'pino';
 import type { Cluster } from './cluster/index.ts';
-import { resolveImport } from './files/import-folder.ts';
-import { Uploads } from './files/uploads.ts';
+import { Compactor } from './compaction/compactor.ts';
+import { RowMoves } from './compaction/row-moves.ts';
+import { FileServices } from './files/file-services.ts';
 import { Session } from './session.ts';
 import type { Services } from './statements/context.ts';
-import { TableTurns } from './statements/table-changes.ts';
+import { AutoIncrements } from './statements/inserts/auto-increments.ts';
+import { GuardedCommits } from './transactions/guards.ts';
+import { TableTurns } from './transactions/turns.ts';
 import { SERVER_VERSION } from './variables/system-variables.ts';
 import { warmUp } from './warm-up.ts';
 
@@ -15,6 +18,10 @@ export interface CoordinatorOptions {
   readonly store: StoreLocation;
   /** Without it, SQL can read no file on the server. */
   readonly importDir?: string;
+  /** The `s3://bucket/prefix` addresses under which SQL may read and write. */
+  readonly allowedS3?: readonly string[];
+  /** How far back AS OF and UNDROP reach. */
+  readonly retentionMs: number;
   readonly host: string;
   readonly port: number;
   readonly rootPassword?: string;
@@ -27,17 +34,31 @@ export interface CoordinatorOptions {
 
 /** Opens the catalog, then takes MySQL clients. */
 export async function startCoordinator(options: CoordinatorOptions): Promise<MysqlServer> {
-  const { store, importDir, host, port, rootPassword = '', cluster, logger, warmUpMs } = options;
-  const uploads = new Uploads(store.path);
-  await uploads.clear();
-  const catalog = await Catalog.open(openStore(store));
+  const {
+    store,
+    importDir,
+    allowedS3,
+    retentionMs,
+    host,
+    port,
+    rootPassword = '',
+    cluster,
+    logger,
+    warmUpMs,
+  } = options;
+  const files = await FileServices.open({ dataDir: store.path, importDir, allowedS3 });
+  const catalog = await Catalog.open(openStore(store), { retentionMs });
+  const compactor = new Compactor(() => services);
   const services: Services = {
     catalog,
     cluster,
     logger,
-    uploads,
+    files,
     turns: new TableTurns(),
-    resolveImport: (name) => resolveImport(name, importDir, store.path),
+    guardedCommits: new GuardedCommits(),
+    moves: new RowMoves(),
+    compactor,
+    autoIncrements: new AutoIncrements(),
   };
   // A full disk, say, must not keep the server from answering queries.
   if (warmUpMs) await warmUp(services, warmUpMs).catch((err) => logger.warn({ err }, 'the warm-up failed'));
@@ -48,7 +69,12 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Mys
   };
   try {
     const server = await listen(handler, { host, port }, DEFAULT_LIMITS);
-    return { port: server.port, close: () => server.close().then(() => catalog.close()) };
+    compactor.start();
+    const close = async (): Promise<void> => {
+      await Promise.all([server.close(), compactor.close()]);
+      await catalog.close();
+    };
+    return { port: server.port, close };
   } catch (error) {
     await catalog.close();
     throw error;

@@ -1,6 +1,8 @@
-import type { Catalog, Snapshot } from '@quern/catalog';
-import { QuernError, type Table } from '@quern/core';
+import type { Snapshot } from '@quern/catalog';
+import { QuernError, type Segment, type Table } from '@quern/core';
 import type { Client } from '@quern/mysql';
+import type { HeldTurns } from './transactions/session-turns.ts';
+import type { Characteristics, Transaction } from './transactions/transaction.ts';
 import { SessionVariables } from './variables/session-variables.ts';
 
 export interface Warning {
@@ -22,10 +24,19 @@ export interface SessionState {
   variables: SessionVariables;
   /** Those of the last statement other than SHOW WARNINGS. */
   warnings: Warning[];
-  /** Their segments are never committed, so after a crash the next start removes them. */
+  /** Their segments are never in the log, so after a crash the next start removes them. */
   temporaryTables: readonly Table[];
   /** By name, in lower case. */
   readonly preparedStatements: Map<string, PreparedStatement>;
+  transaction?: Transaction;
+  /** What SET TRANSACTION has asked of the next transaction alone. */
+  nextTransaction?: Partial<Characteristics>;
+  turns?: HeldTurns;
+  /** Those with a file, until a statement ends at which neither a temporary table nor a transaction needs it. */
+  writtenSegments: readonly Segment[];
+  lastInsertId: bigint;
+  /** The rows that the last statement affected, or -1 if it gave a result or failed. */
+  rowCount: number;
 }
 
 export const newSessionState = (client: Client, database?: string): SessionState => ({
@@ -35,13 +46,16 @@ export const newSessionState = (client: Client, database?: string): SessionState
   warnings: [],
   temporaryTables: [],
   preparedStatements: new Map(),
+  writtenSegments: [],
+  lastInsertId: 0n,
+  rowCount: -1,
 });
 
-/** Never rejects. */
-export function dropTemporaryTables(tables: readonly Table[], state: SessionState, catalog: Catalog): Promise<void> {
-  state.temporaryTables = state.temporaryTables.filter((table) => !tables.includes(table));
-  return catalog.removeUnlogged(tables.flatMap((table) => table.segments));
-}
+/** Those of a transaction that starts now. */
+export const characteristicsOf = ({ variables, nextTransaction }: SessionState): Characteristics => ({
+  ...variables.characteristics,
+  ...nextTransaction,
+});
 
 export function knownDatabase(snapshot: Snapshot, name: string): string {
   if (!snapshot.contents.has(name)) throw new QuernError('unknownDatabase', `Unknown database '${name}'`);

@@ -1,9 +1,12 @@
 import { QuernError } from '@quern/core';
 import type { Client, ClientSession, Outcome, Reply } from '@quern/mysql';
 import { parse, type Statement } from '@quern/sql';
-import { dropTemporaryTables, knownDatabase, newSessionState, type SessionState } from './session-state.ts';
+import { knownDatabase, newSessionState, type SessionState } from './session-state.ts';
 import { type Services, StatementContext } from './statements/context.ts';
 import { execute } from './statements/execute.ts';
+import { endTransaction } from './transactions/control.ts';
+import { unlockTables } from './transactions/table-locks.ts';
+import { removeUnusedFiles } from './transactions/uncommitted-files.ts';
 
 /** Runs one client's statements, one at a time. */
 export class Session implements ClientSession {
@@ -17,6 +20,10 @@ export class Session implements ClientSession {
 
   get autocommit(): boolean {
     return this.state.variables.autocommit;
+  }
+
+  get isInTransaction(): boolean {
+    return this.state.transaction !== undefined;
   }
 
   get warningCount(): number {
@@ -33,26 +40,32 @@ export class Session implements ClientSession {
   }
 
   close(): void {
-    void dropTemporaryTables(this.state.temporaryTables, this.state, this.services.catalog);
+    const { services, state } = this;
+    endTransaction(state);
+    unlockTables(state);
+    state.temporaryTables = [];
+    void removeUnusedFiles(services, state);
   }
 
   async query(sql: Buffer, reply: Reply): Promise<Outcome> {
     const { services, state } = this;
     const startMs = performance.now();
-    const held = services.catalog.hold();
-    const context = new StatementContext(services, state, held.snapshot, reply);
+    const context = new StatementContext(services, state, reply);
     let statement: Statement | undefined;
     let failure: QuernError | undefined;
     try {
       statement = parse(sql);
       if (statement.kind !== 'showWarnings') state.warnings = [];
-      return await execute(statement, context);
+      const outcome = await execute(statement, context);
+      state.rowCount = reply.hasResult ? -1 : (outcome.affectedRows ?? 0);
+      return outcome;
     } catch (error) {
       failure = QuernError.from(error);
       state.warnings = [{ level: 'Error', error: failure }];
+      state.rowCount = -1;
       throw failure;
     } finally {
-      held.release();
+      await context.end();
       this.log(context.queryId, statement, performance.now() - startMs, failure);
     }
   }

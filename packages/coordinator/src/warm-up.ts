@@ -2,13 +2,12 @@
 // Before the port opens, the usual paths run on a scratch table, which is never committed.
 import assert from 'node:assert';
 import type { Table } from '@quern/core';
-import type { Reply } from '@quern/mysql';
 import { bindInsert, bindTableSchema } from '@quern/planner';
 import { parse } from '@quern/sql';
-import { newSessionState } from './session-state.ts';
-import { type Services, StatementContext } from './statements/context.ts';
+import type { Services } from './statements/context.ts';
 import { execute } from './statements/execute.ts';
-import { planOf, run } from './statements/query.ts';
+import { runInternally } from './statements/internal.ts';
+import { runWrite } from './statements/write.ts';
 
 const DATABASE = 'scratch';
 const CREATE = 'CREATE TABLE t (id BIGINT NOT NULL, small SMALLINT NOT NULL, day DATE NOT NULL, label TEXT NOT NULL)';
@@ -31,32 +30,17 @@ const QUERIES = [
    (SELECT * FROM t c WHERE c.id = a.id AND c.small = 200 AND c.day > a.day) GROUP BY 1 ORDER BY 1`,
 ];
 
-const nobody: Reply = {
-  signal: new AbortController().signal,
-  beginResult() {},
-  async sendRows() {},
-  requestFile: () => assert.fail('The warm-up reads no file'),
-};
-
-function contextWith(services: Services, temporaryTables: readonly Table[]): StatementContext {
-  const state = newSessionState({ connectionId: 0, user: 'root', host: 'localhost' }, DATABASE);
-  return new StatementContext(services, { ...state, temporaryTables }, services.catalog.snapshot, nobody);
-}
-
-export async function warmUp(services: Services, durationMs: number): Promise<void> {
+export function warmUp(services: Services, durationMs: number): Promise<void> {
   const endMs = performance.now() + durationMs;
   const [create, fill] = [parse(CREATE), parse(FILL)];
   assert(create.kind === 'createTable' && fill.kind === 'insert');
-  const schema = bindTableSchema(create, contextWith(services, []));
-  const empty: Table = { ...schema, id: 0, database: DATABASE, name: 't', segments: [] };
-  const writer = contextWith(services, [empty]);
-  try {
-    const reports = await run(planOf(bindInsert(fill, writer), writer), writer);
+  return runInternally(services, new AbortController().signal, async (context) => {
+    const contextWith = (table: Table) => context.nested({ database: DATABASE }, [table]);
+    const empty: Table = { ...bindTableSchema(create, context), id: 0, database: DATABASE, name: 't', segments: [] };
+    const reports = await runWrite(bindInsert(fill, contextWith(empty)), context);
     const table = { ...empty, segments: reports.flatMap(({ segments }) => segments) };
     for (let turn = 0; performance.now() < endMs; turn++) {
-      await execute(parse(QUERIES[turn % QUERIES.length]), contextWith(services, [table]));
+      await execute(parse(QUERIES[turn % QUERIES.length]), contextWith(table));
     }
-  } finally {
-    await services.catalog.discard(writer.queryId);
-  }
+  });
 }

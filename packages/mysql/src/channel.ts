@@ -3,17 +3,19 @@ import type { QuernError } from '@quern/core';
 import type { Outcome } from './handler.ts';
 import { connectionLost, PacketReader } from './packet-reader.ts';
 import { PacketWriter } from './packet-writer.ts';
-import { MARKER, STATUS_AUTOCOMMIT } from './protocol.ts';
+import { MARKER, STATUS_AUTOCOMMIT, STATUS_IN_TRANSACTION } from './protocol.ts';
 
 /** The size of the buffer in which C clients keep an error's message, less its terminator. */
 const MAX_MESSAGE_BYTES = 511;
 
 export interface SessionStatus {
   readonly autocommit: boolean;
+  readonly isInTransaction: boolean;
   readonly warningCount: number;
 }
 
-const flagsOf = (status: SessionStatus): number => (status.autocommit ? STATUS_AUTOCOMMIT : 0);
+const flagsOf = (status: SessionStatus): number =>
+  (status.autocommit ? STATUS_AUTOCOMMIT : 0) | (status.isInTransaction ? STATUS_IN_TRANSACTION : 0);
 const warningsOf = (status: SessionStatus): number => Math.min(status.warningCount, 0xffff);
 
 /** Both directions of one socket, and the packets that can end any exchange. */
@@ -56,9 +58,12 @@ export class Channel {
     if (!socket.writable) throw connectionLost();
   }
 
-  writeOk(status: SessionStatus, { affectedRows = 0, info }: Outcome = {}, marker = MARKER.ok): void {
-    const lastInsertId = 0;
-    this.writer.begin().integer(marker, 1).length(affectedRows).length(lastInsertId);
+  writeOk(
+    status: SessionStatus,
+    { affectedRows = 0, lastInsertId = 0n, info }: Outcome = {},
+    marker = MARKER.ok,
+  ): void {
+    this.writer.begin().integer(marker, 1).length(affectedRows).wideLength(lastInsertId);
     this.writer.integer(flagsOf(status), 2).integer(warningsOf(status), 2);
     if (info !== undefined) this.writer.prefixedText(info);
     this.writer.end();

@@ -5,6 +5,7 @@ import type { ClientSession, Handler } from './handler.ts';
 import { logIn } from './handshake.ts';
 import type { Limits } from './limits.ts';
 import { connectionLost } from './packet-reader.ts';
+import { CAPABILITY } from './protocol.ts';
 import { type Peer, QueryReply } from './query-reply.ts';
 
 const COMMAND = {
@@ -30,6 +31,7 @@ export class Connection {
   private readonly limits: Limits;
   private session?: ClientSession;
   private runningQuery?: AbortController;
+  private isReleased = false;
 
   constructor(socket: Socket, limits: Limits) {
     this.socket = socket;
@@ -47,7 +49,7 @@ export class Connection {
   async serve(handler: Handler, connectionId: number): Promise<void> {
     try {
       const peer = await this.open(handler, connectionId);
-      for (;;) {
+      while (!this.isReleased) {
         const packet = await this.channel.read(this.limits.packetBytes);
         if (packet[0] === COMMAND.quit || !this.socket.writable) break;
         await this.answer(peer, packet);
@@ -69,7 +71,8 @@ export class Connection {
     const timer = setTimeout(() => socket.destroy(), limits.handshakeTimeoutMs);
     const login = logIn(channel, handler, connectionId, host).finally(() => clearTimeout(timer));
     const { user, database, capabilities } = await login;
-    const session = handler.openSession({ connectionId, user, host });
+    const foundRows = (capabilities & CAPABILITY.foundRows) !== 0;
+    const session = handler.openSession({ connectionId, user, host, foundRows });
     this.session = session;
     if (database !== '') session.useDatabase(database);
     channel.writeOk(session);
@@ -95,7 +98,9 @@ export class Connection {
   private async query(peer: LoggedInPeer, sql: Buffer): Promise<void> {
     this.runningQuery = new AbortController();
     const reply = new QueryReply(peer, this.runningQuery.signal);
-    reply.finish(await peer.session.query(sql, reply));
+    const outcome = await peer.session.query(sql, reply);
+    reply.finish(outcome);
+    this.isReleased = outcome.disconnects === true;
   }
 
   private runSimpleCommand(session: ClientSession, packet: Buffer): void {

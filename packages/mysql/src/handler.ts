@@ -12,6 +12,7 @@ export interface ColumnDefinition {
 export interface Reply {
   /** Aborted when the client goes away or the server closes. */
   readonly signal: AbortSignal;
+  readonly hasResult: boolean;
   beginResult(columns: readonly ColumnDefinition[]): void;
   /** Resolves when the client is ready for more. The chunk must stay unchanged until then. */
   sendRows(chunk: Chunk): Promise<void>;
@@ -21,12 +22,16 @@ export interface Reply {
 
 export interface Outcome {
   readonly affectedRows?: number;
+  readonly lastInsertId?: bigint;
+  /** Whether the connection closes after the reply. */
+  readonly disconnects?: boolean;
   /** A line that interactive clients print. */
   readonly info?: string;
 }
 
 export interface ClientSession {
   readonly autocommit: boolean;
+  readonly isInTransaction: boolean;
   readonly warningCount: number;
   /** The statement comes as bytes, since its string literals need not be UTF-8. */
   query(sql: Buffer, reply: Reply): Promise<Outcome>;
@@ -41,6 +46,8 @@ export interface Client {
   readonly connectionId: number;
   readonly user: string;
   readonly host: string;
+  /** Whether it wants an UPDATE to count the rows that it found, and not only those that it changed. */
+  readonly foundRows: boolean;
 }
 
 export interface Handler {

@@ -76,6 +76,15 @@ export class PacketWriter {
     return this;
   }
 
+  /** As `length`, for all 64 bits. A negative value goes as its two's complement. */
+  wideLength(value: bigint): this {
+    if (value >= 0n && value <= 0xffff_ffffn) return this.length(Number(value));
+    const bits = BigInt.asUintN(64, value);
+    return this.integer(0xfe, 1)
+      .integer(Number(bits & 0xffff_ffffn), 4)
+      .integer(Number(bits >> 32n), 4);
+  }
+
   text(value: string): this {
     this.reserve(3 * value.length);
     this.position += this.buffer.write(value, this.position);

@@ -21,4 +21,5 @@ export const CAPABILITY = {
   deprecateEof: 1 << 24,
 };
 
+export const STATUS_IN_TRANSACTION = 1;
 export const STATUS_AUTOCOMMIT = 2;

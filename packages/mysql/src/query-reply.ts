@@ -27,6 +27,10 @@ export class QueryReply implements Reply {
     this.signal = signal;
   }
 
+  get hasResult(): boolean {
+    return this.types.length > 0;
+  }
+
   beginResult(columns: readonly ColumnDefinition[]): void {
     const { channel, capabilities, session } = this.peer;
     this.types = columns.map((column) => column.type);
@@ -63,7 +67,7 @@ export class QueryReply implements Reply {
 
   finish(outcome: Outcome): void {
     const { channel, capabilities, session } = this.peer;
-    if (this.types.length === 0) channel.writeOk(session, outcome);
+    if (!this.hasResult) channel.writeOk(session, outcome);
     else if (capabilities & CAPABILITY.deprecateEof) channel.writeOk(session, {}, MARKER.eof);
     else channel.writeEof(session);
   }

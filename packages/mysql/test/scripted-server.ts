@@ -9,6 +9,7 @@ export async function serve(query: ClientSession['query'], limits: Partial<Limit
   const calls: string[] = [];
   const session: ClientSession = {
     autocommit: true,
+    isInTransaction: false,
     warningCount: 0,
     query,
     reset: () => calls.push('reset'),

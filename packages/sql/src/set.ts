@@ -4,6 +4,7 @@ import { parseValue } from './expression.ts';
 import { textNode } from './literal.ts';
 import { parseScope, parseVariable } from './operand.ts';
 import type { Tokens } from './tokens.ts';
+import { parseCharacteristics } from './transaction.ts';
 
 const CLIENT_SETS = ['character_set_client', 'character_set_results'];
 
@@ -26,14 +27,28 @@ function parseSystemValue(tokens: Tokens): ValueNode {
   return value.kind === 'column' && value.table === undefined ? textNode(value.name) : value;
 }
 
+/** Without a scope, it is for the next transaction alone. */
+function parseSetTransaction(tokens: Tokens, scope: 'session' | 'global' | undefined): Statement {
+  tokens.expect('TRANSACTION');
+  const { isolation, readOnly } = parseCharacteristics(tokens);
+  if (!scope) return { kind: 'setTransaction', isolation, readOnly };
+  const assignments: VariableAssignment[] = [];
+  if (isolation) assignments.push({ scope, name: 'transaction_isolation', value: textNode(isolation) });
+  if (readOnly !== undefined)
+    assignments.push({ scope, name: 'transaction_read_only', value: textNode(String(readOnly)) });
+  return { kind: 'set', assignments };
+}
+
 export function parseSet(tokens: Tokens): Statement {
+  const firstScope = parseScope(tokens);
+  if (tokens.is('TRANSACTION')) return parseSetTransaction(tokens, firstScope);
   // GLOBAL or SESSION holds for the following assignments too.
-  let keywordScope: 'session' | 'global' = 'session';
+  let keywordScope = firstScope ?? 'session';
   const assignments = tokens.list((): VariableAssignment[] => {
     if (tokens.accept('NAMES')) return parseNames(tokens);
     if (acceptCharacterSet(tokens)) return assignAll(CLIENT_SETS, parseSetName(tokens));
     keywordScope = parseScope(tokens) ?? keywordScope;
-    tokens.refuse({ TRANSACTION: 'SET TRANSACTION', PASSWORD: 'SET PASSWORD', ROLE: 'roles' });
+    tokens.refuse({ PASSWORD: 'SET PASSWORD', ROLE: 'roles' });
     const { scope, name } = parseVariable(tokens) ?? { scope: keywordScope, name: tokens.name().toLowerCase() };
     if (!tokens.accept(':=')) tokens.expect('=');
     return [{ scope, name, value: scope === 'user' ? parseValue(tokens) : parseSystemValue(tokens) }];

@@ -3,6 +3,7 @@ import { type Literal, QuernError } from '@quern/core';
 import type { Outcome } from '@quern/mysql';
 import { bindConstant, bindQuery } from '@quern/planner';
 import { hasSubquery, type Select, selectOf, type ValueNode, type VariableAssignment } from '@quern/sql';
+import { commitTransaction } from '../transactions/control.ts';
 import type { VariableChange } from '../variables/session-variables.ts';
 import type { StatementContext } from './context.ts';
 import { singleRow } from './query.ts';
@@ -11,7 +12,7 @@ async function evaluate(node: ValueNode, context: StatementContext): Promise<Lit
   if (node.kind === 'default') return undefined;
   if (!hasSubquery(node)) return bindConstant(node, context);
   const nested = context.nested();
-  return (await singleRow(bindQuery(selectOf([node]), nested), nested))?.[0];
+  return (await singleRow(await nested.bind(() => bindQuery(selectOf([node]), nested)), nested))?.[0];
 }
 
 export async function setVariables(
@@ -21,7 +22,10 @@ export async function setVariables(
   const changes: VariableChange[] = [];
   for (const { scope, name, value } of assignments)
     changes.push({ scope, name, value: await evaluate(value, context) });
-  context.state.variables = context.state.variables.with(changes);
+  const { state } = context;
+  const variables = state.variables.with(changes);
+  if (variables.autocommit && !state.variables.autocommit) await commitTransaction(context);
+  state.variables = variables;
   return {};
 }
 
@@ -31,7 +35,7 @@ export async function selectInto(
   context: StatementContext,
 ): Promise<Outcome> {
   const { state } = context;
-  const bound = bindQuery(select, context);
+  const bound = await context.bind(() => bindQuery(select, context));
   if (bound.columns.length !== names.length) {
     throw new QuernError('columnCountMismatch', 'The used SELECT statements have a different number of columns');
   }

@@ -1,80 +1,146 @@
-import type { Catalog, Snapshot } from '@quern/catalog';
-import {
-  type DataFile,
-  type FileFormat,
-  type Literal,
-  QuernError,
-  suggestion,
-  type Table,
-  type View,
-} from '@quern/core';
-import { describeFile } from '@quern/formats';
+import { type Catalog, clockMicros, type HeldSnapshot, type Snapshot } from '@quern/catalog';
+import { type Literal, QuernError, suggestion, type Table, type View } from '@quern/core';
 import type { SessionContext } from '@quern/functions';
 import type { Reply } from '@quern/mysql';
 import type { BindContext } from '@quern/planner';
 import type { TableName, VariableScope } from '@quern/sql';
 import type { Logger } from 'pino';
 import type { Cluster } from '../cluster/index.ts';
-import type { Uploads } from '../files/uploads.ts';
+import type { Compactor } from '../compaction/compactor.ts';
+import type { RowMoves } from '../compaction/row-moves.ts';
+import type { FileServices } from '../files/file-services.ts';
+import { StatementFiles } from '../files/statement-files.ts';
 import type { SessionState } from '../session-state.ts';
+import type { GuardedCommits } from '../transactions/guards.ts';
+import type { Transaction } from '../transactions/transaction.ts';
+import type { TableTurns } from '../transactions/turns.ts';
+import { removeUnusedFiles } from '../transactions/uncommitted-files.ts';
 import type { SessionVariables } from '../variables/session-variables.ts';
 import { SERVER_VERSION } from '../variables/system-variables.ts';
-import type { TableTurns } from './table-changes.ts';
+import type { AutoIncrements } from './inserts/auto-increments.ts';
+import { StatementResources } from './resources.ts';
 
 /** What all sessions share. */
 export interface Services {
   readonly catalog: Catalog;
   readonly cluster: Cluster;
   readonly logger: Logger;
-  readonly uploads: Uploads;
+  readonly files: FileServices;
   readonly turns: TableTurns;
-  resolveImport(name: string): Promise<string>;
+  readonly guardedCommits: GuardedCommits;
+  readonly moves: RowMoves;
+  readonly compactor: Compactor;
+  readonly autoIncrements: AutoIncrements;
 }
 
-/** All that one statement can see. The files of its snapshot stay until the statement ends. */
+/** What differs between the parts of one statement. */
+interface Scope {
+  readonly snapshot: Snapshot;
+  readonly session: SessionContext;
+  /** Tables are read through it, where there is one. */
+  readonly transaction?: Transaction;
+  /** Tables of the statement's own, which hide all others of their names. */
+  readonly privateTables: readonly Table[];
+  readonly isWithinView?: boolean;
+}
+
+const sessionContextOf = (state: SessionState): SessionContext => ({
+  database: state.database,
+  user: `${state.client.user}@${state.client.host}`,
+  connectionId: state.client.connectionId,
+  serverVersion: SERVER_VERSION,
+  nowMicros: BigInt(clockMicros()),
+  timeZone: state.variables.timeZone,
+  collation: state.variables.collation,
+  lastInsertId: state.lastInsertId,
+  rowCount: state.rowCount,
+  setLastInsertId(id) {
+    state.lastInsertId = id;
+  },
+});
+
+/** All that one statement can see. The files of its snapshots stay until it ends. */
 export class StatementContext implements BindContext {
   readonly services: Services;
   readonly state: SessionState;
-  readonly snapshot: Snapshot;
   readonly reply: Reply;
+  readonly resources: StatementResources;
   readonly queryId: string;
+  readonly snapshot: Snapshot;
   readonly session: SessionContext;
-  /** Tables outside the catalog, which hide those in it. */
-  private readonly privateTables: readonly Table[];
+  readonly transaction: Transaction | undefined;
+  private readonly scope: Scope;
+  private readonly root: StatementContext;
+  private openFiles?: StatementFiles;
 
+  /** Without a parent it begins a statement, which `end` must end. */
   constructor(
     services: Services,
     state: SessionState,
-    snapshot: Snapshot,
     reply: Reply,
-    session?: SessionContext,
-    privateTables = state.temporaryTables,
+    part?: { readonly parent: StatementContext; readonly scope: Scope },
   ) {
     this.services = services;
     this.state = state;
-    this.snapshot = snapshot;
     this.reply = reply;
+    this.root = part?.parent.root ?? this;
+    this.resources = part?.parent.resources ?? new StatementResources();
     this.queryId = services.catalog.newQueryId();
-    this.privateTables = privateTables;
-    this.session = session ?? {
-      database: state.database,
-      user: `${state.client.user}@${state.client.host}`,
-      connectionId: state.client.connectionId,
-      serverVersion: SERVER_VERSION,
-      nowMicros: BigInt(Date.now()) * 1000n,
-      timeZone: state.variables.timeZone,
-      collation: state.variables.collation,
+    this.scope = part?.scope ?? {
+      snapshot: this.keep(services.catalog.hold()),
+      session: sessionContextOf(state),
+      privateTables: [],
     };
+    ({ snapshot: this.snapshot, session: this.session, transaction: this.transaction } = this.scope);
+  }
+
+  /** Lets go of what the statement held, and removes the segments that it leaves to nobody. Never rejects. */
+  async end(): Promise<void> {
+    const { services, state, queryId } = this;
+    await this.resources.dispose((err) => services.logger.warn({ queryId, err }, 'could not clean up'));
+    await removeUnusedFiles(services, state);
+  }
+
+  defer(cleanUp: () => Promise<void> | void): void {
+    this.resources.defer(cleanUp);
   }
 
   /** A context for a part of the statement, which can run a query of its own. The tables hide any of their names. */
   nested(session: Partial<SessionContext> = {}, tables: readonly Table[] = []): StatementContext {
-    return this.derive(session, [...tables, ...this.privateTables]);
+    const privateTables = [...tables, ...this.scope.privateTables];
+    return this.derive({ session: { ...this.session, ...session }, privateTables });
   }
 
   /** A view means the same to every session. */
-  withinView({ defaultDatabase, collation }: View): StatementContext {
-    return this.derive({ database: defaultDatabase, collation }, []);
+  withinView({ defaultDatabase: database, collation }: View): StatementContext {
+    return this.derive({ session: { ...this.session, database, collation }, privateTables: [], isWithinView: true });
+  }
+
+  within(transaction: Transaction, snapshot = this.snapshot): StatementContext {
+    return this.derive({ transaction, snapshot });
+  }
+
+  /** Outside of any transaction, and with all that has been committed by now. */
+  latest(): StatementContext {
+    return this.derive({ transaction: undefined, snapshot: this.services.catalog.snapshot });
+  }
+
+  /** Gives the binder something that takes I/O, which is loaded once for the statement. Only within `bind`. */
+  lookUp<T>(key: string, load: () => Promise<T>): T {
+    return this.resources.lookUp(key, load);
+  }
+
+  bind<T>(attempt: () => T): Promise<T> {
+    return this.resources.bind(attempt);
+  }
+
+  get files(): StatementFiles {
+    const { root } = this;
+    if (root.openFiles) return root.openFiles;
+    const files = new StatementFiles(this.services.files, root);
+    this.defer(() => files.dispose());
+    root.openFiles = files;
+    return files;
   }
 
   /** The database that a statement names, or else the current one. */
@@ -84,16 +150,40 @@ export class StatementContext implements BindContext {
     return database;
   }
 
+  /** Without the rows of an open transaction. */
   temporaryTable(database: string, name: string): Table | undefined {
-    return this.privateTables.find((table) => table.name === name && table.database === database);
+    return this.tablesOutsideCatalog.find((table) => table.name === name && table.database === database);
   }
 
   table(database: string, name: string): Table {
-    const table = this.temporaryTable(database, name) ?? this.snapshot.table(database, name);
-    if (table) return table;
+    const { snapshot, transaction } = this;
+    const temporary = this.temporaryTable(database, name);
+    if (temporary) return transaction?.temporaryView(temporary) ?? temporary;
+    const table = (transaction ?? snapshot).table(database, name);
+    if (table) {
+      this.resources.tablesRead.add(table);
+      return table;
+    }
+    if (snapshot.table(database, name)) {
+      const cause = `'${database}.${name}' was created after this transaction began`;
+      throw new QuernError('tableChanged', `Table definition has changed, please retry transaction: ${cause}`);
+    }
     if (this.view(database, name)) throw new QuernError('wrongObject', `'${database}.${name}' is not BASE TABLE`);
     const hint = suggestion(name, this.tableNames(database));
     throw new QuernError('unknownTable', `Table '${database}.${name}' doesn't exist${hint}`);
+  }
+
+  tableAsOf(database: string, name: string, utcMicros: bigint): Table {
+    if (this.temporaryTable(database, name)) {
+      throw new QuernError('wrongObject', `'${database}.${name}' is a temporary table, which has no past for AS OF`);
+    }
+    const past = this.lookUp(`as of ${utcMicros}`, async () =>
+      this.keep(await this.services.catalog.holdAsOf(Number(utcMicros) / 1000)),
+    );
+    const table = past.table(database, name);
+    if (table) return table;
+    if (past.view(database, name)) throw new QuernError('wrongObject', `'${database}.${name}' is not BASE TABLE`);
+    throw new QuernError('unknownTable', `Table '${database}.${name}' didn't exist at the time that AS OF gives`);
   }
 
   view(database: string, name: string): View | undefined {
@@ -108,6 +198,14 @@ export class StatementContext implements BindContext {
     return this.view(this.databaseOr(database), name);
   }
 
+  /** Whether a load has used the label, be it in the open transaction. */
+  hasLabel(database: string, label: string): boolean {
+    const isPending = this.transaction?.changes.some(
+      (change) => change.kind === 'useLabel' && change.database === database && change.label === label,
+    );
+    return isPending || this.snapshot.hasLabel(database, label);
+  }
+
   variable(name: string, scope: VariableScope): Literal {
     return (scope === 'user' ? this.state.variables : this.variables).read(name, scope);
   }
@@ -117,19 +215,23 @@ export class StatementContext implements BindContext {
     return variables.inDatabase(database === undefined ? undefined : this.snapshot.contents.get(database)?.collation);
   }
 
-  async describeFile(name: string, local: boolean, format: FileFormat): Promise<DataFile> {
-    const { uploads, resolveImport } = this.services;
-    const path = await (local ? uploads.save(this.queryId, this.reply.requestFile(name)) : resolveImport(name));
-    return describeFile(path, name, format);
+  private get tablesOutsideCatalog(): readonly Table[] {
+    const { privateTables, isWithinView } = this.scope;
+    return isWithinView ? privateTables : privateTables.concat(this.state.temporaryTables);
   }
 
   private tableNames(database: string): string[] {
-    const temporary = this.privateTables.filter((table) => table.database === database);
+    const temporary = this.tablesOutsideCatalog.filter((table) => table.database === database);
     return [...temporary, ...this.snapshot.tables(database), ...this.snapshot.views(database)].map(({ name }) => name);
   }
 
-  private derive(session: Partial<SessionContext>, tables: readonly Table[]): StatementContext {
-    const { services, state, snapshot, reply } = this;
-    return new StatementContext(services, state, snapshot, reply, { ...this.session, ...session }, tables);
+  private keep(held: HeldSnapshot): Snapshot {
+    this.defer(() => held.release());
+    return held.snapshot;
+  }
+
+  private derive(changed: Partial<Scope>): StatementContext {
+    const part = { parent: this, scope: { ...this.scope, ...changed } };
+    return new StatementContext(this.services, this.state, this.reply, part);
   }
 }

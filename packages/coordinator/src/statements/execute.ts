@@ -1,46 +1,56 @@
-import { notSupported } from '@quern/core';
 import type { Outcome } from '@quern/mysql';
 import type { Statement } from '@quern/sql';
+import { optimize } from '../compaction/optimize.ts';
 import { knownDatabase } from '../session-state.ts';
+import {
+  beginTransaction,
+  commitImplicitly,
+  commitTransaction,
+  finishTransaction,
+  inTransaction,
+  setNextTransaction,
+  useSavepoint,
+} from '../transactions/control.ts';
+import { lockTables, unlockTables } from '../transactions/table-locks.ts';
 import { selectInto, setVariables } from './assignments.ts';
+import { deleteRows, update } from './changes.ts';
 import type { StatementContext } from './context.ts';
-import { createTable } from './create-table.ts';
-import { createDatabase, drop, dropDatabase } from './definitions.ts';
-import { alterIndexes } from './indexes.ts';
+import { commitsImplicitly, define, isDefinition } from './definitions/index.ts';
+import { insert } from './inserts/index.ts';
+import { load } from './load.ts';
 import { deallocate, prepare, preparedFrom, preparedNamed, withParameters } from './prepared.ts';
 import { explainStatement, select } from './query.ts';
 import { show } from './show.ts';
-import { createView } from './views.ts';
-import { insert, load } from './write.ts';
 
-export function execute(statement: Statement, context: StatementContext): Promise<Outcome> | Outcome {
+export async function execute(statement: Statement, context: StatementContext): Promise<Outcome> {
+  const { state } = context;
+  const usingTables = (run: (context: StatementContext) => Promise<Outcome>) => inTransaction(statement, context, run);
+  if (isDefinition(statement)) {
+    if (commitsImplicitly(statement)) return define(statement, await commitImplicitly(context));
+    return usingTables((inner) => define(statement, inner));
+  }
   switch (statement.kind) {
-    case 'select':
-      return statement.into ? selectInto(statement, statement.into, context) : select(statement, context);
+    case 'select': {
+      const { into } = statement;
+      return usingTables((inner) => (into ? selectInto(statement, into, inner) : select(statement, inner)));
+    }
     case 'explain':
-      return explainStatement(statement.statement, statement.analyze, context);
+      return usingTables((inner) => explainStatement(statement, inner));
     case 'insert':
-      return insert(statement, context);
+      return usingTables((inner) => insert(statement, inner));
     case 'load':
-      return load(statement, context);
-    case 'createDatabase':
-      return createDatabase(statement, context);
-    case 'dropDatabase':
-      return dropDatabase(statement.name, statement.ifExists, context);
-    case 'createTable':
-      return createTable(statement, context);
-    case 'createView':
-      return createView(statement, context);
-    case 'alterIndexes':
-      return alterIndexes(statement, context);
-    case 'dropTable':
-    case 'dropView':
-      return drop(statement, context);
+      return usingTables((inner) => load(statement, inner));
+    case 'update':
+      return usingTables((inner) => update(statement, inner));
+    case 'delete':
+      return usingTables((inner) => deleteRows(statement, inner));
+    case 'optimize':
+      return optimize(statement.tables, await commitImplicitly(context));
     case 'use':
-      context.state.database = knownDatabase(context.snapshot, statement.database);
+      state.database = knownDatabase(context.snapshot, statement.database);
       return {};
     case 'set':
-      return setVariables(statement.assignments, context);
+      return usingTables((inner) => setVariables(statement.assignments, inner));
     case 'prepare':
       return prepare(statement.name, statement.text, context);
     case 'execute': {
@@ -52,11 +62,28 @@ export function execute(statement: Statement, context: StatementContext): Promis
       return execute(withParameters(preparedFrom(statement.text, context), statement.parameters, context), context);
     case 'deallocate':
       return deallocate(statement.name, context);
-    case 'begin':
-      throw notSupported('transactions of several statements: each statement commits by itself');
+    case 'begin': {
+      const { readOnly, takesSnapshot } = statement;
+      await commitTransaction(context);
+      unlockTables(state);
+      const transaction = beginTransaction(context, readOnly === undefined ? {} : { isReadOnly: readOnly });
+      if (takesSnapshot) transaction.snapshot();
+      return {};
+    }
     case 'commit':
     case 'rollback':
-      // No write can be pending, since BEGIN is refused and so is a write while autocommit is off.
+      return finishTransaction(statement, context);
+    case 'savepoint':
+    case 'rollbackToSavepoint':
+    case 'releaseSavepoint':
+      return useSavepoint(statement, context);
+    case 'setTransaction':
+      return setNextTransaction(statement, state);
+    case 'lockTables':
+      return lockTables(statement.locks, context);
+    case 'unlockTables':
+      if (state.turns) await commitTransaction(context);
+      unlockTables(state);
       return {};
     default:
       return show(statement, context);

@@ -2,8 +2,17 @@
 import assert from 'node:assert';
 import { type Chunk, type Literal, literal, notSupported, QuernError, valueAt, type WorkerReport } from '@quern/core';
 import type { Outcome } from '@quern/mysql';
-import { type BoundStatement, bindInsert, bindQuery, explain, planStatement, type QueryPlan } from '@quern/planner';
-import { type Insert, parse, type Select } from '@quern/sql';
+import {
+  type BoundStatement,
+  bindDelete,
+  bindInsert,
+  bindQuery,
+  bindUpdate,
+  explain,
+  planStatement,
+  type QueryPlan,
+} from '@quern/planner';
+import { parse, type Select, type Statement } from '@quern/sql';
 import type { StatementContext } from './context.ts';
 import { sendListing } from './listing.ts';
 
@@ -54,21 +63,27 @@ export async function singleRow(
 
 export async function select(statement: Select, context: StatementContext): Promise<Outcome> {
   const { reply } = context;
-  const bound = bindQuery(statement, context);
+  const bound = await context.bind(() => bindQuery(statement, context));
   const plan = planOf(bound, context);
   reply.beginResult(bound.columns.map(({ name, column, origin }) => ({ name, type: column.type, origin })));
   await run(plan, context, { onResult: (chunk) => reply.sendRows(chunk) });
   return {};
 }
 
-export async function explainStatement(
-  statement: Select | Insert,
-  analyze: boolean,
-  context: StatementContext,
-): Promise<Outcome> {
-  if (analyze && statement.kind === 'insert') throw notSupported('EXPLAIN ANALYZE of an INSERT');
-  const bound = statement.kind === 'select' ? bindQuery(statement, context) : bindInsert(statement, context);
-  const plan = planOf(bound, context);
-  const reports = analyze ? await run(plan, context, { profile: true }) : undefined;
-  return sendListing({ columns: ['EXPLAIN'], rows: explain(plan, reports).map((line) => [line]) }, context.reply);
+type Explain = Statement & { kind: 'explain' };
+
+/** A statement that changes several tables has a plan for each. */
+function bindExplained(statement: Explain['statement'], context: StatementContext): BoundStatement[] {
+  if (statement.kind === 'select') return [bindQuery(statement, context)];
+  if (statement.kind === 'insert') return [bindInsert(statement, context)];
+  const changes = statement.kind === 'update' ? bindUpdate(statement, context) : bindDelete(statement, context);
+  return changes.map(({ bound }) => bound);
+}
+
+export async function explainStatement({ statement, analyze }: Explain, context: StatementContext): Promise<Outcome> {
+  if (analyze && statement.kind !== 'select') throw notSupported(`EXPLAIN ANALYZE of ${statement.kind.toUpperCase()}`);
+  const plans = (await context.bind(() => bindExplained(statement, context))).map((bound) => planOf(bound, context));
+  const reports = analyze ? await run(plans[0], context, { profile: true }) : undefined;
+  const lines = plans.flatMap((plan) => explain(plan, reports));
+  return sendListing({ columns: ['EXPLAIN'], rows: lines.map((line) => [line]) }, context.reply);
 }

@@ -1,50 +1,52 @@
-// Changes that are valid only for the rows and indexes that a table has when they are committed.
-import type { Change } from '@quern/catalog';
+// Changes that are valid only for the rows and the definition that a table has when they are committed.
+import assert from 'node:assert';
+import { type Change, changedTable } from '@quern/catalog';
 import { QuernError, type Table } from '@quern/core';
-import type { SessionState } from '../session-state.ts';
+import { checkRowsUnchanged, settled } from '../transactions/commit.ts';
+import { isConflict } from '../transactions/pending-table.ts';
+import { takeTurns } from '../transactions/session-turns.ts';
 import type { StatementContext } from './context.ts';
 
-type TableChange = Extract<Change, { kind: 'addSegments' | 'setIndexes' }>;
+export { takeTurns };
 
-/** Lets one statement at a time check and change a table, so that quick writers cannot starve a slow one. */
-export class TableTurns {
-  private readonly lastTurns = new Map<number, Promise<unknown>>();
+type Decide = (current: Table, context: StatementContext) => Promise<readonly Change[]>;
 
-  take(tableId: number, work: () => Promise<void>): Promise<void> {
-    const result = (this.lastTurns.get(tableId) ?? Promise.resolve()).then(work);
-    const turn: Promise<unknown> = Promise.allSettled([result]).then(
-      () => this.lastTurns.get(tableId) === turn && this.lastTurns.delete(tableId),
-    );
-    this.lastTurns.set(tableId, turn);
-    return result;
-  }
-}
+/** Only another coordinator's commit calls for a second. */
+const MAX_ATTEMPTS = 16;
 
-function changeTemporary(table: Table, change: TableChange, state: SessionState): void {
-  const changed =
-    change.kind === 'setIndexes'
-      ? { ...table, indexes: change.indexes, columns: change.columns }
-      : { ...table, segments: [...table.segments, ...change.segments] };
+async function changeTemporary(table: Table, context: StatementContext, decide: Decide): Promise<void> {
+  const { state } = context;
+  const changed = (await decide(table, context)).reduce((current, change) => {
+    assert(change.kind === 'alterTable' || change.kind === 'editRows');
+    return changedTable(current, change);
+  }, table);
   state.temporaryTables = state.temporaryTables.map((other) => (other === table ? changed : other));
 }
 
-/** `decide` sees the table's latest version, and is asked again if another coordinator changes it first. */
-export async function changeTable(
-  table: Table,
-  { services: { catalog, turns }, state, reply }: StatementContext,
-  decide: (current: Table) => Promise<TableChange>,
-): Promise<void> {
-  if (state.temporaryTables.includes(table)) return changeTemporary(table, await decide(table), state);
-  const { database, name, id } = table;
-  await turns.take(id, async () => {
-    for (;;) {
-      const current = catalog.snapshot.table(database, name);
-      if (current?.id !== id) {
-        throw new QuernError('unknownTable', `Table '${database}.${name}' was dropped while it was being changed`);
+async function changeLatest({ database, name, id }: Table, outer: StatementContext, decide: Decide): Promise<void> {
+  const { services, reply } = outer;
+  await settled(services);
+  const context = outer.latest();
+  const current = context.snapshot.table(database, name);
+  if (current?.id !== id) {
+    throw new QuernError('unknownTable', `Table '${database}.${name}' was dropped while it was being changed`);
+  }
+  const changes = await decide(current, context);
+  reply.signal.throwIfAborted();
+  checkRowsUnchanged(current, services);
+  if (changes.length > 0) await services.catalog.submit(changes);
+}
+
+/** `decide` sees the table's latest version while other writers wait, and is asked again after a conflict. */
+export function changeTable(table: Table, context: StatementContext, decide: Decide): Promise<void> {
+  if (context.state.temporaryTables.includes(table)) return changeTemporary(table, context, decide);
+  return takeTurns([table], context, async () => {
+    for (let count = 1; ; count++) {
+      try {
+        return await changeLatest(table, context, decide);
+      } catch (error) {
+        if (!isConflict(error) || count === MAX_ATTEMPTS) throw error;
       }
-      const change = await decide(current);
-      reply.signal.throwIfAborted();
-      if (await catalog.commitIf([change], (snapshot) => snapshot.table(database, name) === current)) return;
     }
   });
 }

@@ -2,6 +2,8 @@
 import assert from 'node:assert';
 import {
   type Index,
+  type Literal,
+  liveRowCountOf,
   QuernError,
   type Segment,
   type SegmentStatistics,
@@ -24,14 +26,15 @@ interface KeyPart {
   readonly isBounded: boolean;
 }
 
-function partsOf({ columns, prefixLengths }: Index, table: Table): KeyPart[] {
+export function partsOf({ columns, prefixLengths }: Index, table: Table): KeyPart[] {
   return columns.map((id, position) => {
-    const { type } = table.columns.find((column) => column.id === id) ?? assert.fail('An index lacks its column');
+    const { type, filler } =
+      table.columns.find((column) => column.id === id) ?? assert.fail('An index lacks its column');
     const length = prefixLengths?.[position];
     const name = `part${position}`;
     const value = { kind: 'column', id, name, type } as const;
     return {
-      column: { id, name, type },
+      column: { id, name, type, filler },
       valueIn: (source) => (length ? `LEFT(${source}.${name}, ${length})` : `${source}.${name}`),
       isBounded: !length && (type.kind !== 'string' || groupingKey(value) === value),
     };
@@ -55,6 +58,11 @@ const withKeys = (segments: readonly Segment[], { columns }: Index): Segment[] =
 export const holdsNull = (segments: readonly Segment[], { id }: TableColumn): boolean =>
   segments.some(({ statistics }) => statistics[id].nullCount > 0);
 
+export function duplicateEntry(key: readonly Literal[], index: Index, table: Table): QuernError {
+  const entry = key.map(textOf).join('-').slice(0, QUOTED_KEY_LENGTH);
+  return new QuernError('duplicateEntry', `Duplicate entry '${entry}' for key '${table.name}.${index.name}'`);
+}
+
 /** Fails with the key that the query finds. Its tables declare no index, or the planner would trust it. */
 async function refuseFound(
   sql: string,
@@ -76,9 +84,7 @@ async function refuseFound(
   // In a zone that sets its clocks back, two instants would look the same.
   const nested = context.nested({ database, timeZone: 'UTC' }, tables);
   const key = await singleRow(bindQuery(parseSelect(sql), nested), nested);
-  if (!key) return;
-  const entry = key.map(textOf).join('-').slice(0, QUOTED_KEY_LENGTH);
-  throw new QuernError('duplicateEntry', `Duplicate entry '${entry}' for key '${table.name}.${index.name}'`);
+  if (key) throw duplicateEntry(key, index, table);
 }
 
 export async function checkUniqueWithin(
@@ -88,7 +94,7 @@ export async function checkUniqueWithin(
   context: StatementContext,
 ): Promise<void> {
   const added = withKeys(segments, index);
-  if (added.reduce((rows, { rowCount }) => rows + rowCount, 0) < 2) return;
+  if (liveRowCountOf(added) < 2) return;
   const parts = partsOf(index, table);
   const key = parts.map(({ valueIn }) => valueIn('added')).join();
   const hasNoNull = parts.map(({ column }) => `${column.name} IS NOT NULL`).join(' AND ');
@@ -96,39 +102,47 @@ export async function checkUniqueWithin(
   await refuseFound(sql, { added }, index, table, context);
 }
 
-/** The keys of new segments, checked against successive versions of their table. No work is done twice. */
-export class KeyCheck {
-  private readonly segments: readonly Segment[];
-  private readonly context: StatementContext;
-  /** How many of the table's segments each index has been checked against. A table only gains them at its end. */
-  private readonly checkedCounts = new Map<Index, number>();
+/** Those of `segments` that bounds cannot rule out from holding a key of `added`. */
+export function mayShareKeys(
+  segments: readonly Segment[],
+  added: readonly Segment[],
+  index: Index,
+  table: Table,
+): Segment[] {
+  const parts = partsOf(index, table);
+  const keyed = withKeys(added, index);
+  return withKeys(segments, index).filter((old) => keyed.some((fresh) => mayShareKey(old, fresh, parts)));
+}
 
-  constructor(segments: readonly Segment[], context: StatementContext) {
-    this.segments = segments;
-    this.context = context;
-  }
+async function checkAbsentFrom(
+  segments: readonly Segment[],
+  added: readonly Segment[],
+  index: Index,
+  table: Table,
+  context: StatementContext,
+): Promise<void> {
+  const present = mayShareKeys(segments, added, index, table);
+  if (present.length === 0) return;
+  const parts = partsOf(index, table);
+  const key = parts.map(({ valueIn }) => valueIn('added')).join();
+  const isSame = parts.map(({ valueIn }) => `${valueIn('present')} = ${valueIn('added')}`).join(' AND ');
+  const sql = `SELECT ${key} FROM present JOIN added ON ${isSame} LIMIT 1`;
+  await refuseFound(sql, { present, added }, index, table, context);
+}
 
-  async against(table: Table): Promise<void> {
-    // A primary key may have been added since the rows were written.
-    const emptied = table.columns.find((column) => !column.type.nullable && holdsNull(this.segments, column));
-    if (emptied) throw new QuernError('nullNotAllowed', `Column '${emptied.name}' cannot be null`);
-    for (const index of table.indexes ?? []) {
-      if (index.kind === 'plain') continue;
-      const checkedCount = this.checkedCounts.get(index);
-      if (checkedCount === undefined) await checkUniqueWithin(this.segments, index, table, this.context);
-      await this.checkAbsentFrom(table.segments.slice(checkedCount), index, table);
-      this.checkedCounts.set(index, table.segments.length);
-    }
-  }
+export const hasUniqueKey = ({ indexes = [] }: Table): boolean => indexes.some(({ kind }) => kind !== 'plain');
 
-  private async checkAbsentFrom(segments: readonly Segment[], index: Index, table: Table): Promise<void> {
-    const parts = partsOf(index, table);
-    const added = withKeys(this.segments, index);
-    const present = withKeys(segments, index).filter((old) => added.some((fresh) => mayShareKey(old, fresh, parts)));
-    if (present.length === 0) return;
-    const key = parts.map(({ valueIn }) => valueIn('added')).join();
-    const isSame = parts.map(({ valueIn }) => `${valueIn('present')} = ${valueIn('added')}`).join(' AND ');
-    const sql = `SELECT ${key} FROM present JOIN added ON ${isSame} LIMIT 1`;
-    await refuseFound(sql, { present, added }, index, table, this.context);
+/** Fails if a key of `added` is in `present` too, or comes twice. With `areDistinct`, the latter is known not to be. */
+export async function checkKeys(
+  added: readonly Segment[],
+  present: readonly Segment[],
+  table: Table,
+  context: StatementContext,
+  { areDistinct = false } = {},
+): Promise<void> {
+  for (const index of table.indexes ?? []) {
+    if (index.kind === 'plain') continue;
+    if (!areDistinct) await checkUniqueWithin(added, index, table, context);
+    await checkAbsentFrom(present, added, index, table, context);
   }
 }

@@ -66,15 +66,29 @@ export function only(value: string): Parser<string> {
 }
 
 const FULL_GROUP_BY = 'ONLY_FULL_GROUP_BY';
+const KEEP_ZERO = 'NO_AUTO_VALUE_ON_ZERO';
 const FIXED_MODES =
   'STRICT_TRANS_TABLES,NO_ZERO_IN_DATE,NO_ZERO_DATE,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION';
 export const SQL_MODE = `${FULL_GROUP_BY},${FIXED_MODES}`;
 
 export const parseSqlMode: Parser<string> = (text, variable) => {
-  const mode = [SQL_MODE, FIXED_MODES].find((known) => haveSameWords(text, known));
+  const modes = [SQL_MODE, FIXED_MODES].flatMap((mode) => [mode, mode.replace(/(?=STRICT)/, `${KEEP_ZERO},`)]);
+  const mode = modes.find((known) => haveSameWords(text, known));
   if (mode) return mode;
-  throw notSupported(`${variable} = '${text}'. It is '${SQL_MODE}', from which only ${FULL_GROUP_BY} can be dropped`);
+  const choices = `${FULL_GROUP_BY} can be dropped and ${KEEP_ZERO} added`;
+  throw notSupported(`${variable} = '${text}'. It is '${SQL_MODE}', but that ${choices}`);
 };
+
+const ISOLATION_LEVELS = ['READ-UNCOMMITTED', 'READ-COMMITTED', 'REPEATABLE-READ'];
+
+export const parseIsolation: Parser<string> = (text, variable) => {
+  const level = text.toUpperCase();
+  if (ISOLATION_LEVELS.includes(level)) return level;
+  if (level !== 'SERIALIZABLE') throw badValue(text, variable, ISOLATION_LEVELS);
+  throw notSupported('the isolation level SERIALIZABLE. Use REPEATABLE READ, with SELECT ... FOR UPDATE');
+};
+
+export const takesSnapshotPerStatement = (level: string): boolean => level !== 'REPEATABLE-READ';
 
 export const parseCharacterSet: Parser<string> = (text, variable) =>
   UTF8_NAMES.includes(text.toLowerCase()) ? CHARACTER_SET : only(CHARACTER_SET)(text, variable);

@@ -20,8 +20,10 @@ import {
   withCollation,
 } from '@quern/core';
 import type { VariableScope } from '@quern/sql';
-import { optimizationsIn } from './parsers.ts';
+import type { Characteristics } from '../transactions/transaction.ts';
+import { optimizationsIn, takesSnapshotPerStatement } from './parsers.ts';
 import {
+  ALIASES,
   SYSTEM_VARIABLES,
   type SystemVariable,
   type SystemVariableName,
@@ -66,6 +68,7 @@ function plainValue(given: Literal): Literal {
 /** The variables of one session. Immutable, so that a SET which fails part-way changes nothing. */
 export class SessionVariables {
   readonly autocommit: boolean;
+  readonly characteristics: Characteristics;
   readonly timeZone: string;
   /** That of literals, where it is not the default. */
   readonly collation: Collation | undefined;
@@ -78,6 +81,10 @@ export class SessionVariables {
     this.user = user;
     const current = (name: SystemVariableName) => this.systemValue(name, 'session');
     this.autocommit = current('autocommit') === true;
+    this.characteristics = {
+      isReadOnly: current('transaction_read_only') === true,
+      takesSnapshotPerStatement: takesSnapshotPerStatement(String(current('transaction_isolation'))),
+    };
     this.timeZone = String(current('time_zone'));
     const collation = findCollation(String(current('collation_connection')));
     this.collation = collation === DEFAULT_COLLATION ? undefined : collation;
@@ -107,7 +114,7 @@ export class SessionVariables {
     const system = new Map(this.system);
     const user = new Map(this.user);
     for (const change of changes) {
-      if (change.scope !== 'user') system.set(change.name, checkedValue(change));
+      if (change.scope !== 'user') system.set(ALIASES.get(change.name) ?? change.name, checkedValue(change));
       else if (change.value !== undefined) user.set(change.name, plainValue(change.value));
       else throw new QuernError('syntax', `The user variable @${change.name} has no DEFAULT`);
     }
@@ -122,6 +129,8 @@ export class SessionVariables {
   }
 
   private systemValue(name: string, scope: VariableScope): VariableValue {
-    return (scope === 'session' ? this.system.get(name) : undefined) ?? declarationOf(name).initial;
+    return (
+      (scope === 'session' ? this.system.get(ALIASES.get(name) ?? name) : undefined) ?? declarationOf(name).initial
+    );
   }
 }

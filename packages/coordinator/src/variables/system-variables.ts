@@ -10,6 +10,7 @@ import {
   parseCharacterSet,
   parseCollation,
   parseImplementation,
+  parseIsolation,
   parseOptimizations,
   parseResultCharacterSet,
   parseSqlMode,
@@ -37,11 +38,27 @@ const characterSet = (subject: string, parse = parseCharacterSet): SystemVariabl
 
 const fixed = (value: string, doc: string): SystemVariable => ({ doc, initial: value, parse: only(value) });
 
-const ISOLATION = fixed('READ-COMMITTED', 'Each statement sees all that was committed before it began, and no more.');
+const ISOLATION: SystemVariable = {
+  doc: 'With REPEATABLE-READ a transaction reads one snapshot. With READ-COMMITTED or READ-UNCOMMITTED, each statement reads the latest.',
+  initial: 'REPEATABLE-READ',
+  parse: parseIsolation,
+};
+
+const READ_ONLY: SystemVariable = {
+  doc: 'Whether only temporary tables can be changed.',
+  initial: false,
+  parse: parseSwitch,
+};
+
+/** Older names, each of which shares its value with the present one. */
+export const ALIASES: ReadonlyMap<string, string> = new Map([
+  ['tx_isolation', 'transaction_isolation'],
+  ['tx_read_only', 'transaction_read_only'],
+]);
 
 export const SYSTEM_VARIABLES = {
   autocommit: {
-    doc: 'There are no transactions of several statements, so INSERT and LOAD DATA are refused while this is off.',
+    doc: 'While it is off, the first statement that uses a table begins a transaction. Turning it on commits.',
     initial: true,
     parse: parseSwitch,
   },
@@ -72,6 +89,11 @@ export const SYSTEM_VARIABLES = {
     initial: '',
     parse: parseOptimizations,
   },
+  foreign_key_checks: {
+    doc: 'Foreign keys are recorded and never enforced. Turning this off says that none is expected to be.',
+    initial: true,
+    parse: parseSwitch,
+  },
   function_implementation: {
     doc: `The variant to use where a kernel has several: ${IMPLEMENTATIONS.join(', ')}. Empty chooses by measured time.`,
     initial: '',
@@ -87,7 +109,7 @@ export const SYSTEM_VARIABLES = {
   max_allowed_packet: { doc: 'The most bytes in a statement.', initial: DEFAULT_LIMITS.packetBytes },
   max_connections: { doc: 'The most clients at once.', initial: DEFAULT_LIMITS.connections },
   sql_mode: {
-    doc: "MySQL 8's default, with or without ONLY_FULL_GROUP_BY. Without it, an ungrouped column gives any of its group's values.",
+    doc: "MySQL 8's default, with or without ONLY_FULL_GROUP_BY. Without it, an ungrouped column gives any of its group's values. NO_AUTO_VALUE_ON_ZERO can be added.",
     initial: SQL_MODE,
     parse: parseSqlMode,
   },
@@ -98,7 +120,9 @@ export const SYSTEM_VARIABLES = {
     parse: checkTimeZone,
   },
   transaction_isolation: ISOLATION,
+  transaction_read_only: READ_ONLY,
   tx_isolation: ISOLATION,
+  tx_read_only: READ_ONLY,
   version: { doc: "The version of MySQL whose behaviour is followed, then Quern's own.", initial: SERVER_VERSION },
   version_comment: { doc: 'What clients show beside the version.', initial: 'Quern' },
 } satisfies Record<string, SystemVariable>;

@@ -1,6 +1,7 @@
-import { type DataFile, type FileFormat, type Literal, QuernError, type Table, type View } from '@quern/core';
+import { type Literal, QuernError, type Table, type View } from '@quern/core';
 import type { SessionContext } from '@quern/functions';
 import type { TableName, VariableScope } from '@quern/sql';
+import type { FileAccess } from './files/access.ts';
 
 /** What a statement can refer to. */
 export interface BindContext {
@@ -13,7 +14,9 @@ export interface BindContext {
   /** What the view's query can refer to. */
   withinView(view: View): BindContext;
   variable(name: string, scope: VariableScope): Literal;
-  describeFile(path: string, local: boolean, format: FileFormat): Promise<DataFile>;
+  /** The table as it was at that time, whatever the open transaction sees. */
+  tableAsOf(database: string, name: string, utcMicros: bigint): Table;
+  readonly files: FileAccess;
 }
 
 export const forWriting = (context: BindContext): BindContext => ({
@@ -23,7 +26,10 @@ export const forWriting = (context: BindContext): BindContext => ({
   view: (database, name) => context.view(database, name),
   withinView: (view) => forWriting(context.withinView(view)),
   variable: (name, scope) => context.variable(name, scope),
-  describeFile: (path, local, format) => context.describeFile(path, local, format),
+  tableAsOf: (database, name, utcMicros) => context.tableAsOf(database, name, utcMicros),
+  get files() {
+    return context.files;
+  },
 });
 
 /** Without ONLY_FULL_GROUP_BY, a column that has many values in a group stands for any one of them. */

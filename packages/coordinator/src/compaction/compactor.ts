@@ -1,0 +1,120 @@
+// Decides when tables are compacted: at once where small segments pile up, and more thoroughly once writes pause.
+import type { Segment, Table } from '@quern/core';
+import type { Services, StatementContext } from '../statements/context.ts';
+import { runInternally } from '../statements/internal.ts';
+import { crowdedTier, untidy } from './policy.ts';
+import { rewrite } from './rewrite.ts';
+
+const QUIET_MS = 2000;
+/** A table whose writes never pause is tidied this often all the same. It is also the wait after a failure. */
+const LONGEST_WAIT_MS = 30_000;
+
+interface Watched {
+  table: Pick<Table, 'database' | 'name' | 'id'>;
+  readonly timer: NodeJS.Timeout;
+  tidyByMs: number;
+  isDue: boolean;
+  pausedUntilMs: number;
+}
+
+export class Compactor {
+  private readonly services: () => Services;
+  /** By id, the tables that have changed since they were last found tidy. */
+  private readonly watched = new Map<number, Watched>();
+  /** By table id. Two rewrites of one segment at once would each take the other for a DELETE. */
+  private readonly jobs = new Map<number, Promise<unknown>>();
+  private readonly stop = new AbortController();
+  /** Tidying takes one table at a time, to leave the workers to queries. */
+  private lastTidying = Promise.resolve();
+
+  constructor(services: () => Services) {
+    this.services = services;
+  }
+
+  /** Picks up what the last run of the server left undone. */
+  start(): void {
+    const { snapshot } = this.services().catalog;
+    const tables = snapshot.databases().flatMap((database) => snapshot.tables(database));
+    for (const table of tables) if (untidy(table.segments)) this.noteChange(table);
+  }
+
+  noteChange({ database, name, id }: Table): void {
+    if (this.stop.signal.aborted) return;
+    const nowMs = performance.now();
+    const watched: Watched = this.watched.get(id) ?? {
+      table: { database, name, id },
+      timer: setTimeout(() => this.queueTidying(watched), QUIET_MS).unref(),
+      tidyByMs: nowMs + LONGEST_WAIT_MS,
+      isDue: false,
+      pausedUntilMs: 0,
+    };
+    this.watched.set(id, watched);
+    if (nowMs < watched.tidyByMs) watched.timer.refresh();
+    if (
+      this.jobs.has(id) ||
+      nowMs < watched.pausedUntilMs ||
+      !crowdedTier(this.currentVersion(watched)?.segments ?? [])
+    )
+      return;
+    void this.compact(watched, crowdedTier);
+  }
+
+  /** Runs `work` while nothing else compacts the table. */
+  async alone(tableId: number, work: () => Promise<void>): Promise<void> {
+    while (this.jobs.has(tableId)) await this.jobs.get(tableId);
+    const job = work().finally(() => this.jobs.delete(tableId));
+    this.jobs.set(tableId, Promise.allSettled([job]));
+    return job;
+  }
+
+  async close(): Promise<void> {
+    this.stop.abort();
+    for (const { timer } of this.watched.values()) clearTimeout(timer);
+    await Promise.all([this.lastTidying, ...this.jobs.values()]);
+  }
+
+  private queueTidying(watched: Watched): void {
+    if (watched.isDue) return;
+    watched.isDue = true;
+    this.lastTidying = this.lastTidying.then(async () => {
+      if (performance.now() >= watched.pausedUntilMs) await this.compact(watched, untidy);
+      watched.isDue = false;
+      watched.tidyByMs = performance.now() + LONGEST_WAIT_MS;
+      if (this.stop.signal.aborted) return;
+      if (!untidy(this.currentVersion(watched)?.segments ?? [])) {
+        clearTimeout(watched.timer);
+        this.watched.delete(watched.table.id);
+      } else if (performance.now() < watched.pausedUntilMs) watched.timer.refresh();
+      else this.queueTidying(watched);
+    });
+  }
+
+  /** Never rejects. */
+  private compact(watched: Watched, choose: (segments: readonly Segment[]) => Segment[] | undefined): Promise<void> {
+    const services = this.services();
+    const { signal } = this.stop;
+    const work = async (context: StatementContext): Promise<void> => {
+      const table = this.currentVersion(watched);
+      const sources = table && choose(table.segments);
+      if (sources && !signal.aborted) await rewrite(table, sources, context);
+    };
+    return this.alone(watched.table.id, () => runInternally(services, signal, work)).catch((err) => {
+      watched.pausedUntilMs = performance.now() + LONGEST_WAIT_MS;
+      if (!signal.aborted) services.logger.warn({ err, table: watched.table }, 'compaction failed');
+    });
+  }
+
+  /** It may have been renamed. */
+  private currentVersion(watched: Watched): Table | undefined {
+    const { snapshot } = this.services().catalog;
+    const { database, name, id } = watched.table;
+    const named = snapshot.table(database, name);
+    if (named?.id === id) return named;
+    const renamed = snapshot
+      .databases()
+      .flatMap((other) => snapshot.tables(other))
+      .find((table) => table.id === id);
+    if (renamed) watched.table = { database: renamed.database, name: renamed.name, id };
+    return renamed;
+  }
+}

@@ -1,0 +1,96 @@
+// Which of a table's segments are worth rewriting. Each rule bounds how often one row can be rewritten.
+import { isExact, liveRowCountOf, type RowSet, rowsOf, type Segment } from '@quern/core';
+
+/** This many segments of like size become one, so a row that came alone is rewritten five times at most. */
+const TIER_WIDTH = 16;
+/** From this size up, a segment costs a scan nothing for being separate. */
+const LARGE_ROWS = 2 ** 18;
+/** A quiet table keeps `SETTLED_COUNT` segments below this size. */
+const SMALL_ROWS = 2 ** 16;
+const SETTLED_COUNT = 4;
+/** Rewriting this many rows costs hardly more than rewriting one. */
+const TRIVIAL_ROWS = 2 ** 13;
+/** Bound the time and memory of one rewrite. */
+const JOB_ROWS = 2 ** 21;
+const JOB_SEGMENTS = 1024;
+
+const sizeOf = (segment: Segment): number => liveRowCountOf([segment]);
+
+/** Cuts segments into runs that can each be rewritten at once. */
+function jobsOf(segments: readonly Segment[]): Segment[][] {
+  const jobs: Segment[][] = [];
+  let rows = Infinity;
+  for (const segment of segments) {
+    if (rows + sizeOf(segment) > JOB_ROWS || jobs[jobs.length - 1].length === JOB_SEGMENTS) {
+      jobs.push([]);
+      rows = 0;
+    }
+    jobs[jobs.length - 1].push(segment);
+    rows += sizeOf(segment);
+  }
+  return jobs;
+}
+
+/** The lowest tier that is full, if any is. */
+export function crowdedTier(segments: readonly Segment[]): Segment[] | undefined {
+  if (segments.length < TIER_WIDTH) return undefined;
+  const tiers: Segment[][] = [];
+  for (const segment of segments) {
+    const size = sizeOf(segment);
+    if (size >= LARGE_ROWS) continue;
+    const tier = Math.floor(Math.log2(size) / Math.log2(TIER_WIDTH));
+    tiers[tier] ??= [];
+    tiers[tier].push(segment);
+  }
+  const full = tiers.find((tier) => tier?.length >= TIER_WIDTH);
+  return full && jobsOf(full)[0];
+}
+
+/** Small segments, but none that is much larger than the others together. */
+function leftOvers(segments: readonly Segment[]): Segment[] | undefined {
+  const small = segments.filter((segment) => sizeOf(segment) < SMALL_ROWS);
+  if (small.length <= SETTLED_COUNT) return undefined;
+  let [smallerRows, limit] = [0, 0];
+  for (const size of small.map(sizeOf).sort((left, right) => left - right)) {
+    if (size <= Math.max(TRIVIAL_ROWS, 4 * smallerRows)) limit = size;
+    smallerRows += size;
+  }
+  const chosen = small.filter((segment) => sizeOf(segment) <= limit);
+  return chosen.length > 1 ? jobsOf(chosen)[0] : undefined;
+}
+
+const rowsSpannedBy = (set: RowSet): number =>
+  set.form === 'bitmap' ? 8 * (set.bytes.length - 4) : rowsOf(set)[set.count - 1] + 1;
+
+/** Those that are mostly deleted, or that keep a file of which most is read by nobody. */
+function wasteful(segments: readonly Segment[]): Segment[] | undefined {
+  const files = new Map<string, { leastRows: number; usedRows: number }>();
+  const noteUse = (id: string, leastRows: number, usedRows: number): void => {
+    const known = files.get(id) ?? { leastRows, usedRows: 0 };
+    files.set(id, { leastRows: Math.max(leastRows, known.leastRows), usedRows: known.usedRows + usedRows });
+  };
+  for (const segment of segments) {
+    noteUse(segment.id, segment.rowCount, sizeOf(segment));
+    for (const { id, rows } of segment.borrowed ?? []) {
+      noteUse(id, rows ? rowsSpannedBy(rows) : segment.rowCount, sizeOf(segment));
+    }
+  }
+  const isMostlyDead = ({ id }: { id: string }): boolean => {
+    const file = files.get(id);
+    return file !== undefined && 2 * file.usedRows < file.leastRows;
+  };
+  const chosen = segments.filter(
+    (segment) => 2 * sizeOf(segment) < segment.rowCount || segment.borrowed?.some(isMostlyDead),
+  );
+  return jobsOf(chosen).at(0);
+}
+
+/** What a table needs once its writes pause. */
+export const untidy = (segments: readonly Segment[]): Segment[] | undefined =>
+  leftOvers(segments) ?? crowdedTier(segments) ?? wasteful(segments);
+
+/** The rewrites that leave no deleted row, no borrowed column and few segments. */
+export const optimizingJobs = (segments: readonly Segment[]): Segment[][] =>
+  jobsOf(segments.filter((segment) => !isExact(segment) || segment.rowCount < LARGE_ROWS)).filter(
+    (job) => job.length > 1 || !isExact(job[0]),
+  );

@@ -1,0 +1,62 @@
+import type { Change } from '@quern/catalog';
+import type { Table } from '@quern/core';
+import type { Outcome } from '@quern/mysql';
+import { characteristicsOf } from '../session-state.ts';
+import type { StatementContext } from '../statements/context.ts';
+import { settled } from './commit.ts';
+import { isConflict } from './pending-table.ts';
+import { takeTurns } from './session-turns.ts';
+import { type TableEdit, Transaction } from './transaction.ts';
+
+export type { TableEdit };
+
+export interface RowChanges {
+  readonly edits: readonly TableEdit[];
+  /** To commit along with the edits. */
+  readonly changes?: readonly Change[];
+  readonly outcome: Outcome;
+}
+
+type Work = (context: StatementContext) => Promise<RowChanges>;
+
+/** The second attempt holds its tables' turns, so only a replaced table or another coordinator calls for a third. */
+const MAX_ATTEMPTS = 16;
+
+async function commitAlone(outer: StatementContext, work: Work): Promise<Outcome> {
+  const { services, state } = outer;
+  let written: Table[] = [];
+  const attempt = async (): Promise<Outcome> => {
+    const transaction = new Transaction(services, state, characteristicsOf(state));
+    try {
+      const context = outer.within(transaction, transaction.snapshot());
+      const { edits, changes = [], outcome } = await work(context);
+      written = edits.map(({ table }) => table).filter(({ database, name }) => !outer.temporaryTable(database, name));
+      await transaction.apply(edits, changes, context);
+      await transaction.commit(context);
+      return outcome;
+    } finally {
+      transaction.end();
+    }
+  };
+  const retry = (): Promise<Outcome> => takeTurns(written, outer, () => settled(services).then(attempt));
+  for (let count = 1; ; count++) {
+    try {
+      return await (count === 1 ? attempt() : retry());
+    } catch (error) {
+      if (!isConflict(error) || count === MAX_ATTEMPTS) throw error;
+    }
+  }
+}
+
+/**
+ * Runs one atomic statement, in the session's transaction or else in its own. `work` must bind with the context that it
+ * is given, and is called again with a later snapshot if a transaction of its own meets a conflict.
+ */
+export async function changeRows(context: StatementContext, work: Work): Promise<Outcome> {
+  const { transaction } = context;
+  if (!transaction) return commitAlone(context, work);
+  const { edits, changes = [], outcome } = await work(context);
+  await transaction.apply(edits, changes, context);
+  for (const { table, edit } of edits) if (Object.keys(edit.deleted).length > 0) transaction.checkDeletions(table.id);
+  return outcome;
+}

@@ -1,0 +1,43 @@
+// LOCK TABLES holds turns from one statement to the next. It keeps other writers waiting, and never a reader.
+import type { Table } from '@quern/core';
+import type { Outcome } from '@quern/mysql';
+import { bindQuery } from '@quern/planner';
+import type { TableLock, TableName } from '@quern/sql';
+import type { SessionState } from '../session-state.ts';
+import type { StatementContext } from '../statements/context.ts';
+import { parseSelect } from '../statements/query.ts';
+import { settled } from './commit.ts';
+import { commitTransaction } from './control.ts';
+import type { TurnRequest } from './turns.ts';
+
+export function unlockTables(state: SessionState): void {
+  state.turns?.unlock?.();
+  state.turns = undefined;
+}
+
+/** A view stands for the tables that it reads, and a temporary table needs no lock. */
+async function tablesBehind(name: TableName, context: StatementContext): Promise<Table[]> {
+  const { tablesRead } = context.resources;
+  const view = context.viewNamed(name);
+  tablesRead.clear();
+  if (view) await context.bind(() => bindQuery(parseSelect(view.sql), context.withinView(view)));
+  else context.tableNamed(name);
+  return [...tablesRead];
+}
+
+export async function lockTables(locks: readonly TableLock[], outer: StatementContext): Promise<Outcome> {
+  const { services, state, reply } = outer;
+  await commitTransaction(outer);
+  unlockTables(state);
+  const context = outer.latest();
+  const byTable = new Map<number, TurnRequest>();
+  for (const { table, mode } of locks) {
+    for (const { id: tableId } of await tablesBehind(table, context)) {
+      if (mode === 'write' || !byTable.has(tableId)) byTable.set(tableId, { tableId, isShared: mode === 'read' });
+    }
+  }
+  const requests = [...byTable.values()];
+  state.turns = { requests, unlock: await services.turns.take(requests, reply.signal) };
+  await settled(services);
+  return {};
+}
