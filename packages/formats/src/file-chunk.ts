@@ -20,9 +20,9 @@ export interface CodedColumn {
   readonly dictionary: FileDictionary;
 }
 
+/** Both arrays are views of the heap, which the engine reads in place. */
 export interface SpanColumn {
   readonly physical: 'spans';
-  /** The same array for all such columns of a chunk. */
   readonly bytes: Uint8Array;
   /** For each row, its start in `bytes` and then its length, which is negative for NULL. */
   readonly spans: Int32Array;

@@ -22,6 +22,7 @@ import { notationFunctions } from './numbers/notation.ts';
 import { roundingFunctions } from './numbers/rounding.ts';
 import { trigonometricFunctions } from './numbers/trigonometry.ts';
 import { sessionFunctions } from './session.ts';
+import { fieldFunctions } from './spelling/fields.ts';
 import { temporalFunctions } from './temporal/index.ts';
 import { textFunctions } from './text/index.ts';
 import { yearFunctions } from './year.ts';
@@ -53,6 +54,7 @@ export const scalarFunctions: readonly ScalarFunction[] = [
   ...jsonFunctions,
   ...libraryFunctions,
   ...sessionFunctions,
+  ...fieldFunctions,
 ];
 
 function byName<T extends ScalarFunction | AggregateFunction>(declarations: readonly T[]): Map<string, T> {

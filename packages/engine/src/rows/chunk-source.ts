@@ -41,8 +41,6 @@ export class ChunkSource implements Source {
   private readonly imported: (ImportedDictionary | undefined)[] = [];
   /** How many rows share all the dictionaries of the chunk, where it has any. */
   private codedRows: number | undefined;
-  /** The text that the chunk's spans refer to, once a column has needed it. */
-  private text: { readonly arena: Arena; address: Address } | undefined;
   /** The rows of the chunk that the batch holds. */
   private start = 0;
   private end = 0;
@@ -69,7 +67,6 @@ export class ChunkSource implements Source {
       }
       const rowCounts = dictionaries.flatMap((dictionary) => dictionary?.rowCount ?? []);
       this.codedRows = rowCounts.length > 0 ? Math.min(...rowCounts) : undefined;
-      if (this.text) this.text.address = 0;
       [this.chunk, this.end] = [chunk, 0];
       return this.advance();
     });
@@ -124,15 +121,10 @@ export class ChunkSource implements Source {
       });
       return anyNull.get();
     });
-    this.text ??= { arena: this.context.newArena(), address: 0 };
-    if (this.text.address === 0) {
-      this.text.arena.reset();
-      this.text.address = this.text.arena.store(bytes);
-    }
     const { strings: arena, rowCount } = this.batch;
     const [cells, nulls] = [arena.allocate(CELL.bytes * rowCount), arena.allocate(rowCount)];
-    const stored = arena.store(spans.subarray(2 * this.start, 2 * this.end));
-    return plainVector('string', cells, makeCells(stored, this.text.address, rowCount, cells, nulls) && nulls);
+    const first = spans.byteOffset + 8 * this.start;
+    return plainVector('string', cells, makeCells(first, bytes.byteOffset, rowCount, cells, nulls) && nulls);
   }
 
   private importCodes({ codes, dictionary }: CodedColumn, nulls: Address, index: number): Vector {

@@ -1,63 +1,38 @@
-import { type FilePiece, MAX_STRING_BYTES } from '@quern/core';
-import type { SpanColumn } from '../file-chunk.ts';
-import type { InputFile } from '../input-file.ts';
-import { type Fault, Splitter } from './splitter.ts';
-import type { Syntax } from './syntax.ts';
+import type { FilePiece } from '@quern/core';
+import type { Input } from '../input.ts';
+import type { Fault, Splitter } from './splitter.ts';
+import { MAX_LINE_BYTES } from './syntax.ts';
 
-export const BLOCK_BYTES = 2 * 2 ** 20;
-export const MAX_LINE_BYTES = MAX_STRING_BYTES;
+const LOCAL_BLOCK_BYTES = 2 * 2 ** 20;
+const REMOTE_BLOCK_BYTES = 16 * 2 ** 20;
 
-/** Walks over the rows of a piece, a block at a time. */
-export class Blocks {
-  /** Why the walk ended early. The row at fault begins at `end`. */
-  fault: Fault | { readonly kind: 'longLine' } | undefined;
-  /** Where the rows that have been split end in the file. */
-  end: number;
-
-  private readonly input: InputFile;
-  private readonly pieceEnd: number;
-  private readonly splitter: Splitter;
-  private start = 0;
-  private buffer = Buffer.alloc(0);
-  private rows: Uint8Array = this.buffer;
-
-  constructor(input: InputFile, syntax: Syntax, fieldCount: number, piece: FilePiece) {
-    this.input = input;
-    this.splitter = new Splitter(syntax, fieldCount);
-    this.end = piece.start;
-    this.pieceEnd = piece.end;
-  }
-
-  get rowCount(): number {
-    return this.splitter.rowCount;
-  }
-
-  /** False when no good row is left. */
-  next(): boolean {
-    const { splitter } = this;
-    this.start = this.end;
-    const rest = this.pieceEnd - this.start;
-    for (let limit = BLOCK_BYTES; rest > 0 && !this.fault; limit *= 2) {
-      const length = Math.min(limit, rest);
-      if (this.buffer.length < length) this.buffer = Buffer.allocUnsafeSlow(length);
-      const block = this.buffer.subarray(0, length);
-      this.input.fill(this.start, block);
-      splitter.split(block, length === rest);
-      this.fault = splitter.fault;
-      this.end = this.rowStart(splitter.rowCount);
-      this.rows = block.subarray(0, this.end - this.start);
-      if (splitter.rowCount > 0) return true;
-      if (limit >= MAX_LINE_BYTES) this.fault ??= { kind: 'longLine' };
-    }
-    return false;
-  }
-
-  /** Where a row of this block begins in the file. */
-  rowStart(row: number): number {
-    return this.start + this.splitter.rowStarts[row];
-  }
-
-  column(field: number): SpanColumn {
-    return { physical: 'spans', bytes: this.rows, spans: this.splitter.spansOf(field) };
+/**
+ * Has the splitter go over a piece. Each time that it holds some rows, this gives the position in the file from which
+ * their offsets count. A row at fault comes after the rows before it, and is left out if `onFault` returns.
+ */
+export async function* splitBlocks(
+  input: Input,
+  piece: FilePiece,
+  splitter: Splitter,
+  onFault: (fault: Fault, row: FilePiece) => Promise<void>,
+): AsyncGenerator<number> {
+  const usualBytes = input.isRemote ? REMOTE_BLOCK_BYTES : LOCAL_BLOCK_BYTES;
+  for (let [start, blockBytes] = [piece.start, usualBytes]; start < piece.end; ) {
+    const length = Math.min(blockBytes, piece.end - start);
+    await input.fill(start, splitter.newBlock(length));
+    let used = 0;
+    do {
+      splitter.split(used, start + length === piece.end);
+      used = splitter.rowStarts[splitter.rowCount];
+      if (splitter.rowCount > 0) yield start;
+      if (splitter.fault) {
+        await onFault(splitter.fault, { start: start + used, end: start + splitter.faultEnd });
+        used = splitter.faultEnd;
+      }
+    } while (splitter.isFull || splitter.fault);
+    if (used === 0 && blockBytes >= MAX_LINE_BYTES)
+      return await onFault({ kind: 'longLine' }, { start, end: piece.end });
+    blockBytes = used === 0 ? 2 * blockBytes : usualBytes;
+    start += used;
   }
 }

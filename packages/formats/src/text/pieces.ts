@@ -1,50 +1,135 @@
 // Cuts a text file into ranges of bytes that begin and end between rows.
 import { setImmediate } from 'node:timers/promises';
-import { BYTES, type DataFile, type FilePiece, withNullable } from '@quern/core';
-import type { InputFile } from '../input-file.ts';
-import { MAX_PIECE_ROWS, MIN_PIECE_ROWS } from '../limits.ts';
-import { BLOCK_BYTES, Blocks } from './blocks.ts';
-import { skipLines, terminators, trimBlankLines } from './lines.ts';
-import { skipPreamble } from './preamble.ts';
-import { Syntax, type TextFormat } from './syntax.ts';
+import type { FileDescription, FilePiece } from '@quern/core';
+import type { Input } from '../input.ts';
+import { MAX_PIECE_ROWS } from '../limits.ts';
+import { type Ending, FieldScanner } from './field-scanner.ts';
+import { countTerminators, skipLines, WINDOW_BYTES, windowsOf } from './lines.ts';
+import { MAX_LINE_BYTES, NONE, type Syntax } from './syntax.ts';
 
-const PIECE_ROWS = (MIN_PIECE_ROWS + MAX_PIECE_ROWS) / 2;
 /** Long rows make for fewer of them, so that all threads still have work. */
 const MAX_PIECE_BYTES = 512 * 2 ** 20;
-const SAMPLE_LINES = 1000;
+/** A file of few rows is still shared among some threads, if each gets this much. */
+const MIN_PIECE_BYTES = 16 * 2 ** 20;
+const PIECES_OF_FEW_ROWS = 4;
 
-/** The size of a piece that starts where the range does, judging by its first lines. */
-function pieceBytes(input: InputFile, syntax: Syntax, { start, end }: FilePiece): number {
-  const sample = { start, end: Math.min(end, start + BLOCK_BYTES) };
-  const lines = [...terminators(input, syntax, sample).take(SAMPLE_LINES)];
-  const lineBytes = ((lines.at(-1) ?? end) + 1 - start) / lines.length;
-  return Math.min(MAX_PIECE_BYTES, Math.ceil(lineBytes * PIECE_ROWS));
-}
+/** Goes from the end of one row to that of the next. */
+class RowWalk {
+  position: number;
+  private readonly input: Input;
+  private readonly syntax: Syntax;
+  private readonly end: number;
+  private readonly scanner: FieldScanner;
+  private startsEnclosed: boolean;
+  private blockStart = 0;
 
-/** The first boundary between rows after `target`, or near it. */
-async function findBoundary(input: InputFile, syntax: Syntax, fieldCount: number, rest: FilePiece, target: number) {
-  if (syntax.isContextFree) return skipLines(input, syntax, { start: target, end: rest.end }, 1);
-  // Only reading from a known boundary tells whether a terminator is inside an enclosure.
-  const blocks = new Blocks(input, syntax, fieldCount, rest);
-  while (blocks.end < target && blocks.next()) await setImmediate();
-  // A bad row is left for the reader of the piece to report.
-  return blocks.fault ? rest.end : blocks.end;
-}
-
-export async function describeText(
-  input: InputFile,
-  format: TextFormat,
-): Promise<Pick<DataFile, 'columns' | 'pieces'>> {
-  const syntax = new Syntax(format.dialect);
-  const text = { start: skipPreamble(input, syntax), end: input.size };
-  let start = skipLines(input, syntax, text, format.dialect.ignoreLines);
-  const end = trimBlankLines(input, syntax, { start, end: text.end });
-  const pieces: FilePiece[] = [];
-  while (start < end) {
-    const rest = { start, end };
-    const target = start + pieceBytes(input, syntax, rest);
-    start = target < end ? await findBoundary(input, syntax, format.fieldNames.length, rest, target) : end;
-    pieces.push({ start: rest.start, end: start });
+  constructor(input: Input, syntax: Syntax, { start, end }: FilePiece, startsEnclosed = false) {
+    this.input = input;
+    this.syntax = syntax;
+    this.end = end;
+    this.scanner = new FieldScanner(syntax);
+    this.position = start;
+    this.startsEnclosed = startsEnclosed;
   }
-  return { columns: format.fieldNames.map((name) => ({ name, type: withNullable(BYTES, true) })), pieces };
+
+  /** Stops at the first end of a row from `target` on. False where a row doesn't end, which its reader will report. */
+  async reach(target: number): Promise<boolean> {
+    for (let size = WINDOW_BYTES; this.position < target; ) {
+      if (this.passRow()) size = WINDOW_BYTES;
+      else if (size > MAX_LINE_BYTES || (size > WINDOW_BYTES && this.hasLastBlock)) return false;
+      else {
+        await this.readBlock(size);
+        size *= 2;
+      }
+    }
+    return true;
+  }
+
+  private get hasLastBlock(): boolean {
+    return this.blockStart + this.scanner.block.length === this.end;
+  }
+
+  private async readBlock(size: number): Promise<void> {
+    const { scanner } = this;
+    await setImmediate();
+    this.blockStart = this.position - Number(this.startsEnclosed);
+    scanner.block = await this.input.read(this.blockStart, Math.min(size, this.end - this.blockStart));
+    scanner.position = 0;
+    if (this.startsEnclosed) scanner.block[0] = this.syntax.enclosure;
+  }
+
+  private passRow(): boolean {
+    const { scanner } = this;
+    if (!scanner.beginRow()) return false;
+    let ending: Ending = 'field';
+    while (ending === 'field') ending = scanner.readField();
+    const limit = scanner.block.length - (this.hasLastBlock ? 0 : this.syntax.lookaheadBytes);
+    if (ending === 'openEnclosure' || scanner.position > limit) return false;
+    [this.position, this.startsEnclosed] = [this.blockStart + scanner.position, false];
+    return true;
+  }
+}
+
+async function findEnclosure(input: Input, { enclosure }: Syntax, range: FilePiece): Promise<number | undefined> {
+  if (enclosure === NONE) return undefined;
+  for await (const [window, start] of windowsOf(input, range)) {
+    const at = window.indexOf(enclosure);
+    if (at >= 0) return start + at;
+  }
+  return undefined;
+}
+
+/**
+ * A line begins either a row or inside an enclosure. Both readings are followed until they end a row at the same
+ * place, which is then a boundary whichever was true, or until one of them has a row that doesn't end.
+ */
+async function boundaryAfter(input: Input, syntax: Syntax, { start, end }: FilePiece): Promise<number> {
+  const lineAfter = (position: number) => skipLines(input, syntax, { start: position, end }, 1);
+  let line = await lineAfter(start);
+  const quote = await findEnclosure(input, syntax, { start: line, end: Math.min(end, line + MAX_LINE_BYTES) });
+  if (quote === undefined) return line;
+  if (quote - line > 2 * WINDOW_BYTES) line = await lineAfter(quote - WINDOW_BYTES);
+  const rest = { start: line, end };
+  let [ahead, behind] = [new RowWalk(input, syntax, rest), new RowWalk(input, syntax, rest, true)];
+  for (let target = line + 1; line < end; target = ahead.position) {
+    if (!(await behind.reach(target))) break;
+    if (behind.position === ahead.position) break;
+    [ahead, behind] = [behind, ahead];
+  }
+  return ahead.position;
+}
+
+/** Where terminators overlap, only reading from a known boundary tells which of them a byte belongs to. */
+async function walkTo(input: Input, syntax: Syntax, rest: FilePiece, target: number): Promise<number> {
+  const walk = new RowWalk(input, syntax, rest);
+  return (await walk.reach(target)) ? walk.position : rest.end;
+}
+
+/** The pieces are of one size, and their count is a power of two, so that threads tend to finish together. */
+export async function cutPieces(
+  input: Input,
+  syntax: Syntax,
+  rows: FilePiece,
+): Promise<Pick<FileDescription, 'pieces' | 'estimatedRows'>> {
+  const bytes = rows.end - rows.start;
+  if (bytes <= 0) return { pieces: [], estimatedRows: 0 };
+  const sample = await input.read(rows.start, Math.min(bytes, WINDOW_BYTES));
+  const estimatedRows = Math.ceil((Math.max(1, countTerminators(sample, syntax)) * bytes) / sample.length);
+  const forThreads = Math.min(PIECES_OF_FEW_ROWS, Math.floor(bytes / MIN_PIECE_BYTES));
+  const count =
+    2 ** Math.ceil(Math.log2(Math.max(1, forThreads, estimatedRows / MAX_PIECE_ROWS, bytes / MAX_PIECE_BYTES)));
+  const pieces: FilePiece[] = [];
+  for (let [index, start] = [1, rows.start]; start < rows.end; index++) {
+    const target = rows.start + Math.ceil((bytes * index) / count);
+    if (target <= start) continue;
+    let { end } = rows;
+    if (target < end) {
+      end = syntax.hasDistinctMarks
+        ? await boundaryAfter(input, syntax, { start: target, end })
+        : await walkTo(input, syntax, { start, end }, target);
+    }
+    pieces.push({ start, end });
+    start = end;
+  }
+  return { pieces, estimatedRows };
 }

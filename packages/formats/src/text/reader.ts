@@ -1,58 +1,71 @@
-import { type FilePiece, QuernError } from '@quern/core';
-import type { FileChunk } from '../file-chunk.ts';
-import type { InputFile } from '../input-file.ts';
-import { Blocks, MAX_LINE_BYTES } from './blocks.ts';
-import { terminators } from './lines.ts';
-import { Syntax, type TextFormat } from './syntax.ts';
+import { BYTES, type DataFile, type FilePiece, QuernError, type TextFormat, withNullable } from '@quern/core';
+import type { FormatReader, PieceRequest } from '../format-reader.ts';
+import { splitBlocks } from './blocks.ts';
+import { findLayout } from './layout.ts';
+import { LineCounter } from './lines.ts';
+import { cutPieces } from './pieces.ts';
+import { type Fault, Splitter } from './splitter.ts';
+import { MAX_LINE_BYTES, Syntax, spelled } from './syntax.ts';
 
-/** Lines are counted as an editor counts them: ignored lines and those inside a field too. */
-function describeLine(input: InputFile, syntax: Syntax, position: number): string {
-  const line = terminators(input, syntax, { start: 0, end: position }).reduce((count) => count + 1, 1);
-  return `line ${line} of '${input.label}'`;
-}
+const RAW = withNullable(BYTES, true);
 
-function faultError(
-  fault: NonNullable<Blocks['fault']>,
-  line: string,
-  { dialect, fieldNames }: TextFormat,
-): QuernError {
+function faultError(fault: Fault, line: string, { format: { dialect }, columns }: DataFile<TextFormat>): QuernError {
+  const opened = `A field opened with ${dialect.enclosure} at ${line}`;
   switch (fault.kind) {
     case 'longLine':
       return new QuernError('dataTooLong', `The row at ${line} does not end within ${MAX_LINE_BYTES / 2 ** 20} MiB`);
     case 'openEnclosure':
-      return new QuernError('fileRead', `A field opened with ${dialect.enclosure} at ${line} is never closed`);
+      return new QuernError('fileRead', `${opened} is never closed`);
+    case 'runaway': {
+      const advice = "double a quote inside a field, or add the option quote = '' if quotes are plain text";
+      return new QuernError('fileRead', `${opened} has a lone quote and runs on into the next line: ${advice}`);
+    }
     case 'blankLine':
       return new QuernError('tooFewFields', `Too few fields at ${line}: the line is blank`);
     case 'fieldCount': {
-      const terminator = JSON.stringify(dialect.fieldTerminator).slice(1, -1);
-      const counts = `expected ${fieldNames.length} separated by '${terminator}', found ${fault.found}`;
-      if (fault.found > fieldNames.length)
-        return new QuernError('tooManyFields', `Too many fields at ${line}: ${counts}`);
-      const missing = `column '${fieldNames[fault.found]}' is missing`;
+      const counts = `expected ${columns.length} separated by '${spelled(dialect.fieldTerminator)}', found ${fault.found}`;
+      if (fault.found > columns.length) return new QuernError('tooManyFields', `Too many fields at ${line}: ${counts}`);
+      const missing = `column '${columns[fault.found].name}' is missing`;
       return new QuernError('tooFewFields', `Too few fields at ${line}: ${counts}, so ${missing}`);
     }
   }
 }
 
-export function* readTextPiece(
-  input: InputFile,
-  format: TextFormat,
-  piece: FilePiece,
-  columnIndexes: readonly number[],
-): Generator<FileChunk> {
-  const syntax = new Syntax(format.dialect);
-  const blocks = new Blocks(input, syntax, format.fieldNames.length, piece);
-  while (blocks.next()) {
-    yield { rowCount: blocks.rowCount, columns: columnIndexes.map((index) => blocks.column(index)) };
-  }
-  if (blocks.fault) throw faultError(blocks.fault, describeLine(input, syntax, blocks.end), format);
-}
+/** After any other fault, nobody knows how many rows would be left out. */
+const spoilsOneRow = ({ kind }: Fault): boolean => kind === 'fieldCount' || kind === 'blankLine';
 
-export function locateTextRow(input: InputFile, format: TextFormat, piece: FilePiece, rowInPiece: number): string {
-  const syntax = new Syntax(format.dialect);
-  const blocks = new Blocks(input, syntax, format.fieldNames.length, piece);
-  for (let row = rowInPiece; blocks.next(); row -= blocks.rowCount) {
-    if (row < blocks.rowCount) return describeLine(input, syntax, blocks.rowStart(row));
-  }
-  throw input.changed();
-}
+const splitterFor = ({ format, columns }: DataFile<TextFormat>, { host, piece }: PieceRequest): Splitter =>
+  new Splitter(host.runtime, new Syntax(format), columns.length, piece.end - piece.start);
+
+export const textReader: FormatReader<TextFormat> = {
+  async describe(input, options, expected) {
+    const { format, names, hasNames, rows } = await findLayout(input, options, expected);
+    const columns = names.map((name) => ({ name, type: RAW, raw: 'text' as const }));
+    return { format, columns, hasNames, ...(await cutPieces(input, new Syntax(format), rows)) };
+  },
+
+  async *read(input, file, request) {
+    using splitter = splitterFor(file, request);
+    const lines = new LineCounter(input, new Syntax(file.format));
+    const onFault = async (fault: Fault, { start, end }: FilePiece): Promise<void> => {
+      const error = faultError(fault, await lines.describe(start), file);
+      if (!spoilsOneRow(fault)) throw error;
+      request.onMalformed(error, await input.read(start, end - start));
+    };
+    for await (const _ of splitBlocks(input, request.piece, splitter, onFault)) {
+      yield { rowCount: splitter.rowCount, columns: request.columnIndexes.map((index) => splitter.column(index)) };
+    }
+  },
+
+  async locate(input, file, request, row) {
+    using splitter = splitterFor(file, request);
+    let rest = row;
+    for await (const start of splitBlocks(input, request.piece, splitter, async () => {})) {
+      if (rest < splitter.rowCount) {
+        return await new LineCounter(input, new Syntax(file.format)).describe(start + splitter.rowStarts[rest]);
+      }
+      rest -= splitter.rowCount;
+    }
+    throw input.changed();
+  },
+};

@@ -1,186 +1,149 @@
-// Splits a block of text into rows and fields, by the rules of MySQL's LOAD DATA.
+// Splits a block of text in the heap into rows and fields.
+import type { Address, Heap, Runtime } from '@quern/wasm';
+import type { SpanColumn } from '../file-chunk.ts';
 import { MAX_CHUNK_ROWS } from '../limits.ts';
-import { matchesAt, NONE, type Syntax } from './syntax.ts';
+import { type Ending, FieldScanner } from './field-scanner.ts';
+import { type RowKernel, rowKernel } from './row-kernel.ts';
+import type { Syntax } from './syntax.ts';
 
 /** Rows are limited to a power of two within this, so that they fill whole blocks of the engine. */
 const MAX_FIELDS_PER_BLOCK = 2 ** 20;
-/** As the length of a field. */
-const NULL_LENGTH = -1;
 /** A cache line's worth, so that the fields of a row do not all fall into one set of the cache. */
 const STRIDE_PADDING = 16;
-const NULL_ESCAPE = 'N'.charCodeAt(0);
-const NULL_WORD = Buffer.from('NULL');
-const ESCAPES: Record<string, string> = { 0: '\0', b: '\b', n: '\n', r: '\r', t: '\t', Z: '\x1a' };
-const UNESCAPED = Uint8Array.from(
-  { length: 256 },
-  (_, byte) => ESCAPES[String.fromCharCode(byte)]?.charCodeAt(0) ?? byte,
-);
-
-/** What ended a field. */
-const FIELD_END = 0;
-const LINE_END = 1;
-const OPEN_ENCLOSURE = 2;
 
 /** What is wrong with the row after the last good one. */
 export type Fault =
-  { readonly kind: 'fieldCount'; readonly found: number } | { readonly kind: 'openEnclosure' | 'blankLine' };
+  | { readonly kind: 'fieldCount'; readonly found: number }
+  | { readonly kind: 'openEnclosure' | 'runaway' | 'blankLine' | 'longLine' };
 
-function marks(...bytes: number[]): Uint8Array {
-  return Uint8Array.from({ length: 256 }, (_, byte) => Number(bytes.includes(byte)));
-}
-
-export class Splitter {
-  /** Where each row begins in the block, and then where the last one ends. */
+export class Splitter implements Disposable {
+  /** Where each row begins in the block, and then where the next would. */
   readonly rowStarts: Int32Array;
   rowCount = 0;
   fault: Fault | undefined;
 
+  private readonly heap: Heap;
   private readonly syntax: Syntax;
   private readonly fieldCount: number;
+  private readonly scanner: FieldScanner;
+  private readonly kernel: RowKernel | undefined;
   /** Field f of row r has its start at index f × stride + 2 × r, and its length at the next. */
   private readonly spans: Int32Array;
   private readonly stride: number;
-  /** The bytes that need a second look, outside an enclosure and inside one. */
-  private readonly plainMarks: Uint8Array;
-  private readonly enclosedMarks: Uint8Array;
-  /** The field terminator, if it is one byte that can mean nothing else. */
-  private readonly separator: number;
-  private readonly lookaheadBytes: number;
-  private block: Uint8Array = Buffer.alloc(0);
-  private position = 0;
-  private fieldStart = 0;
-  private fieldLength = 0;
+  private readonly maxRows: number;
+  /** The block, and `capacity` bytes after its start the kernel's copies of fields that had escapes. */
+  private text: Address = 0;
+  private capacity = 0;
 
-  constructor(syntax: Syntax, fieldCount: number) {
-    const maxRows = Math.min(MAX_CHUNK_ROWS, 2 ** Math.floor(Math.log2(MAX_FIELDS_PER_BLOCK / fieldCount)));
-    const terminators = [syntax.fieldTerminator, ...syntax.lineEndings];
+  constructor(runtime: Runtime, syntax: Syntax, fieldCount: number, mostRows: number) {
+    const { heap } = runtime;
+    this.heap = heap;
     this.syntax = syntax;
     this.fieldCount = fieldCount;
-    this.stride = 2 * maxRows + STRIDE_PADDING;
-    this.spans = new Int32Array(this.stride * fieldCount);
-    this.rowStarts = new Int32Array(maxRows + 1);
-    this.plainMarks = marks(syntax.escape, ...terminators.map((terminator) => terminator[0]));
-    this.enclosedMarks = marks(syntax.escape, syntax.enclosure);
-    const [separator] = syntax.fieldTerminator;
-    const isPlain = separator !== syntax.escape && syntax.lineEndings.every((ending) => ending[0] !== separator);
-    this.separator = isPlain && syntax.fieldTerminator.length === 1 ? separator : NONE;
-    this.lookaheadBytes = Math.max(...terminators.map((terminator) => terminator.length));
+    this.scanner = new FieldScanner(syntax);
+    this.kernel = rowKernel(runtime, syntax);
+    this.maxRows = Math.min(mostRows, MAX_CHUNK_ROWS, 2 ** Math.floor(Math.log2(MAX_FIELDS_PER_BLOCK / fieldCount)));
+    this.stride = 2 * this.maxRows + STRIDE_PADDING;
+    const spanWords = this.stride * (fieldCount + 1);
+    const words = spanWords + this.maxRows + 1;
+    const all = heap.view(Int32Array, heap.allocate(4 * words), words);
+    [this.spans, this.rowStarts] = [all.subarray(0, spanWords), all.subarray(spanWords)];
   }
 
-  /** Takes whole rows from the start of the block. Escapes are undone in place, even in a row that is left over. */
-  split(block: Uint8Array, isLast: boolean): void {
-    this.block = block;
-    this.position = 0;
-    this.rowCount = 0;
-    this.fault = undefined;
+  /** Where the row at fault ends in the block. */
+  get faultEnd(): number {
+    return this.scanner.position;
+  }
+
+  /** Whether it stopped only for lack of room for further rows. */
+  get isFull(): boolean {
+    return this.rowCount === this.maxRows;
+  }
+
+  /** Room for the next block, which the caller fills. */
+  newBlock(length: number): Buffer {
+    if (length > this.capacity) {
+      const text = this.heap.allocate(2 * length);
+      if (this.text) this.heap.free(this.text);
+      [this.text, this.capacity] = [text, length];
+    }
+    this.scanner.block = this.heap.bytes(this.text, length);
+    return this.scanner.block;
+  }
+
+  /** Takes whole rows from `start` on. It may spoil the bytes of a row that the block cuts short. */
+  split(start: number, isLast: boolean): void {
+    const { scanner, rowStarts, spans, kernel, maxRows, text, capacity, stride, fieldCount } = this;
     // A row that ends too near the edge might read differently once the bytes beyond it are known.
-    const limit = isLast ? block.length : block.length - this.lookaheadBytes;
-    while (this.position < block.length && this.rowCount < this.rowStarts.length - 1) {
-      const fault = this.readRow();
-      if (this.position > limit) return;
-      this.fault = fault;
-      if (fault) return;
-      this.rowStarts[++this.rowCount] = this.position;
-    }
-  }
-
-  spansOf(field: number): Int32Array {
-    return this.spans.subarray(field * this.stride, field * this.stride + 2 * this.rowCount);
-  }
-
-  /** Takes fields for as long as they have no escape and end in the separator. Returns how many the row then has. */
-  private readSimpleFields(foundBefore: number): number {
-    const { block, spans, stride, separator, plainMarks, fieldCount } = this;
-    const { enclosure } = this.syntax;
-    const size = block.length;
-    let found = foundBefore;
-    let start = this.position;
-    for (let span = found * stride + 2 * this.rowCount; found < fieldCount; found++, span += stride) {
-      if (start >= size || block[start] === enclosure) break;
-      let end = start;
-      while (end < size && plainMarks[block[end]] === 0) end++;
-      if (end === size || block[end] !== separator) break;
-      if (enclosure !== NONE && end - start === NULL_WORD.length && block[start] === NULL_WORD[0]) break;
-      spans[span] = start;
-      spans[span + 1] = end - start;
-      start = end + 1;
-    }
-    this.position = start;
-    return found;
-  }
-
-  private readRow(): Fault | undefined {
-    const { spans, stride, fieldCount } = this;
-    const first = 2 * this.rowCount;
-    let found = 0;
-    let ending = FIELD_END;
-    for (; ending === FIELD_END; found++) {
-      found = this.readSimpleFields(found);
-      ending = this.readField();
-      if (found >= fieldCount) continue;
-      spans[first + stride * found] = this.fieldStart;
-      spans[first + stride * found + 1] = this.fieldLength;
-    }
-    if (ending === OPEN_ENCLOSURE) return { kind: 'openEnclosure' };
-    // MySQL lets the last field have a terminator of its own.
-    const hasFinalTerminator = found === fieldCount + 1 && this.fieldLength === 0;
-    if (found === fieldCount || hasFinalTerminator) return undefined;
-    return found === 1 && this.fieldLength === 0 ? { kind: 'blankLine' } : { kind: 'fieldCount', found };
-  }
-
-  private readField(): number {
-    const { block } = this;
-    const { escape: escapeByte, enclosure } = this.syntax;
-    const size = block.length;
-    const enclosed = this.position < size && block[this.position] === enclosure;
-    const isMark = enclosed ? this.enclosedMarks : this.plainMarks;
-    const start = enclosed ? this.position + 1 : this.position;
-    // Bytes are read at `from` and kept at `to`, which falls behind at the first escape.
-    let from = start;
-    while (from < size && isMark[block[from]] === 0) from++;
-    let to = from;
-    let sawNullEscape = false;
-    let ending = NONE;
-    while (ending === NONE && from < size) {
-      let byte = block[from++];
-      if (isMark[byte] !== 0) {
-        if (byte === escapeByte && from < size) {
-          sawNullEscape ||= block[from] === NULL_ESCAPE;
-          byte = UNESCAPED[block[from++]];
-        } else if (!enclosed) {
-          ending = this.readTerminator(from - 1);
-        } else if (byte === enclosure) {
-          if (from < size && block[from] === enclosure) from++;
-          else ending = this.readTerminator(from);
-        }
-        if (ending !== NONE) break;
+    const limit = scanner.block.length - (isLast ? 0 : this.syntax.lookaheadBytes);
+    [rowStarts[0], this.rowCount, this.fault] = [start, 0, undefined];
+    const [spansAt, startsAt] = [spans.byteOffset, rowStarts.byteOffset];
+    for (;;) {
+      if (kernel) {
+        this.rowCount = kernel(
+          text,
+          limit,
+          capacity,
+          spansAt,
+          4 * stride,
+          fieldCount,
+          startsAt,
+          this.rowCount,
+          maxRows,
+        );
       }
-      block[to++] = byte;
+      scanner.position = rowStarts[this.rowCount];
+      if (this.isFull) return;
+      if (!scanner.beginRow()) {
+        const unclearBytes = isLast ? 0 : this.syntax.linePrefix.length;
+        rowStarts[this.rowCount] = Math.max(rowStarts[this.rowCount], scanner.position - unclearBytes);
+        return;
+      }
+      rowStarts[this.rowCount] = scanner.position - this.syntax.linePrefix.length;
+      const outcome = this.readRow();
+      if (scanner.position > limit) return;
+      if (typeof outcome === 'object') {
+        this.fault = outcome;
+        return;
+      }
+      if (outcome === 'kept') this.rowCount++;
+      rowStarts[this.rowCount] = scanner.position;
     }
-    const length = to - start;
-    const isNull =
-      length === 1
-        ? sawNullEscape
-        : length === 4 && enclosure !== NONE && !enclosed && matchesAt(block, start, NULL_WORD);
-    this.fieldStart = start;
-    this.fieldLength = isNull ? NULL_LENGTH : length;
-    if (ending !== NONE) return ending;
-    this.position = size;
-    return enclosed ? OPEN_ENCLOSURE : LINE_END;
   }
 
-  /** Moves past the terminator at `at`, if there is one. The end of the block ends a line. */
-  private readTerminator(at: number): number {
-    const { fieldTerminator, lineEndings } = this.syntax;
-    this.position = at;
-    if (at === this.block.length) return LINE_END;
-    for (let index = 0; index < lineEndings.length; index++) {
-      if (!matchesAt(this.block, at, lineEndings[index])) continue;
-      this.position += lineEndings[index].length;
-      return LINE_END;
+  column(field: number): SpanColumn {
+    const spans = this.spans.subarray(field * this.stride, field * this.stride + 2 * this.rowCount);
+    return { physical: 'spans', bytes: this.heap.bytes(this.text, 2 * this.capacity), spans };
+  }
+
+  [Symbol.dispose](): void {
+    this.heap.free(this.spans.byteOffset);
+    if (this.text) this.heap.free(this.text);
+  }
+
+  private readRow(): Fault | 'kept' | 'skipped' {
+    const { scanner, spans, stride, fieldCount } = this;
+    const { habits } = this.syntax;
+    const first = 2 * this.rowCount;
+    /** How many fields there are, and how many up to the last that is not empty. */
+    let [found, filled] = [0, 0];
+    let isRunaway = false;
+    let ending: Ending = 'field';
+    for (; ending === 'field'; found++) {
+      ending = scanner.readField();
+      isRunaway ||= scanner.isRunaway;
+      if (scanner.fieldLength > 0) filled = found + 1;
+      if (found >= fieldCount) continue;
+      spans[first + stride * found] = scanner.fieldStart;
+      spans[first + stride * found + 1] = scanner.spanLength;
     }
-    if (!matchesAt(this.block, at, fieldTerminator)) return NONE;
-    this.position += fieldTerminator.length;
-    return FIELD_END;
+    if (ending === 'openEnclosure') return { kind: 'openEnclosure' };
+    if (isRunaway) return { kind: 'runaway' };
+    const skipped = habits?.skipped ?? 'none';
+    if (skipped !== 'none' && found === 1 && scanner.isBlank()) return 'skipped';
+    if (skipped === 'emptyRows' && filled === 0) return 'skipped';
+    // MySQL lets the last field have a terminator of its own, and a spreadsheet may save any number of empty columns.
+    if (found >= fieldCount && filled <= fieldCount && (habits || found <= fieldCount + 1)) return 'kept';
+    return found === 1 && filled === 0 ? { kind: 'blankLine' } : { kind: 'fieldCount', found };
   }
 }

@@ -1,4 +1,5 @@
 import type { AggregateFunction, ScalarFunction } from '../declaration.ts';
+import { shapeAggregates } from '../spelling/shapes.ts';
 import { frameEdgeFunctions } from '../windows/frame-edge.ts';
 import { approximateCount, couponFunctions } from './approximate-count.ts';
 import { bitAggregates } from './bits.ts';
@@ -23,6 +24,7 @@ export const aggregateFunctions: readonly AggregateFunction[] = [
   ...percentileFunctions,
   wordList,
   windowFunnel,
+  ...shapeAggregates,
 ];
 
 /** The scalar functions that aggregates and windows bind to. */

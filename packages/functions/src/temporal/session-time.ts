@@ -160,7 +160,7 @@ function bindShift(name: string, argument: Expression, session: SessionContext):
   return strictCall(name, [value, zoneLiteral(session)], datetimeType(digitsOfType(value.type)));
 }
 
-const toSessionTime: ScalarFunction = {
+export const toSessionTime: ScalarFunction = {
   name: 'to_session_time',
   arity: [1, 1],
   bind: ([value], session) => bindShift('to_session_time', value, session),
@@ -174,7 +174,7 @@ const toSessionTime: ScalarFunction = {
 };
 
 /** For a value that is stored. As in MySQL's strict mode, a time that the clocks skip is refused. */
-const fromSessionTime: ScalarFunction = {
+export const fromSessionTime: ScalarFunction = {
   name: 'from_session_time',
   arity: [1, 1],
   bind: ([value], session) => bindShift('from_session_time', value, session),

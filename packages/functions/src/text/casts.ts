@@ -76,7 +76,7 @@ const SHOWN_INVALID_BYTES = 6;
 const CHARACTER_SIZES = [1, 2, 3, 4];
 
 /** Shows the bytes from the first that is wrong, as MySQL does. */
-function invalidText(bytes: Buffer): QuernError {
+export function invalidText(bytes: Buffer): QuernError {
   let valid = 0;
   const nextSize = () =>
     CHARACTER_SIZES.find((size) => bytes[valid] < 0x80 || isUtf8(bytes.subarray(valid, valid + size)));

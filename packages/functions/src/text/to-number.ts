@@ -29,10 +29,10 @@ const [PLUS, MINUS, POINT, ZERO] = Buffer.from('+-.0');
 const EVERY_BYTE = 0x0101010101010101n;
 const MAX_WORD = 2n ** 64n - 1n;
 /** In place of the count of digits after the point. It is more than any type has. */
-const NOT_PLAIN = 1 << 30;
+export const NOT_PLAIN = 1 << 30;
 
 /** The number that eight digits spell, whose values are in the bytes of a word. Each step joins pairs of lanes. */
-function joinDigits(digits: I64): I64 {
+export function joinDigits(digits: I64): I64 {
   const join = (lanes: I64, bits: number, mask: bigint): I64 =>
     lanes
       .mul(10 ** (bits / 8))
@@ -86,7 +86,7 @@ const scan = routine(['i64', 'i32'], ['i64', 'i32'], (address, length) => {
   return [magnitude.get(), end.sub(afterPoint.get()).toI32()];
 });
 
-function scanPlain(value: SqlValue): { magnitude: I64; fractionDigits: I32; isNegative: I32 } {
+export function scanPlain(value: SqlValue): { magnitude: I64; fractionDigits: I32; isNegative: I32 } {
   const { address, length } = textOf(value);
   const [magnitude, fractionDigits] = scan(address, length);
   return { magnitude, fractionDigits, isNegative: address.loadI32(1).eq(MINUS) };
