@@ -25,6 +25,11 @@ export interface SessionContext {
   readonly timeZone: string;
   /** That of string literals, where it is not the default. */
   readonly collation?: Collation;
+  /** As it was when the statement began. */
+  readonly lastInsertId?: bigint;
+  setLastInsertId?(id: bigint): void;
+  /** The rows that the statement before this one affected, or -1. */
+  readonly rowCount?: number;
 }
 
 interface Declaration {

@@ -1,5 +1,5 @@
 // Functions of the session, which become literals when they are bound.
-import { type Literal, literal, TEXT, UNSIGNED_BIGINT } from '@quern/core';
+import { BIGINT, type Literal, literal, notSupported, TEXT, UNSIGNED_BIGINT } from '@quern/core';
 import { textLiteral } from './binding.ts';
 import type { ScalarFunction, SessionContext } from './declaration.ts';
 
@@ -15,7 +15,34 @@ const sessionFunction = (
   bind: (_, session) => value(session),
 });
 
+const lastInsertId: ScalarFunction = {
+  name: 'last_insert_id',
+  doc: {
+    usage: 'LAST_INSERT_ID([x])',
+    summary:
+      "The first AUTO_INCREMENT value of the session's last statement that stored one. Given `x`, it returns `x` and remembers that instead.",
+  },
+  arity: [0, 1],
+  bind([given], session) {
+    if (!given) return literal(session.lastInsertId ?? 0n, UNSIGNED_BIGINT);
+    if (given.kind !== 'literal' || (given.value !== null && given.type.kind !== 'integer')) {
+      throw notSupported(
+        'LAST_INSERT_ID(x), unless x is a constant integer or the call is a whole value in ON DUPLICATE KEY UPDATE',
+      );
+    }
+    const id = typeof given.value === 'bigint' ? BigInt.asUintN(64, given.value) : null;
+    session.setLastInsertId?.(id ?? 0n);
+    return literal(id, UNSIGNED_BIGINT);
+  },
+};
+
 export const sessionFunctions = [
+  lastInsertId,
+  sessionFunction(
+    ['row_count'],
+    'How many rows the last statement affected, or -1 if it gave a result or failed.',
+    ({ rowCount = -1 }) => literal(BigInt(rowCount), BIGINT),
+  ),
   sessionFunction(['database', 'schema'], 'The current database, or NULL if none is selected.', ({ database }) =>
     database === undefined ? literal(null, TEXT) : textLiteral(database),
   ),

@@ -1,12 +1,22 @@
-import type { Select, TableName, ValueNode } from './ast.ts';
+import type { ColumnNode, Select, TableName, ValueNode } from './ast.ts';
 
 /** What becomes of a row whose unique key is taken, where that is no error. */
 export type Duplicates = { readonly kind: 'ignore' } | { readonly kind: 'replace' };
 
-/** `INSERT ... SET a = 1` is one row of VALUES with a column list. */
+/** ON DUPLICATE KEY UPDATE. */
+export interface OnDuplicate {
+  readonly assignments: readonly { readonly column: ColumnNode; readonly value: ValueNode }[];
+  /** What the assignments call the row that was to be inserted, and its columns. */
+  readonly alias?: { readonly name: string; readonly columns?: readonly string[] };
+}
+
+/** Also REPLACE. `INSERT ... SET a = 1` is one row of VALUES with a column list. */
 export interface Insert {
   readonly kind: 'insert';
   readonly table: TableName;
   readonly columns?: readonly string[];
   readonly source: Select | { readonly kind: 'values'; readonly rows: readonly (readonly ValueNode[])[] };
+  /** Beside `onDuplicate`, IGNORE skips an update that would repeat a key. */
+  readonly duplicates?: Duplicates;
+  readonly onDuplicate?: OnDuplicate;
 }

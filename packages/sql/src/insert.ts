@@ -1,10 +1,17 @@
-import type { Assignment, Insert, ValueNode } from './ast.ts';
+import type { Assignment, Insert, OnDuplicate, ValueNode } from './ast.ts';
 import { parseValue } from './expression.ts';
+import { parseColumn } from './operand.ts';
 import { parseQuery, startsQuery } from './select.ts';
 import type { Tokens } from './tokens.ts';
 
 export function parseAssignment(tokens: Tokens): Assignment {
   const column = tokens.name();
+  if (!tokens.accept(':=')) tokens.expect('=');
+  return { column, value: parseValue(tokens) };
+}
+
+export function parseQualifiedAssignment(tokens: Tokens): OnDuplicate['assignments'][number] {
+  const column = parseColumn(tokens);
   if (!tokens.accept(':=')) tokens.expect('=');
   return { column, value: parseValue(tokens) };
 }
@@ -28,15 +35,35 @@ function parseRows(tokens: Tokens): Pick<Insert, 'columns' | 'source'> {
   return { columns, source: parseQuery(tokens) };
 }
 
-export function parseInsert(tokens: Tokens): Insert {
-  tokens.acceptAny('LOW_PRIORITY', 'DELAYED', 'HIGH_PRIORITY');
-  tokens.refuse({ IGNORE: 'INSERT IGNORE' });
+function parseAlias(tokens: Tokens): OnDuplicate['alias'] {
+  if (!tokens.accept('AS')) return undefined;
+  return { name: tokens.name(), columns: tokens.is('(') ? tokens.parenthesized(() => tokens.names()) : undefined };
+}
+
+function parseTarget(tokens: Tokens): Pick<Insert, 'kind' | 'table' | 'columns' | 'source'> {
   tokens.accept('INTO');
   const table = tokens.tableName();
   tokens.refuse({ PARTITION: 'partitions' });
-  const rows = parseRows(tokens);
-  tokens.refuse({ ON: 'ON DUPLICATE KEY UPDATE', AS: 'row aliases', RETURNING: 'RETURNING' });
-  return { kind: 'insert', table, ...rows };
+  return { kind: 'insert', table, ...parseRows(tokens) };
 }
 
-export const INSERT_STATEMENTS = { INSERT: parseInsert };
+export function parseInsert(tokens: Tokens): Insert {
+  tokens.acceptAny('LOW_PRIORITY', 'DELAYED', 'HIGH_PRIORITY');
+  const duplicates = tokens.accept('IGNORE') ? ({ kind: 'ignore' } as const) : undefined;
+  const target = parseTarget(tokens);
+  const alias = target.source.kind === 'values' ? parseAlias(tokens) : undefined;
+  const onDuplicate = tokens.acceptPhrase('ON', 'DUPLICATE', 'KEY', 'UPDATE')
+    ? { alias, assignments: tokens.list(parseQualifiedAssignment) }
+    : undefined;
+  tokens.refuse({ RETURNING: 'RETURNING' });
+  return { ...target, duplicates, onDuplicate };
+}
+
+function parseReplace(tokens: Tokens): Insert {
+  tokens.acceptAny('LOW_PRIORITY', 'DELAYED');
+  const target = parseTarget(tokens);
+  tokens.refuse({ RETURNING: 'RETURNING' });
+  return { ...target, duplicates: { kind: 'replace' } };
+}
+
+export const INSERT_STATEMENTS = { INSERT: parseInsert, REPLACE: parseReplace };

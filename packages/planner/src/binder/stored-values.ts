@@ -10,6 +10,7 @@ import {
   type TableColumn,
 } from '@quern/core';
 import { assignTo, bindCall, datedFor, type SessionContext, storedInstantOf } from '@quern/functions';
+import { bindStored } from './definitions/stored-expression.ts';
 import { fold } from './folding.ts';
 import { nameKey, positionsOf, unknownColumn } from './names.ts';
 
@@ -30,13 +31,19 @@ export function toStored(given: Expression, type: SqlType, session: SessionConte
 }
 
 /** What a column takes where a statement gives it nothing, as an expression would see it. */
-export function defaultOf({ name, type, default: declared }: TableColumn, session: SessionContext): Expression {
+export function defaultOf(
+  column: TableColumn,
+  session: SessionContext,
+  valueOfColumn?: (id: number) => Expression,
+): Expression {
+  const { name, type, default: declared } = column;
+  if (declared?.kind === 'expression') return bindStored(declared.expression, session, valueOfColumn);
   if (declared?.kind === 'value') return inSessionTime(literal(declared.value, type), session);
   if (declared?.kind === 'now') {
     const fractionDigits = type.kind === 'datetime' ? type.fractionDigits : 0;
     return fold(bindCall('now', [literal(BigInt(fractionDigits), BIGINT)], session));
   }
-  if (type.nullable) return literal(null, type);
+  if (type.nullable || column.autoIncrement) return literal(null, type);
   const members = membersOf(type);
   if (members) return literal(Buffer.from(members[0]), type);
   throw new QuernError('noDefault', `Field '${name}' doesn't have a default value`);

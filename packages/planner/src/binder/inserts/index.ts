@@ -1,1 +1,4 @@
-export { bindInsert } from './insert.ts';
+export { type BoundInsert, bindInsert } from './insert.ts';
+export { keyFunctionOf } from './key-function.ts';
+export { bindJoinedUpdate, bindRowUpdate, type RowUpdate } from './updates.ts';
+export type { Upsert } from './upsert.ts';

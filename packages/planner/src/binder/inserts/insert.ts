@@ -1,96 +1,22 @@
-import { type Column, type Expression, type Literal, type TableColumn, withNullable } from '@quern/core';
-import { assignTo, storedInstantOf } from '@quern/functions';
-import { hasSubquery, type Insert, type Select, selectOf, type ValueNode } from '@quern/sql';
-import type { BoundStatement, Plan } from '../../logical-plan.ts';
+import type { Column, Expression, Table, TableColumn } from '@quern/core';
+import { storedInstantOf } from '@quern/functions';
+import type { Insert, Select } from '@quern/sql';
+import type { BoundWrite, Plan } from '../../logical-plan.ts';
 import { canCompute, columnsOf, nodesIn } from '../../nodes.ts';
 import { type BindContext, findTable, forWriting } from '../context.ts';
-import { type Environment, environmentOf, type Relation } from '../environment.ts';
-import { bindConstant, evaluate, isNumber } from '../expression.ts';
+import { bindWrite } from '../definitions/row-rules.ts';
 import { nullableThroughout } from '../nullability.ts';
-import { Outputs } from '../outputs.ts';
 import { countMismatch } from '../row-list.ts';
-import { bindQuery, bindSelect } from '../select.ts';
-import { branchOf } from '../set-operations.ts';
-import { columnsNamed, defaultOf, storedRow } from '../stored-values.ts';
-import { LiteralColumn } from './literal-column.ts';
+import { bindQuery } from '../select.ts';
+import { columnsNamed } from '../stored-values.ts';
+import { type Upsert, upsertOf, withCarriedItems } from './upsert.ts';
 
-type Rows = readonly (readonly ValueNode[])[];
+import { bindValues, type Numberer } from './values.ts';
 
-/** A plan, and what it gives to each target. */
-interface Input {
-  readonly plan: Plan;
-  readonly values: readonly Expression[];
-}
-
-function bindCells(rows: Rows, position: number, target: TableColumn, context: BindContext): LiteralColumn {
-  const cells = new LiteralColumn(rows.length);
-  const isNumeric = isNumber(target.type);
-  let defaultValue: Literal | undefined;
-  for (let row = 0; row < rows.length; row++) {
-    const node = rows[row][position];
-    if (node.kind === 'default') {
-      defaultValue ??= evaluate(defaultOf(target, context.session));
-      cells.set(row, defaultValue);
-    } else {
-      cells.set(row, bindConstant(node, context, isNumeric));
-    }
-  }
-  return cells;
-}
-
-function bindConstantRows(
-  rows: Rows,
-  targets: readonly TableColumn[],
-  { context, statement: { factory } }: Environment,
-): Input {
-  const bound = targets.map((target, position) =>
-    bindCells(rows, position, target, context).finish(target.name, target.type, factory),
-  );
-  const chunk = { rowCount: rows.length, columns: bound.flatMap(({ data }) => data) };
-  return {
-    plan: { kind: 'values', columns: bound.flatMap(({ columns }) => columns), chunk },
-    values: bound.map(({ value }) => value),
-  };
-}
-
-/** The values as columns of the plan. */
-function relationOf({ plan, values }: Input, { statement }: Environment): Relation {
-  const outputs = new Outputs(statement.factory);
-  const columns = values.map((value) => ({ name: 'value', column: outputs.columnFor(value, 'value') }));
-  return { plan: outputs.over(plan), columns };
-}
-
-function bindComputedRow(row: Rows[number], targets: readonly TableColumn[], environment: Environment): Input {
-  const nodes = row.map((node) => (node.kind === 'default' ? ({ kind: 'null' } as const) : node));
-  const { plan, columns } = bindSelect(selectOf(nodes), environment, true);
-  const values = row.map(({ kind }, position) =>
-    kind === 'default' ? defaultOf(targets[position], environment.context.session) : columns[position].column,
-  );
-  return { plan, values };
-}
-
-const isComputed = (node: ValueNode): boolean =>
-  node.kind !== 'number' && node.kind !== 'string' && node.kind !== 'default' && hasSubquery(node);
-
-/** Each row that has a subquery is a query of its own. Its values go straight to the targets' types, as literals do. */
-function bindValues(rows: Rows, targets: readonly TableColumn[], context: BindContext): Input {
-  const mismatch = rows.findIndex((row) => row.length !== targets.length);
-  if (mismatch >= 0) throw countMismatch(mismatch);
-  const environment = environmentOf(context);
-  const { constant, computed } = Object.groupBy(rows, (row) => (row.some(isComputed) ? 'computed' : 'constant'));
-  if (!computed) return bindConstantRows(rows, targets, environment);
-  const inputs = computed.map((row) => bindComputedRow(row, targets, environment));
-  if (constant) inputs.push(bindConstantRows(constant, targets, environment));
-  const { statement } = environment;
-  const columns = targets.map(({ name, type }) =>
-    statement.factory.create(name, withNullable(type.kind === 'datetime' ? { ...type, timestamp: false } : type, true)),
-  );
-  const branches = inputs.map((input) => branchOf(relationOf(input, environment), columns, assignTo, environment));
-  return { plan: statement.finish({ kind: 'union', columns, branches }), values: columns };
-}
+export type BoundInsert = BoundWrite & { readonly upsert?: Upsert };
 
 /** Gives a TIMESTAMP as the shift of its instant, where the plan still has that, so that storing it can undo the shift. */
-function withInstants(plan: Plan, columns: readonly Column[]): Expression[] {
+export function withInstants(plan: Plan, columns: readonly Column[]): Expression[] {
   const outputs = nodesIn(plan).flatMap((node) => (node.kind === 'project' ? node.outputs : []));
   const computed = new Map(outputs.map(({ column, expression }) => [column.id, expression]));
   return columns.map((column) => {
@@ -100,20 +26,38 @@ function withInstants(plan: Plan, columns: readonly Column[]): Expression[] {
   });
 }
 
-function bindSelected(select: Select, targets: readonly TableColumn[], context: BindContext): Input {
-  const { plan, columns } = bindQuery(select, context, true);
-  if (columns.length !== targets.length) throw countMismatch(0);
-  return { plan, values: withInstants(plan, columnsOf(columns)) };
+function bindSelected(
+  select: Select,
+  table: Table,
+  targets: readonly TableColumn[],
+  { onDuplicate }: Insert,
+  context: BindContext,
+): BoundInsert {
+  const { select: widened, names } = withCarriedItems(select, onDuplicate, table);
+  const { plan, columns } = bindQuery(widened, context, true);
+  if (columns.length !== targets.length + names.length) throw countMismatch(0);
+  const values = withInstants(plan, columnsOf(columns));
+  const given = new Map(targets.map((target, position) => [target, values[position]]));
+  const carried = new Map(names.map((name, position) => [name, values[targets.length + position]]));
+  return {
+    ...bindWrite(plan, table, given, context.session),
+    upsert: onDuplicate && upsertOf(onDuplicate, table, targets, carried, context),
+  };
 }
 
-export function bindInsert({ table: name, columns, source }: Insert, outer: BindContext): BoundStatement {
+/** With `numbererOf`, literal rows get their AUTO_INCREMENT values at once, and need no second pass. */
+export function bindInsert(
+  insert: Insert,
+  outer: BindContext,
+  numbererOf?: (table: Table) => Numberer | undefined,
+): BoundInsert {
+  const { columns, source, onDuplicate } = insert;
   const context = forWriting(outer);
-  const table = findTable(name, context);
+  const table = findTable(insert.table, context);
   // `VALUES ()` gives every column its default.
   const implied = source.kind === 'values' && source.rows[0].length === 0 ? [] : table.columns;
   const targets = columns ? columnsNamed(table, columns) : implied;
-  const { plan, values } =
-    source.kind === 'values' ? bindValues(source.rows, targets, context) : bindSelected(source, targets, context);
-  const given = new Map(targets.map((target, position) => [target, values[position]]));
-  return { kind: 'write', plan, table, values: storedRow(table, given, context.session) };
+  if (source.kind !== 'values') return bindSelected(source, table, targets, insert, context);
+  const upsert = onDuplicate && upsertOf(onDuplicate, table, targets, new Map(), context);
+  return { ...bindValues(source.rows, table, targets, context, numbererOf?.(table)), upsert };
 }

@@ -1,0 +1,35 @@
+// INSERT and REPLACE, with the counts that MySQL reports for them.
+import type { Outcome } from '@quern/mysql';
+import { bindInsert } from '@quern/planner';
+import type { Insert } from '@quern/sql';
+import { changeRows } from '../../transactions/change-rows.ts';
+import type { StatementContext } from '../context.ts';
+import { type AddedRows, addRows } from './add-rows.ts';
+import { Numbering } from './numbering.ts';
+
+export const recordsInfo = (records: number, duplicates = 0): string =>
+  `Records: ${records}  Duplicates: ${duplicates}  Warnings: 0`;
+
+/** An inserted row counts once and a deleted one too, a changed row twice. */
+function outcomeOf(added: AddedRows, { source, duplicates: handling }: Insert, { state }: StatementContext): Outcome {
+  const { records, duplicates, deleted, changed, lastInsertId } = added;
+  const found = state.client.foundRows ? added.unchanged : 0;
+  const affectedRows = records - duplicates + deleted + 2 * changed + found;
+  const reported = handling?.kind === 'ignore' ? duplicates - changed : deleted + changed + found;
+  const isOneRow = source.kind === 'values' && source.rows.length === 1;
+  return { affectedRows, lastInsertId, info: isOneRow ? undefined : recordsInfo(records, reported) };
+}
+
+export const insert = (statement: Insert, outer: StatementContext): Promise<Outcome> =>
+  changeRows(outer, async (context) => {
+    let numbering: Numbering | undefined;
+    const bound = await context.bind(() =>
+      bindInsert(statement, context, (table) => {
+        numbering = Numbering.of(table, context);
+        return numbering?.number;
+      }),
+    );
+    const added = await addRows(bound, statement.duplicates, context, numbering);
+    const { edit, keysAreChecked } = added;
+    return { edits: [{ table: bound.table, edit, keysAreChecked }], outcome: outcomeOf(added, statement, context) };
+  });

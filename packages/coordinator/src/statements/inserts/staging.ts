@@ -1,0 +1,176 @@
+// New rows that wait in segments of their own, so that ordinary queries can compare them with each other and the table.
+import {
+  type Chunk,
+  type Index,
+  rowCountOf,
+  rowSetOf,
+  type Segment,
+  type SqlType,
+  type Table,
+  type TableColumn,
+  type Value,
+  valueAt,
+} from '@quern/core';
+import { type BoundQuery, type BoundWrite, bindQuery } from '@quern/planner';
+import type { StatementContext } from '../context.ts';
+import { parseSelect, planOf, run } from '../query.ts';
+import { runWrite } from '../write.ts';
+
+const ROWS_PER_ORDINAL = 2 ** 32;
+
+/** The segment's index and the row, which a row id is made of. */
+export const splitRowId = (rowId: number): [number, number] => [
+  Math.floor(rowId / ROWS_PER_ORDINAL),
+  rowId % ROWS_PER_ORDINAL,
+];
+
+export const writeSegments = async (bound: BoundWrite, context: StatementContext): Promise<Segment[]> =>
+  (await runWrite(bound, context)).flatMap(({ segments }) => segments);
+
+/** The query's results must be as the table's columns store them. */
+export const writeResults = (
+  { plan, columns }: BoundQuery,
+  table: Table,
+  context: StatementContext,
+): Promise<Segment[]> =>
+  writeSegments({ kind: 'write', plan, table, values: columns.map(({ column }) => column) }, context);
+
+/** In a zone that sets its clocks back, two instants would look the same. */
+const unshifted = (type: SqlType): SqlType => (type.kind === 'datetime' ? { ...type, timestamp: false } : type);
+
+/** A copy whose columns are named by their ids. It declares no index, or the planner would trust it. */
+function plainCopy({ id, database, columns, segments }: Table, name: string): Table {
+  const plain = columns.map(({ id, type, filler }) => ({ id, name: `c${id}`, type: unshifted(type), filler }));
+  return { id, database, name, columns: plain, sortKey: [], segments, rowIdName: 'row_id' };
+}
+
+/** A context in which each table has the given name, with its columns as `listOf` and `keyOf` write them. */
+export function contextWith(tables: { added: Table; present?: Table }, context: StatementContext): StatementContext {
+  const copies = Object.entries(tables).map(([name, table]) => plainCopy(table, name));
+  return context.nested({ database: tables.added.database }, copies);
+}
+
+export const queryOver = (
+  sql: string,
+  tables: Parameters<typeof contextWith>[0],
+  context: StatementContext,
+): BoundQuery => bindQuery(parseSelect(sql), contextWith(tables, context));
+
+export const listOf = (columns: readonly TableColumn[], source: string): string =>
+  columns.map(({ id }) => `${source}.c${id}`).join();
+
+export const keyOf = ({ columns, prefixLengths }: Index, source: string): string[] =>
+  columns.map((id, part) =>
+    prefixLengths?.[part] ? `LEFT(${source}.c${id}, ${prefixLengths[part]})` : `${source}.c${id}`,
+  );
+
+export const sameKey = (index: Index): string => {
+  const added = keyOf(index, 'added');
+  return keyOf(index, 'present')
+    .map((value, part) => `${value} = ${added[part]}`)
+    .join(' AND ');
+};
+
+export async function readChunks(
+  query: BoundQuery,
+  context: StatementContext,
+  onResult: (chunk: Chunk) => Promise<void>,
+): Promise<void> {
+  await run(planOf(query, context), context.nested(), { onResult });
+}
+
+export const readRows = (
+  query: BoundQuery,
+  context: StatementContext,
+  onRow: (row: Value[]) => unknown,
+): Promise<void> =>
+  readChunks(query, context, async ({ rowCount, columns }) => {
+    for (let row = 0; row < rowCount; row++) {
+      const values = query.columns.map(({ column: { type } }, position) => valueAt(columns[position], row, type));
+      await onRow(values.map((value) => (value instanceof Uint8Array ? new Uint8Array(value) : value)));
+    }
+  });
+
+/** For a query that gives only row ids and positions, which may be many. */
+export const readNumbers = (
+  query: BoundQuery,
+  context: StatementContext,
+  onRow: (at: (column: number) => number) => void,
+): Promise<void> =>
+  readChunks(query, context, async ({ rowCount, columns }) => {
+    const arrays = columns.map((column) => (column.physical === 'int64' ? column.values : []));
+    let row = 0;
+    const at = (column: number): number => Number(arrays[column][row]);
+    for (; row < rowCount; row++) onRow(at);
+  });
+
+/** Its rows are known by their indexes, which count through all its segments. */
+export class Staged {
+  /** Has the target's columns first. */
+  readonly table: Table;
+  readonly rowCount: number;
+  /** SQL whose value rises in the order in which the statement gave the rows. It has the form of a row id. */
+  readonly order: string;
+  private readonly starts: number[] = [];
+
+  constructor(table: Table, order: string) {
+    this.table = table;
+    this.order = order;
+    this.rowCount = rowCountOf(table.segments);
+    let start = 0;
+    for (const { rowCount } of table.segments) {
+      this.starts.push(start);
+      start += rowCount;
+    }
+  }
+
+  /** One thread writes its rows in order, so only rows that threads share out need their position stored. */
+  static async write(bound: BoundWrite, context: StatementContext): Promise<Staged> {
+    const { plan, position } = bound;
+    const columns = [...bound.table.columns];
+    const values = [...bound.values];
+    const positionId = Math.max(...columns.map(({ id }) => id)) + 1;
+    if (position) {
+      columns.push({ id: positionId, name: position.name, type: position.type });
+      values.push(position);
+    }
+    const table = { ...bound.table, columns, sortKey: [] };
+    const segments = await writeSegments({ kind: 'write', plan, table, values }, context);
+    return new Staged({ ...table, segments }, position ? `added.c${positionId}` : 'added.row_id');
+  }
+
+  /** With another definition of one column, which its values fit. */
+  declaredAs(column: TableColumn): Staged {
+    const columns = this.table.columns.map((other) => (other.id === column.id ? column : other));
+    return new Staged({ ...this.table, columns }, this.order);
+  }
+
+  indexOf(rowId: number): number {
+    return this.starts[Math.floor(rowId / ROWS_PER_ORDINAL)] + (rowId % ROWS_PER_ORDINAL);
+  }
+
+  /** The table with only some of its rows, in the same order. Their row ids may differ. */
+  only(isKept: (index: number) => boolean): Table {
+    const segments = this.table.segments.flatMap((segment, ordinal) => {
+      const dropped = new Uint32Array(segment.rowCount);
+      let count = 0;
+      for (let row = 0; row < segment.rowCount; row++) if (!isKept(this.starts[ordinal] + row)) dropped[count++] = row;
+      if (count === segment.rowCount) return [];
+      return count === 0 ? segment : { ...segment, deleted: rowSetOf(dropped.subarray(0, count)) };
+    });
+    return { ...this.table, segments };
+  }
+}
+
+/** Staged rows as the target stores them: sorted, and with no other column. */
+export async function segmentsFor(target: Table, added: Table, context: StatementContext): Promise<readonly Segment[]> {
+  const { segments } = added;
+  const fits = ({ deleted, rowCount }: Segment): boolean =>
+    !deleted && added.columns.length === target.columns.length && (target.sortKey.length === 0 || rowCount === 1);
+  if (segments.every(fits)) return segments;
+  return writeResults(
+    queryOver(`SELECT ${listOf(target.columns, 'added')} FROM added`, { added }, context),
+    target,
+    context,
+  );
+}
