@@ -111,7 +111,8 @@ export class Catalog {
       const { snapshot: latest, records } = this.log.state;
       const isPast = timeMicros < latest.position.timeMicros;
       const snapshot = isPast ? (await this.history.snapshotAt(timeMicros, records)).withoutPurged(latest) : latest;
-      hold.sequence = snapshot.position.sequence;
+      // A later commit of the same entry may have retired its files.
+      hold.sequence = snapshot.position.sequence - 1;
       return { snapshot, release };
     } catch (error) {
       release();

@@ -1,40 +1,12 @@
-import { BIGINT, BYTES, type Segment, type TableSchema } from '@quern/core';
+import { BYTES } from '@quern/core';
 import { SEGMENT_PREFIX, segmentKey } from '@quern/storage';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Catalog, type Change } from '../src/index.ts';
 import { type Fault, FaultyStore } from './faulty-store.ts';
+import { createTable, DROP_TABLE, edit, reopen, SCHEMA, segmentIds, setUp, stage, tableNames } from './rig.ts';
 
-const SCHEMA: TableSchema = { columns: [{ id: 0, name: 'a', type: BIGINT }], sortKey: [] };
-const createTable = (name: string, schema = SCHEMA): Change => ({ kind: 'createTable', database: 'd', name, schema });
-const DROP_TABLE: Change = { kind: 'dropTable', database: 'd', name: 't' };
-const segmentIds = (catalog: Catalog) => catalog.snapshot.table('d', 't')?.segments.map(({ id }) => id) ?? [];
-const tableNames = (catalog: Catalog) => catalog.snapshot.tables('d').map(({ name }) => name);
-
-async function setUp() {
-  const store = new FaultyStore();
-  const catalog = await Catalog.open(store);
-  await catalog.commit([{ kind: 'createDatabase', database: 'd' }, createTable('t')]);
-  return { store, catalog };
-}
-
-/** Writes a segment's file, as a worker does, and gives the change that would commit it. */
-function stage(store: FaultyStore, catalog: Catalog, statistics: Segment['statistics'] = {}) {
-  const queryId = catalog.newQueryId();
-  const segment = { id: `${queryId}-0`, rowCount: 1, sizeBytes: 1, statistics };
-  const key = segmentKey(segment.id);
-  store.files.set(key, new Uint8Array(1));
-  const tableId = catalog.snapshot.table('d', 't')?.id ?? 0;
-  const change: Change = { kind: 'addSegments', database: 'd', name: 't', tableId, segments: [segment] };
-  return { queryId, id: segment.id, key, change };
-}
-
-/** Opens a catalog and waits for its collection of files. */
-async function reopen(store: FaultyStore): Promise<Catalog> {
-  const catalog = await Catalog.open(store);
-  await catalog.close();
-  return catalog;
-}
+const OFTEN = { retentionMs: 0, entriesPerCheckpoint: 2 };
 
 describe('commits', () => {
   it('keeps every kind of value across a restart', async () => {
@@ -49,15 +21,15 @@ describe('commits', () => {
       0: { sketch: Uint8Array.of(7, 1), nullCount: 0, bounds: { min: -(10n ** 38n), max: 2n ** 64n } },
       1: { sketch: new Uint8Array(), nullCount: 1, bounds: { min: -0, max: Infinity } },
     };
-    await catalog.commit([createTable('__proto__', { columns: [column], sortKey: [0], comment: 'é\n😀' })]);
-    await catalog.commit([stage(store, catalog, statistics).change]);
+    await catalog.submit([createTable('__proto__', { columns: [column], sortKey: [0], comment: 'é\n😀' })]);
+    await catalog.submit([stage(store, catalog, { statistics }).change]);
     expect((await reopen(store)).snapshot.tables('d')).toEqual(catalog.snapshot.tables('d'));
   });
 
   it('reads format 1 as it was first written', async () => {
     const entry =
-      'quern-catalog 1 d9e4b6f3\n{"sequence":1,"id":"x","time":"2027-01-01T00:00:00.000Z","changes":[{"kind":"createDatabase","database":"d"}]}\n';
-    const store = new FaultyStore(new Map([['log/000000000000/000000000001.commit', Buffer.from(entry)]]));
+      'quern-catalog 1 f77610d4\n{"sequence":1,"id":"x-1","commits":[{"timeMicros":1,"horizonMicros":0,"changes":[{"kind":"createDatabase","database":"d"}]}]}\n';
+    const store = new FaultyStore(new Map([['log/000000000001.commit', Buffer.from(entry)]]));
     expect((await reopen(store)).snapshot.databases()).toEqual(['d']);
   });
 
@@ -69,48 +41,74 @@ describe('commits', () => {
     [{ kind: 'dropTable', database: 'd', name: 'x' }, 1051],
   ])('applies nothing of a commit that ends with %j', async (change, code) => {
     const { store, catalog } = await setUp();
-    await expect(catalog.commit([createTable('u'), change])).rejects.toMatchObject({ code });
+    await expect(catalog.submit([createTable('u'), change])).rejects.toMatchObject({ code });
     expect([tableNames(catalog), tableNames(await reopen(store))]).toEqual([['t'], ['t']]);
   });
 
   it('refuses rows for a table that was replaced', async () => {
     const { store, catalog } = await setUp();
     const { change } = stage(store, catalog);
-    await catalog.commit([DROP_TABLE, createTable('t')]);
-    await expect(catalog.commit([change])).rejects.toMatchObject({ kind: 'unknownTable' });
+    await catalog.submit([DROP_TABLE, createTable('t')]);
+    await expect(catalog.submit([change])).rejects.toMatchObject({ kind: 'writeConflict' });
   });
 
   it('leaves earlier snapshots alone, and shares untouched tables with them', async () => {
     const { store, catalog } = await setUp();
-    await catalog.commit([createTable('u')]);
+    await catalog.submit([createTable('u')]);
     const before = catalog.snapshot;
-    await catalog.commit([stage(store, catalog).change]);
+    await catalog.submit([stage(store, catalog).change]);
     expect(before.table('d', 't')?.segments).toEqual([]);
     expect(catalog.snapshot.table('d', 'u')).toBe(before.table('d', 'u'));
   });
 
   it('writes little per commit and reads little on opening, however long the log', async () => {
     const { store, catalog } = await setUp();
-    for (let count = 0; count < 2500; count++) await catalog.commit([stage(store, catalog).change]);
+    for (let count = 0; count < 2500; count++) await catalog.submit([stage(store, catalog).change]);
     await catalog.close();
     expect(store.bytesWritten / 2500).toBeLessThan(2000);
     expect(await store.list('checkpoints/')).toHaveLength(1);
     store.reads = 0;
     expect(segmentIds(await reopen(store))).toEqual(segmentIds(catalog));
-    expect(store.reads).toBeLessThan(110);
+    expect(store.reads).toBeLessThan(510);
+    expect((await store.list('log/')).length).toBeLessThan(510);
   });
 
   it('keeps views and collations in a checkpoint', async () => {
-    const { store, catalog } = await setUp();
+    const { store, catalog } = await setUp(OFTEN);
     const view = { database: 'e', name: 'v', sql: 'SELECT 1', headings: ['1'], columnNames: ['one'] };
-    await catalog.commit([
+    await catalog.submit([
       { kind: 'createDatabase', database: 'e', collation: 'utf8mb4_bin' },
       { kind: 'createView', view, replace: false },
     ]);
-    for (let count = 0; count < 100; count++) await catalog.commit([]);
+    for (let count = 0; count < 3; count++) await catalog.submit([]);
     await catalog.close();
     expect(await store.list('checkpoints/')).toHaveLength(1);
     expect((await reopen(store)).snapshot.contents).toEqual(catalog.snapshot.contents);
+  });
+});
+
+describe('group commit', () => {
+  it('writes one entry for what is submitted together, which readers see only once it is durable', async () => {
+    const { catalog } = await setUp();
+    const { sequence } = catalog.snapshot.position;
+    const results = Promise.allSettled([...'abac'].map((name) => catalog.submit([createTable(name)])));
+    expect([catalog.tip.tables('d').length, tableNames(catalog)]).toEqual([4, ['t']]);
+    expect(await results).toMatchObject([{}, {}, { reason: { code: 1050 } }, { status: 'fulfilled' }]);
+    expect([catalog.snapshot.position.sequence, tableNames(catalog)]).toEqual([sequence + 1, [...'abct']]);
+  });
+
+  it('fails what was checked against a commit that failed', async () => {
+    const { store, catalog } = await setUp();
+    const followers: Promise<unknown>[] = [];
+    store.nextFault = () => {
+      followers.push(Promise.allSettled([catalog.submit([createTable('b')]), catalog.whenDurable()]));
+      store.nextFault = () => undefined;
+      return 'diskFull';
+    };
+    await expect(catalog.submit([createTable('a')])).rejects.toMatchObject({ code: 1021 });
+    expect(await followers[0]).toMatchObject([{ reason: { code: 1213 } }, { reason: { code: 1213 } }]);
+    await catalog.submit([createTable('b')]);
+    expect(tableNames(await reopen(store))).toEqual(['b', 't']);
   });
 });
 
@@ -118,13 +116,13 @@ describe('files', () => {
   it("keeps a dropped table's files until no held snapshot has the table", async () => {
     const { store, catalog } = await setUp();
     const { change, key } = stage(store, catalog);
-    await catalog.commit([change]);
+    await catalog.submit([change]);
     const [first, second] = [catalog.hold(), catalog.hold()];
-    await catalog.commit([{ kind: 'dropDatabase', database: 'd' }]);
+    await catalog.submit([{ kind: 'dropDatabase', database: 'd' }]);
     catalog.hold();
     first.release();
     first.release();
-    await catalog.commit([]);
+    await catalog.submit([]);
     expect(store.files.has(key)).toBe(true);
     second.release();
     await catalog.close();
@@ -135,7 +133,7 @@ describe('files', () => {
     const { store, catalog } = await setUp();
     const [failed, running] = [stage(store, catalog), stage(store, catalog)];
     store.nextFault = (key) => (key.startsWith('log/') ? 'diskFull' : undefined);
-    await expect(catalog.commit([failed.change])).rejects.toMatchObject({ kind: 'diskFull' });
+    await expect(catalog.submit([failed.change])).rejects.toMatchObject({ kind: 'diskFull' });
     await catalog.discard(failed.queryId);
     expect(await store.list(SEGMENT_PREFIX)).toEqual([running.key]);
   });
@@ -143,26 +141,48 @@ describe('files', () => {
   it('removes what a crash left behind, and no file that it did not make', async () => {
     const { store, catalog } = await setUp();
     const [kept, orphan] = [stage(store, catalog), stage(store, catalog)];
-    await catalog.commit([kept.change]);
+    await catalog.submit([kept.change]);
     store.files.set('segments/notes.txt', new Uint8Array());
     store.nextFault = () => 'torn';
-    await expect(catalog.commit([orphan.change])).rejects.toThrow('may or may not have been committed');
+    await expect(catalog.submit([orphan.change])).rejects.toThrow('may or may not have been committed');
     const restarted = await reopen(new FaultyStore(store.files));
     expect(segmentIds(restarted)).toEqual([kept.id]);
-    expect([...store.files.keys()].filter((key) => !key.endsWith('.commit'))).toEqual([kept.key, 'segments/notes.txt']);
+    expect([...store.files.keys()].filter((key) => !key.startsWith('log/'))).toEqual([kept.key, 'segments/notes.txt']);
   });
 });
 
 describe('a second coordinator', () => {
-  it('loses no commit in a race, and lets only one of two equal changes through', async () => {
+  it('loses no commit in a race, and tells the loser to try again', async () => {
     const { store, catalog } = await setUp();
-    const writers = [catalog, await Catalog.open(store)];
-    const names = ['a', 'b', 'c', 'd', 'same', 'same'];
-    const results = await Promise.allSettled(
-      names.map((name, index) => writers[index % 2].commit([createTable(name)])),
-    );
-    expect(results.filter(({ status }) => status === 'rejected')).toMatchObject([{ reason: { kind: 'tableExists' } }]);
-    expect(tableNames(await reopen(store))).toEqual(['a', 'b', 'c', 'd', 'same', 't']);
+    const second = await Catalog.open(store);
+    await second.submit([createTable('same')]);
+    await expect(catalog.submit([createTable('same')])).rejects.toMatchObject({ code: 1213 });
+    await expect(catalog.submit([createTable('same')])).rejects.toMatchObject({ code: 1050 });
+    await catalog.submit([createTable('other')]);
+    expect(tableNames(await reopen(store))).toEqual(['other', 'same', 't']);
+  });
+
+  it('acknowledges no commit whose number was free only because it had been trimmed', async () => {
+    const { store, catalog } = await setUp();
+    const second = await Catalog.open(store, OFTEN);
+    for (const name of 'abcde') await second.submit([createTable(name)]);
+    await second.close();
+    expect(store.files.has('log/000000000003.commit')).toBe(false);
+    await expect(catalog.submit([createTable('lost')])).rejects.toMatchObject({ code: 1213 });
+    await catalog.submit([createTable('f')]);
+    expect(tableNames(await reopen(store))).toEqual([...'abcdeft']);
+  });
+
+  it('refuses an update of the first one that borrows from a retired file', async () => {
+    const { store, catalog } = await setUp();
+    const lender = stage(store, catalog);
+    await catalog.submit([lender.change]);
+    catalog.hold();
+    await catalog.submit([edit(catalog, { removed: { [lender.id]: 2 } })]);
+    await reopen(store);
+    await expect(catalog.submit([])).rejects.toMatchObject({ code: 1213 });
+    const { change } = stage(store, catalog, { borrowed: [{ id: lender.id, columns: [0] }] });
+    await expect(catalog.submit([change])).rejects.toMatchObject({ code: 1213 });
   });
 
   it("refuses the first one's segments, which it has collected, and accepts a retry", async () => {
@@ -170,42 +190,51 @@ describe('a second coordinator', () => {
     const stale = stage(store, catalog);
     await reopen(store);
     expect(store.files.has(stale.key)).toBe(false);
-    await expect(catalog.commit([stale.change])).rejects.toMatchObject({ kind: 'writeConflict' });
+    await expect(catalog.submit([stale.change])).rejects.toMatchObject({ kind: 'writeConflict' });
     const retry = stage(store, catalog);
-    await catalog.commit([retry.change]);
+    await catalog.submit([retry.change]);
     expect(segmentIds(await reopen(store))).toEqual([retry.id]);
   });
 
   it('alone removes the files of dropped tables', async () => {
     const { store, catalog } = await setUp();
     const { change, key } = stage(store, catalog);
-    await catalog.commit([change]);
-    const holder = await Catalog.open(store);
-    await catalog.commit([DROP_TABLE]);
+    await catalog.submit([change]);
+    const holder = await Catalog.open(store, { retentionMs: 0 });
+    await expect(catalog.submit([DROP_TABLE])).rejects.toMatchObject({ code: 1213 });
+    await catalog.submit([DROP_TABLE]);
     expect(store.files.has(key)).toBe(true);
-    await holder.commit([]);
+    await expect(holder.submit([])).rejects.toMatchObject({ code: 1213 });
+    await holder.close();
     expect(store.files.has(key)).toBe(false);
   });
 });
 
 describe('damage', () => {
-  const KEY = 'log/000000000000/000000000002.commit';
-  const edit = (from: string, to: string) => (files: Map<string, Uint8Array>) =>
+  const KEY = 'log/000000000002.commit';
+  const replace = (from: string, to: string) => (files: Map<string, Uint8Array>) =>
     files.set(KEY, Buffer.from(String(files.get(KEY)).replace(from, to)));
 
   it.each<[string, (files: Map<string, Uint8Array>) => unknown]>([
-    ['fails its checksum', edit('"t"', '"u"')],
+    ['fails its checksum', replace('"t"', '"u"')],
     ['has no valid header', (files) => files.set(KEY, new Uint8Array())],
-    ['has catalog format 2', edit('catalog 1', 'catalog 2')],
+    ['has catalog format 2', replace('catalog 1', 'catalog 2')],
     ['holds entry 1', (files) => files.set(KEY, files.get(KEY.replace('2', '1')) ?? new Uint8Array())],
     ['is missing, and later ones exist', (files) => files.delete(KEY)],
     [
-      'is missing, and segments exist',
+      "is missing, and 'log/000000000003.reached' shows that it was written",
+      (files) => files.delete(KEY.replace('2', '3')),
+    ],
+    [
+      "is missing, as is any checkpoint in 'checkpoints/', and segments exist",
       (files) => [...files.keys()].map((key) => key.startsWith('log/') && files.delete(key)),
     ],
   ])('refuses to open, and changes nothing, where an entry %s', async (message, damage) => {
     const { store, catalog } = await setUp();
-    await catalog.commit([stage(store, catalog).change]);
+    await catalog.submit([stage(store, catalog).change]);
+    await catalog.close();
+    // It is slow to compare.
+    store.files.delete('log/reserve');
     damage(store.files);
     const before = new Map(store.files);
     await expect(Catalog.open(store)).rejects.toThrow(message);
@@ -217,14 +246,14 @@ it('keeps every acknowledged commit, and the files of every commit, through faul
   const fault = fc.constantFrom<Fault>('refused', 'diskFull', 'unanswered', 'torn', 'late');
   const step = fc.record({ writer: fc.nat(1), restart: fc.nat(5), faults: fc.array(fault, { maxLength: 3 }) });
   const property = fc.asyncProperty(fc.array(fc.array(step, { maxLength: 2 }), { size: 'medium' }), async (rounds) => {
-    const { store, catalog } = await setUp();
-    const writers = [catalog, await Catalog.open(store)];
+    const { store, catalog } = await setUp(OFTEN);
+    const writers = [catalog, await Catalog.open(store, OFTEN)];
     const acknowledged: string[] = [];
     const refused: string[] = [];
     const load = async (writer: Catalog) => {
       const { change, id, queryId } = stage(store, writer);
       try {
-        await writer.commit([change]);
+        await writer.submit([change]);
         acknowledged.push(id);
       } catch (error) {
         if (!String(error).includes('may or may not')) refused.push(id);
@@ -235,7 +264,7 @@ it('keeps every acknowledged commit, and the files of every commit, through faul
       const faults = round.flatMap((step) => step.faults);
       store.nextFault = () => faults.shift();
       const actions = round.map(async ({ writer, restart }) => {
-        if (restart === 0) writers[writer] = await Catalog.open(store);
+        if (restart === 0) writers[writer] = await Catalog.open(store, OFTEN);
         else await load(writers[writer]);
       });
       await Promise.allSettled(actions);
