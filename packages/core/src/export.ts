@@ -4,6 +4,8 @@ import type { Compression } from './file.ts';
 export interface DelimitedEncoding {
   readonly format: 'delimited';
   readonly compression?: Compression;
+  /** Otherwise bytes are written as they are held. */
+  readonly isLatin1: boolean;
   readonly fieldTerminator: string;
   readonly linePrefix: string;
   readonly lineTerminator: string;

@@ -32,8 +32,7 @@ const OPTIONS: OptionParsers<Options> = {
   spreadsheet: (tokens) => ({ spreadsheet: parseBoolean(tokens) }),
 };
 
-/** The names under which bytes go to the file as they are held. */
-const UNCHANGED_SETS = ['utf8mb4', 'utf8', 'binary'];
+const CHARACTER_SETS = ['utf8mb4', 'utf8', 'binary', 'latin1'];
 /** After the escape character these stand for other bytes, or for NULL. */
 const ESCAPE_CODES = /^[0bnrtZN]/;
 const OTHER_COMPRESSION = /\.(bz2|xz|zip|lz4)$/i;
@@ -45,7 +44,8 @@ function delimitedEncoding(isCsv: boolean, clauses: FileClauses, spreadsheet: bo
   const { fieldTerminator = isCsv ? ',' : '\t', enclosure = isCsv ? '"' : '' } = fields;
   const character = fields.escape ?? (isCsv ? '' : '\\');
   const { linePrefix = '', lineTerminator = '\n' } = lines;
-  const common = { format: 'delimited', fieldTerminator, linePrefix, lineTerminator, enclosure, spreadsheet } as const;
+  const marks = { fieldTerminator, linePrefix, lineTerminator, enclosure };
+  const common = { format: 'delimited', ...marks, isLatin1: clauses.characterSet === 'latin1', spreadsheet } as const;
   const encloses = enclosesOnlyText || fields.enclosure === undefined ? 'strings' : 'all';
   if (isCsv && (character === '' || character === enclosure)) {
     if (enclosure === '') throw badClauses('FORMAT CSV needs an enclosure, or else ESCAPED BY');
@@ -79,8 +79,8 @@ export function parseOutfile(tokens: Tokens): Outfile {
   const path = tokens.string();
   const clauses = parseFileClauses(tokens);
   const options = tokens.accept('WITH') ? tokens.parenthesized(() => parseOptionList(tokens, OPTIONS)) : {};
-  if (!UNCHANGED_SETS.includes(clauses.characterSet ?? 'binary')) {
-    throw notSupported(`writing a file in the character set '${clauses.characterSet}': files are utf8mb4`);
+  if (!CHARACTER_SETS.includes(clauses.characterSet ?? 'binary')) {
+    throw notSupported(`writing a file in the character set '${clauses.characterSet}': it has utf8mb4 and latin1`);
   }
   if (OTHER_COMPRESSION.test(path)) throw notSupported(`the compression of '${path}': it has .gz and .zst`);
   const { compression, format: implied } = impliedByName(path);
@@ -89,8 +89,10 @@ export function parseOutfile(tokens: Tokens): Outfile {
     const encoding = { ...delimitedEncoding(format === 'csv', clauses, options.spreadsheet ?? false), compression };
     return { path, encoding, header: options.header ?? format === 'csv' };
   }
-  if (clauses.fields || clauses.lines || Object.keys(options).length > 0) {
-    throw badClauses(`FIELDS, LINES, header and spreadsheet are for CSV and TSV, not for ${format.toUpperCase()}`);
+  if (clauses.fields || clauses.lines || clauses.characterSet === 'latin1' || Object.keys(options).length > 0) {
+    throw badClauses(
+      `FIELDS, LINES, latin1, header and spreadsheet are for CSV and TSV, not for ${format.toUpperCase()}`,
+    );
   }
   return { path, encoding: structuredEncoding(format, path, compression), header: false };
 }

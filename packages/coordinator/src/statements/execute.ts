@@ -16,6 +16,7 @@ import { selectInto, setVariables } from './assignments.ts';
 import { deleteRows, update } from './changes.ts';
 import type { StatementContext } from './context.ts';
 import { commitsImplicitly, define, isDefinition } from './definitions/index.ts';
+import { exportRows } from './export.ts';
 import { insert } from './inserts/index.ts';
 import { load } from './load.ts';
 import { deallocate, prepare, preparedFrom, preparedNamed, withParameters } from './prepared.ts';
@@ -31,7 +32,8 @@ export async function execute(statement: Statement, context: StatementContext): 
   }
   switch (statement.kind) {
     case 'select': {
-      const { into } = statement;
+      const { into, outfile } = statement;
+      if (outfile) return usingTables((inner) => exportRows(statement, outfile, inner));
       return usingTables((inner) => (into ? selectInto(statement, into, inner) : select(statement, inner)));
     }
     case 'explain':

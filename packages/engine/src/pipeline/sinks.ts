@@ -9,6 +9,7 @@ import { ChunkSource } from '../rows/chunk-source.ts';
 import { type RowBlock, storeSink } from '../rows/row-blocks.ts';
 import { FileScan } from '../scan/file-scan.ts';
 import { ChunkSink } from '../sinks/chunk-sink.ts';
+import { exportSink } from '../sinks/export-sink.ts';
 import { markSink } from '../sinks/mark-sink.ts';
 import { shuffleSink } from '../sinks/shuffle-sink.ts';
 import { writeSink } from '../sinks/write-sink.ts';
@@ -71,7 +72,9 @@ export function sinkStep(
     case 'shuffle':
       return shuffleSink(context, batch, sink, job);
     case 'gather':
+      return new ChunkSink(context, batch, sink.columns, job);
     case 'result':
+      if (sink.encoding) return exportSink(context, batch, sink.columns, sink.encoding, job);
       return new ChunkSink(context, batch, sink.columns, job);
     case 'mark':
       return markSink(context, batch, sink.rowId, (trace) => job.result.traces.push(trace));

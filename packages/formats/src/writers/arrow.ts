@@ -118,7 +118,7 @@ export function arrowFrame(columns: readonly ExportedColumn[], isStream: boolean
     },
     end() {
       if (isStream) return prefixOf(0);
-      const footer = Footer.encode(new Footer(schema, arrow.MetadataVersion.V5, blocks));
+      const footer = Footer.encode(new Footer(schema, arrow.MetadataVersion.V5, blocks, []));
       return Buffer.concat([prefixOf(0), footer, bytesOf(Int32Array.of(footer.length)), MAGIC]);
     },
   };

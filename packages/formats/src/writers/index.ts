@@ -4,6 +4,7 @@ import type { Compression, ExportEncoding } from '@quern/core';
 import { parquetFrame } from './parquet-metadata.ts';
 import type { ExportedColumn, FileFrame } from './piece.ts';
 
+export { toLatin1 } from './latin1.ts';
 export { type PageKind, pageHeaderOf } from './parquet-metadata.ts';
 export { plainWidthOf } from './parquet-schema.ts';
 export * from './piece.ts';

@@ -1,0 +1,73 @@
+// Where an export's bytes go. A file appears under its name whole or not at all, and never replaces another.
+import { randomUUID } from 'node:crypto';
+import { type FileHandle, link, lstat, open, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { QuernError } from '@quern/core';
+
+/** Disposing of one that was not published leaves nothing behind. */
+export interface Output extends AsyncDisposable {
+  /** Resolves when there is room for more. */
+  write(bytes: Uint8Array): Promise<void>;
+  /** Resolves when the file is durable under its name. */
+  publish(): Promise<void>;
+}
+
+/** Syncing as the file grows keeps the disk busy while rows are encoded, and leaves little for the end. */
+const SYNC_BYTES = 32 << 20;
+
+export const alreadyExists = (name: string): QuernError =>
+  new QuernError('fileExists', `File '${name}' already exists`);
+
+function writeError(name: string, cause: NodeJS.ErrnoException): QuernError {
+  if (cause.code === 'EEXIST') return alreadyExists(name);
+  if (cause.code === 'ENOSPC' || cause.code === 'EDQUOT') {
+    return new QuernError('diskFull', `Disk full while writing '${name}'`, { cause });
+  }
+  return new QuernError('fileWrite', `Error writing '${name}' (${cause.code})`, { cause });
+}
+
+async function syncFolder(path: string): Promise<void> {
+  await using folder = await open(path, 'r');
+  await folder.sync();
+}
+
+export async function localOutput(path: string, name: string): Promise<Output> {
+  const fail = (cause: NodeJS.ErrnoException): never => {
+    throw writeError(name, cause);
+  };
+  const existing = await lstat(path).catch((error) => (error.code === 'ENOENT' ? undefined : fail(error)));
+  if (existing) throw alreadyExists(name);
+  // Globs skip names that start with a dot.
+  const draft = join(dirname(path), `.export-${randomUUID()}`);
+  const file: FileHandle = await open(draft, 'wx').catch(fail);
+  let syncing = Promise.resolve();
+  let unsyncedBytes = 0;
+
+  async function write(bytes: Uint8Array): Promise<void> {
+    await file.writeFile(bytes);
+    unsyncedBytes += bytes.length;
+    if (unsyncedBytes < SYNC_BYTES) return;
+    unsyncedBytes = 0;
+    syncing = syncing.then(() => file.datasync());
+    // `publish` reports the failure.
+    syncing.catch(() => {});
+  }
+
+  async function publish(): Promise<void> {
+    await syncing;
+    await file.sync();
+    // Unlike a rename, a link fails if the name is taken.
+    await link(draft, path);
+    await rm(draft);
+    await syncFolder(dirname(path));
+  }
+
+  return {
+    write: (bytes) => write(bytes).catch(fail),
+    publish: () => publish().catch(fail),
+    async [Symbol.asyncDispose]() {
+      await Promise.allSettled([syncing]);
+      await Promise.all([file.close(), rm(draft, { force: true })]);
+    },
+  };
+}

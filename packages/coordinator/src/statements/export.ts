@@ -1,0 +1,80 @@
+// SELECT ... INTO OUTFILE. The workers' threads encode the rows, and the coordinator appends their pieces to the file.
+import { type Chunk, type ExportEncoding, notSupported, QuernError } from '@quern/core';
+import { type ExportedColumn, frameOf, pieceOfChunk } from '@quern/formats';
+import type { Outcome } from '@quern/mysql';
+import { type BoundQuery, bindQuery } from '@quern/planner';
+import { type Select, selectOf } from '@quern/sql';
+import { localOutput, type Output } from '../files/outputs.ts';
+import { s3Output } from '../files/outputs-s3.ts';
+import type { StatementContext } from './context.ts';
+import { planOf, run } from './query.ts';
+
+type Outfile = NonNullable<Select['outfile']>;
+
+function checkDistinct(names: readonly string[]): void {
+  const seen = new Set<string>();
+  for (const name of names) {
+    if (seen.has(name.toLowerCase())) {
+      throw new QuernError('duplicateColumn', `Duplicate column name '${name}' in the file. Give one of them an alias`);
+    }
+    seen.add(name.toLowerCase());
+  }
+}
+
+function encodingOf({ encoding }: Outfile, columns: readonly ExportedColumn[]): ExportEncoding {
+  const names = columns.map(({ name }) => name);
+  if (encoding.format !== 'delimited') {
+    checkDistinct(names);
+    return encoding.format === 'jsonl' ? { ...encoding, names } : encoding;
+  }
+  const binary = encoding.isLatin1 && columns.find(({ type }) => type.kind === 'string' && type.binary);
+  if (binary) throw notSupported(`the binary column '${binary.name}' in a latin1 file: select its HEX()`);
+  // With one column the file shows no delimiter, and a reader might take a character of its text for one.
+  return columns.length === 1 ? enclosingStrings(encoding) : encoding;
+}
+
+const enclosingStrings = (encoding: ExportEncoding): ExportEncoding =>
+  encoding.format === 'delimited' && encoding.encloses === 'needed' ? { ...encoding, encloses: 'strings' } : encoding;
+
+/** A header is a row of text like any other. */
+function headerOf(columns: readonly ExportedColumn[], encoding: ExportEncoding, context: StatementContext): BoundQuery {
+  const row = selectOf(columns.map(({ name }) => ({ kind: 'string', bytes: Buffer.from(name), binary: false })));
+  // A row of only NULLs looks like a spreadsheet's blank row, which a load skips unless every name is enclosed.
+  const mayHaveEmptyRows = columns.every(({ type }) => type.nullable);
+  return { ...bindQuery(row, context), encoding: mayHaveEmptyRows ? enclosingStrings(encoding) : encoding };
+}
+
+async function openOutput(name: string, { services: { files } }: StatementContext): Promise<Output> {
+  const address = files.s3Address(name);
+  return address ? s3Output(address, name) : localOutput(await files.importFolder.resolveNew(name), name);
+}
+
+export async function exportRows(statement: Select, outfile: Outfile, context: StatementContext): Promise<Outcome> {
+  const bound = await context.bind(() => bindQuery(statement, context));
+  const columns = bound.columns.map(({ name, column }) => ({ name, type: column.type }));
+  const encoding = encodingOf(outfile, columns);
+  const frame = await frameOf(encoding, columns);
+  await using output = await openOutput(outfile.path, context);
+  let position = frame.start.length;
+
+  async function append(query: BoundQuery, part: StatementContext): Promise<number> {
+    let rowCount = 0;
+    const onResult = (chunk: Chunk): Promise<void> => {
+      const piece = pieceOfChunk(chunk);
+      frame.add(piece, position);
+      position += piece.bytes.length;
+      rowCount += piece.rowCount;
+      return output.write(piece.bytes);
+    };
+    await run(planOf(query, part), part, { onResult });
+    return rowCount;
+  }
+
+  await output.write(frame.start);
+  if (outfile.header) await append(headerOf(columns, encoding, context), context.nested());
+  const affectedRows = await append({ ...bound, encoding }, context);
+  await output.write(frame.end());
+  context.reply.signal.throwIfAborted();
+  await output.publish();
+  return { affectedRows };
+}

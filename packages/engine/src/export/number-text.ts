@@ -1,0 +1,169 @@
+// Generated code that prints numbers. Each function takes where to write and gives where it stopped, and may write up
+// to eight bytes beyond that.
+import { DOUBLE, formatValue, isUnsigned64, MAX_PRECISION, readWords, type SqlType } from '@quern/core';
+import { floatOf, intOf, type SqlValue, storeScalar, Wide } from '@quern/functions';
+import {
+  type Address,
+  callHost,
+  choose,
+  currentHeap,
+  type F64,
+  f64,
+  forRange,
+  type I32,
+  type I64,
+  i32,
+  i64,
+  returnValue,
+  routine,
+  StaticMemory,
+  variable,
+  when,
+} from '@quern/wasm';
+
+const [MINUS, POINT, ZERO] = Buffer.from('-.0');
+const ZEROS = 0x3030303030303030n;
+const EIGHT_DIGITS = 100_000_000;
+/** The most digits after the point whose power of ten fits a word. */
+const MAX_WORD_SCALE = 18;
+/** Decimals below this are exact as doubles, and no two of them have the same nearest double. */
+const MAX_DISTINCT_DIGITS = 1e15;
+/** The digits that MySQL shows of a FLOAT, and those that always identify one. */
+const FLOAT_DIGITS = { shown: 6, exact: 9 };
+
+/** With a sign, a point and a zero before it. */
+export function maxNumberBytes(type: SqlType): number {
+  return type.kind === 'integer' ? String(2n ** BigInt(type.bits)).length + 1 : MAX_PRECISION + 3;
+}
+
+/** The eight digits of a number below 10^8, one a byte, highest first. Each step halves all the lanes of the word. */
+function digitsOf(value: I64): I64 {
+  const upper = value.mul(109_951_163).shrUnsigned(40);
+  const fours = upper.or(value.sub(upper.mul(10_000)).shl(32));
+  const hundreds = fours.mul(10_486).shrUnsigned(20).and(0x0000007f0000007fn);
+  const twos = hundreds.or(fours.sub(hundreds.mul(100)).shl(16));
+  const tens = twos.mul(103).shrUnsigned(10).and(0x000f000f000f000fn);
+  return tens.or(twos.sub(tens.mul(10)).shl(8));
+}
+
+function printShort(target: I64, value: I64): I64 {
+  const digits = digitsOf(value);
+  const zeroBits = digits
+    .or(1n << 56n)
+    .trailingZeros()
+    .and(56);
+  target.store(8, digits.or(ZEROS).shrUnsigned(zeroBits));
+  return target.add(8).sub(zeroBits.shrUnsigned(3));
+}
+
+function printLastEight(target: I64, value: I64): I64 {
+  target.store(8, digitsOf(value.remUnsigned(EIGHT_DIGITS)).or(ZEROS));
+  return target.add(8);
+}
+
+const printLong = routine(['i64', 'i64'], ['i64'], (target, value) => {
+  const upper = value.divUnsigned(EIGHT_DIGITS);
+  const end = choose(
+    upper.lt(EIGHT_DIGITS),
+    () => printShort(target, upper),
+    () => printLastEight(printShort(target, upper.divUnsigned(EIGHT_DIGITS)), upper),
+  );
+  return [printLastEight(end, value)];
+});
+
+function printUnsigned(target: I64, value: I64): I64 {
+  const printDigit = (): I64 => {
+    target.store(1, value.add(ZERO));
+    return target.add(1);
+  };
+  return choose(value.ltUnsigned(10), printDigit, () =>
+    choose(
+      value.ltUnsigned(EIGHT_DIGITS),
+      () => printShort(target, value),
+      () => printLong(target, value)[0],
+    ),
+  );
+}
+
+function printSign(target: I64, isNegative: I32): I64 {
+  target.store(1, i32(MINUS));
+  return target.at(isNegative);
+}
+
+/** `unit` is a power of ten. Adding it to the fraction keeps the leading zeros, and the point replaces its 1. */
+function printScaled(target: I64, magnitude: I64, unit: I64): I64 {
+  const whole = magnitude.divUnsigned(unit);
+  const point = printUnsigned(target, whole);
+  const end = printUnsigned(point, magnitude.sub(whole.mul(unit)).add(unit));
+  point.store(1, i32(POINT));
+  return unit.eq(1).select(point, end);
+}
+
+function printExact(target: I64, value: I64, scale: number): I64 {
+  const start = printSign(target, value.lt(0));
+  const magnitude = value.lt(0).select(i64(0).sub(value), value);
+  return scale === 0 ? printUnsigned(start, magnitude) : printScaled(start, magnitude, i64(10n ** BigInt(scale)));
+}
+
+function hostWriter(): (target: Address, text: string) => Address {
+  const heap = currentHeap();
+  return (target, text) => target + heap.bytes(target, text.length).write(text, 'latin1');
+}
+
+/** MySQL shows six digits of a FLOAT. A file gets more where those would load as another value. */
+function floatText(value: number): string {
+  for (let digits = FLOAT_DIGITS.shown; ; digits++) {
+    const rounded = Number(value.toPrecision(digits));
+    if (Math.fround(rounded) === value || digits === FLOAT_DIGITS.exact) return formatValue(rounded, DOUBLE);
+  }
+}
+
+/** Most floats were short decimals once. The first scale at which one reads back the same is its shortest text. */
+function floatPrinter(bits: 32 | 64): (target: I64, value: F64) => [I64] {
+  return routine(['i64', 'f64'], ['i64'], (target, value) => {
+    const magnitude = value.abs();
+    const isPlain = magnitude.ge(1e-6).and(magnitude.lt(bits === 32 ? 1e6 : MAX_DISTINCT_DIGITS));
+    when(isPlain.or(magnitude.eq(0)), () => {
+      const unit = variable(f64(1));
+      forRange(i32(0), i32(MAX_WORD_SCALE), (_, { exit }) => {
+        const scaled = magnitude.mul(unit.get()).roundToEven();
+        exit.jumpIf(scaled.ge(MAX_DISTINCT_DIGITS));
+        const read = scaled.div(unit.get());
+        when((bits === 32 ? read.roundToFloat() : read).eq(magnitude), () =>
+          returnValue(printScaled(printSign(target, value.bits().lt(0)), scaled.toI64(), unit.get().toI64())),
+        );
+        unit.update((power) => power.mul(10));
+      });
+    });
+    const write = hostWriter();
+    const print = (at: Address, number: number) =>
+      write(at, bits === 32 ? floatText(number) : formatValue(number, DOUBLE));
+    return callHost(['address', 'f64'], ['address'], print, target, value);
+  });
+}
+
+const FLOAT_PRINTERS = { 32: floatPrinter(32), 64: floatPrinter(64) };
+
+function printOnHost(target: I64, value: Wide, type: SqlType): I64 {
+  const { length } = value.words;
+  const [memory, write] = [new StaticMemory(8 * length), hostWriter()];
+  const words = currentHeap().view(BigInt64Array, memory.hostAddress, length);
+  storeScalar(value, memory.address());
+  const print = (at: Address) => write(at, formatValue(readWords(words, 0, length), type));
+  return callHost(['address'], ['address'], print, target)[0];
+}
+
+/** The value is not NULL. A YEAR is printed as an integer. */
+export function printNumber(target: I64, value: SqlValue): I64 {
+  const { type, scalar } = value;
+  if (type.kind === 'float') return FLOAT_PRINTERS[type.bits](target, floatOf(value))[0];
+  if (isUnsigned64(type)) return printUnsigned(target, intOf(value));
+  const scale = type.kind === 'decimal' ? type.scale : 0;
+  if (!(scalar instanceof Wide)) return printExact(target, intOf(value), scale);
+  if (scale > MAX_WORD_SCALE) return printOnHost(target, scalar, type);
+  return choose(
+    scalar.fitsWord(),
+    () => printExact(target, scalar.low, scale),
+    () => printOnHost(target, scalar, type),
+  );
+}
