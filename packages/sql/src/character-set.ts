@@ -15,6 +15,8 @@ import type { Tokens } from './tokens.ts';
 
 export type Encoding = Collation | 'binary';
 
+type Respell = (name: string) => string;
+
 const TEXT_SETS = ['utf8mb4', 'utf8mb3', 'utf8'];
 /** How MySQL's collations are spelt. Any other name is a mistake, rather than something that Quern lacks. */
 const COLLATION_SPELLING = /^[a-z0-9]+_(\w+_)?(bin|ci|cs|ks)$/i;
@@ -29,30 +31,39 @@ export function encodingOf(characterSet: string): Encoding {
 export const acceptCharacterSet = (tokens: Tokens): boolean =>
   tokens.accept('CHARSET') || tokens.acceptPhrase('CHARACTER', 'SET');
 
-export function parseCollation(tokens: Tokens): Encoding {
-  const name = tokens.label();
+export const parseCollation = (tokens: Tokens): Encoding => collationNamed(tokens.label());
+
+function collationNamed(name: string): Encoding {
   const collation = name.toLowerCase() === 'binary' ? 'binary' : findCollation(name);
   if (collation) return collation;
   if (!COLLATION_SPELLING.test(name)) throw new QuernError('unknownCollation', `Unknown collation: '${name}'`);
   throw notSupported(`the collation '${name}': it has ${Object.keys(COLLATION_IDS).join(', ')}`);
 }
 
-function parseCollateClause(tokens: Tokens): Encoding | undefined {
+function parseCollateClause(tokens: Tokens, respell: Respell): Encoding | undefined {
   if (!tokens.accept('COLLATE')) return undefined;
   tokens.accept('=');
-  return parseCollation(tokens);
+  return collationNamed(respell(tokens.label()));
 }
 
 /** A CHARACTER SET clause, a COLLATE clause or both, if they come next. */
-export function parseEncoding(tokens: Tokens): Encoding | undefined {
-  if (!acceptCharacterSet(tokens)) return parseCollateClause(tokens);
+export function parseEncoding(tokens: Tokens, respell: Respell = String): Encoding | undefined {
+  if (!acceptCharacterSet(tokens)) return parseCollateClause(tokens, respell);
   tokens.accept('=');
   const characterSet = tokens.label();
-  const implied = encodingOf(characterSet);
-  const encoding = parseCollateClause(tokens) ?? implied;
+  const implied = encodingOf(respell(characterSet));
+  const encoding = parseCollateClause(tokens, respell) ?? implied;
   if ((encoding === 'binary') === (implied === 'binary')) return encoding;
   throw new QuernError('collationMismatch', `COLLATION '${encoding}' is not valid for CHARACTER SET '${characterSet}'`);
 }
+
+/** In a definition. ASCII text is UTF-8 too, and each of its collations orders it as its namesake does. */
+export const parseDeclaredEncoding = (tokens: Tokens): Encoding | undefined =>
+  parseEncoding(tokens, (name) => name.replace(/^ascii(?=$|_bin$|_general_ci$)/i, 'utf8mb4'));
+
+/** A bare CHARACTER SET gives the default collation, which must not undo a COLLATE before it. */
+export const combined = <T extends Encoding>(earlier: T | undefined, later: T): T =>
+  later === DEFAULT_COLLATION ? (earlier ?? later) : later;
 
 /** A column's type under the encoding that it was declared with. Only text has one. */
 export function withEncoding(type: SqlType, encoding: Encoding): SqlType {

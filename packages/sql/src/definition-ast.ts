@@ -1,11 +1,16 @@
 // Statements that define databases, tables and views.
-import type { Collation, Index, SqlType } from '@quern/core';
+import type { Collation, ForeignKey, Index, SqlType } from '@quern/core';
 import type { ColumnNode, ExpressionNode, Select, TableName } from './ast.ts';
 
 export interface WrittenExpression {
   readonly node: ExpressionNode;
   /** Its text, cut at each column. */
   readonly parts: readonly (string | ColumnNode)[];
+}
+
+export interface DefaultClause extends WrittenExpression {
+  /** Without parentheses. A bare literal's text is not kept. */
+  readonly isBare: boolean;
 }
 
 export interface ColumnDefinition {
@@ -15,7 +20,11 @@ export interface ColumnDefinition {
   readonly isDeclaredNull: boolean;
   /** Otherwise text takes the table's. */
   readonly hasOwnCollation: boolean;
-  readonly default?: ExpressionNode;
+  /** Of a type other than an integer. */
+  readonly isUnsigned?: true;
+  readonly default?: DefaultClause;
+  readonly onUpdate?: ExpressionNode;
+  readonly autoIncrement?: true;
   readonly comment?: string;
 }
 
@@ -38,17 +47,41 @@ export interface CreateDatabase {
   readonly collation?: Collation;
 }
 
-export interface CreateTable {
+export interface CheckDefinition {
+  readonly name?: string;
+  readonly condition: WrittenExpression;
+  readonly isEnforced: boolean;
+}
+
+export interface ForeignKeyDefinition extends Pick<ForeignKey, 'parentColumns' | 'onDelete' | 'onUpdate'> {
+  readonly name?: string;
+  readonly columns: readonly string[];
+  readonly parent: TableName;
+}
+
+/** With those that are declared on a column. */
+export interface Constraints {
+  readonly indexes: readonly IndexDefinition[];
+  readonly checks: readonly CheckDefinition[];
+  readonly foreignKeys: readonly ForeignKeyDefinition[];
+}
+
+export interface TableOptions {
+  readonly sortKey?: readonly string[];
+  readonly collation?: Collation;
+  readonly comment?: string;
+  readonly autoIncrement?: bigint;
+}
+
+export interface CreateTable extends Constraints, TableOptions {
   readonly kind: 'createTable';
   readonly table: TableName;
+  readonly replace: boolean;
   readonly temporary: boolean;
   readonly ifNotExists: boolean;
   readonly columns: readonly ColumnDefinition[];
-  /** With the keys that are declared on a column. */
-  readonly indexes: readonly IndexDefinition[];
-  readonly sortKey: readonly string[];
-  readonly collation?: Collation;
-  readonly comment?: string;
+  /** The table whose whole definition it takes. */
+  readonly like?: TableName;
   readonly select?: Select;
 }
 
@@ -62,16 +95,47 @@ export interface CreateView {
   readonly sql: string;
 }
 
-/** CREATE INDEX and DROP INDEX are forms of ALTER TABLE. */
-export interface AlterIndexes {
-  readonly kind: 'alterIndexes';
+export type ColumnPlace = 'first' | { readonly after: string };
+
+/** As in MySQL, `name` is one that the table had before the statement, so two names can be swapped. */
+export type AlterAction =
+  | { readonly kind: 'addColumn'; readonly column: ColumnDefinition; readonly place?: ColumnPlace }
+  | {
+      readonly kind: 'changeColumn';
+      readonly name: string;
+      readonly column: ColumnDefinition;
+      readonly place?: ColumnPlace;
+    }
+  | { readonly kind: 'setDefault'; readonly name: string; readonly default?: DefaultClause }
+  | { readonly kind: 'renameColumn'; readonly name: string; readonly newName: string }
+  | { readonly kind: 'renameIndex'; readonly name: string; readonly newName: string }
+  | { readonly kind: 'dropColumn'; readonly name: string }
+  | { readonly kind: 'dropIndex' | 'dropCheck' | 'dropForeignKey' | 'dropConstraint'; readonly name: string }
+  | { readonly kind: 'enforceCheck'; readonly name: string; readonly isEnforced: boolean }
+  | { readonly kind: 'convert'; readonly collation: Collation };
+
+/** Its constraints are those that it adds. CREATE INDEX and DROP INDEX are forms of it. */
+export interface AlterTable extends Constraints {
+  readonly kind: 'alterTable';
   readonly table: TableName;
-  readonly dropped: readonly string[];
-  readonly added: readonly IndexDefinition[];
+  readonly actions: readonly AlterAction[];
+  readonly options: TableOptions;
+  readonly newName?: TableName;
+}
+
+export interface RenameTables {
+  readonly kind: 'renameTables';
+  readonly renames: readonly { readonly from: TableName; readonly to: TableName }[];
+}
+
+export interface UndropTable {
+  readonly kind: 'undropTable';
+  readonly table: TableName;
+  readonly newName?: string;
 }
 
 export type Drop = { readonly names: readonly TableName[]; readonly ifExists: boolean } & (
-  | { readonly kind: 'dropTable'; readonly temporary: boolean }
+  | { readonly kind: 'dropTable'; readonly temporary: boolean; readonly purge: boolean }
   | { readonly kind: 'dropView' }
 );
 
@@ -79,6 +143,9 @@ export type Definition =
   | CreateDatabase
   | CreateTable
   | CreateView
-  | AlterIndexes
+  | AlterTable
+  | RenameTables
+  | UndropTable
+  | { readonly kind: 'truncate'; readonly table: TableName }
   | Drop
   | { readonly kind: 'dropDatabase'; readonly name: string; readonly ifExists: boolean };

@@ -1,14 +1,16 @@
-// CREATE and DROP.
+// CREATE, DROP, UNDROP, RENAME and TRUNCATE.
 
 import { type Collation, notSupported } from '@quern/core';
+import { parseAlter, parseCreateIndex, parseDropIndex } from './alter-table.ts';
 import type { CreateView, Statement, TableName } from './ast.ts';
-import { MISSING_CONSTRAINTS, parseAlter, parseCreateIndex, parseDropIndex } from './index-definition.ts';
+import { MISSING_INDEXES } from './index-definition.ts';
 import { parseQuery } from './select.ts';
-import { acceptNoEncryption, parseCreateTable, parseDefaultCollation } from './table-definition.ts';
+import { parseCreateTable } from './table-definition.ts';
+import { acceptNoEncryption, parseDefaultCollation } from './table-options.ts';
 import type { Refusals, Tokens } from './tokens.ts';
 
 const MISSING_OBJECTS: Refusals = {
-  ...MISSING_CONSTRAINTS,
+  ...MISSING_INDEXES,
   USER: 'user accounts',
   ROLE: 'roles',
   TRIGGER: 'triggers',
@@ -44,7 +46,7 @@ function parseCreateView(tokens: Tokens, replace: boolean): CreateView {
   skipViewOptions(tokens);
   tokens.refuse(MISSING_OBJECTS);
   if (!tokens.accept('VIEW')) {
-    throw replace ? notSupported('CREATE OR REPLACE of anything but a view') : tokens.error(EXPECTED_OBJECT);
+    throw replace ? notSupported('CREATE OR REPLACE of anything but a table or a view') : tokens.error(EXPECTED_OBJECT);
   }
   const ifNotExists = !replace && tokens.acceptPhrase('IF', 'NOT', 'EXISTS');
   const view = tokens.tableName();
@@ -58,13 +60,14 @@ function parseCreateView(tokens: Tokens, replace: boolean): CreateView {
   return { kind: 'createView', view, replace, ifNotExists, columnNames, sql };
 }
 
-export function parseCreate(tokens: Tokens): Statement {
+function parseCreate(tokens: Tokens): Statement {
   if (tokens.acceptAny('DATABASE', 'SCHEMA')) return parseCreateDatabase(tokens);
-  if (tokens.accept('TABLE')) return parseCreateTable(tokens, false);
-  if (tokens.acceptPhrase('TEMPORARY', 'TABLE')) return parseCreateTable(tokens, true);
   if (tokens.accept('INDEX')) return parseCreateIndex(tokens, 'plain');
   if (tokens.acceptPhrase('UNIQUE', 'INDEX')) return parseCreateIndex(tokens, 'unique');
-  return parseCreateView(tokens, tokens.acceptPhrase('OR', 'REPLACE'));
+  const replace = tokens.acceptPhrase('OR', 'REPLACE');
+  if (tokens.accept('TABLE')) return parseCreateTable(tokens, replace, false);
+  if (tokens.acceptPhrase('TEMPORARY', 'TABLE')) return parseCreateTable(tokens, replace, true);
+  return parseCreateView(tokens, replace);
 }
 
 function parseDropped(tokens: Tokens): { names: TableName[]; ifExists: boolean } {
@@ -74,7 +77,7 @@ function parseDropped(tokens: Tokens): { names: TableName[]; ifExists: boolean }
   return { names, ifExists };
 }
 
-export function parseDrop(tokens: Tokens): Statement {
+function parseDrop(tokens: Tokens): Statement {
   if (tokens.acceptAny('DATABASE', 'SCHEMA')) {
     const ifExists = tokens.acceptPhrase('IF', 'EXISTS');
     return { kind: 'dropDatabase', name: tokens.name(), ifExists };
@@ -83,9 +86,39 @@ export function parseDrop(tokens: Tokens): Statement {
   if (tokens.accept('VIEW')) return { kind: 'dropView', ...parseDropped(tokens) };
   if (tokens.accept('PREPARE')) return { kind: 'deallocate', name: tokens.name() };
   const temporary = tokens.accept('TEMPORARY');
-  if (tokens.acceptAny('TABLE', 'TABLES')) return { kind: 'dropTable', temporary, ...parseDropped(tokens) };
+  if (tokens.acceptAny('TABLE', 'TABLES'))
+    return { kind: 'dropTable', temporary, ...parseDropped(tokens), purge: tokens.accept('PURGE') };
   tokens.refuse(MISSING_OBJECTS);
   throw tokens.error(EXPECTED_OBJECT);
 }
 
-export const DEFINITION_STATEMENTS = { CREATE: parseCreate, ALTER: parseAlter, DROP: parseDrop };
+function parseUndrop(tokens: Tokens): Statement {
+  tokens.expect('TABLE');
+  const table = tokens.tableName();
+  return { kind: 'undropTable', table, newName: tokens.accept('AS') ? tokens.name() : undefined };
+}
+
+function parseRename(tokens: Tokens): Statement {
+  tokens.refuse(MISSING_OBJECTS);
+  if (!tokens.accept('TABLES')) tokens.expect('TABLE');
+  const renames = tokens.list(() => {
+    const from = tokens.tableName();
+    tokens.expect('TO');
+    return { from, to: tokens.tableName() };
+  });
+  return { kind: 'renameTables', renames };
+}
+
+function parseTruncate(tokens: Tokens): Statement {
+  tokens.accept('TABLE');
+  return { kind: 'truncate', table: tokens.tableName() };
+}
+
+export const DEFINITION_STATEMENTS = {
+  CREATE: parseCreate,
+  ALTER: parseAlter,
+  DROP: parseDrop,
+  UNDROP: parseUndrop,
+  RENAME: parseRename,
+  TRUNCATE: parseTruncate,
+};

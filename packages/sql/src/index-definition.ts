@@ -1,14 +1,10 @@
 // Keys and indexes, in CREATE TABLE and in the statements that add or drop them.
-import { notSupported } from '@quern/core';
-import type { AlterIndexes, IndexDefinition, KeyPart } from './ast.ts';
+import type { IndexDefinition, KeyPart } from './ast.ts';
 import type { Refusals, Tokens } from './tokens.ts';
 
-export const MISSING_CONSTRAINTS: Refusals = {
+export const MISSING_INDEXES: Refusals = {
   FULLTEXT: 'FULLTEXT indexes',
   SPATIAL: 'SPATIAL indexes',
-  FOREIGN: 'FOREIGN KEY',
-  REFERENCES: 'FOREIGN KEY',
-  CHECK: 'CHECK constraints',
 };
 
 /** Nothing is stored for an index, so its direction and method change nothing. */
@@ -20,13 +16,13 @@ function parseKeyPart(tokens: Tokens): KeyPart {
   return { column, prefixLength };
 }
 
-function acceptMethod(tokens: Tokens): boolean {
+export function acceptMethod(tokens: Tokens): boolean {
   if (!tokens.accept('USING')) return false;
   if (!tokens.accept('HASH')) tokens.expect('BTREE');
   return true;
 }
 
-function parseKey(tokens: Tokens): Pick<IndexDefinition, 'parts' | 'comment'> {
+export function parseKey(tokens: Tokens): Pick<IndexDefinition, 'parts' | 'comment'> {
   const parts = tokens.parenthesized(() => tokens.list(parseKeyPart));
   let comment: string | undefined;
   for (;;) {
@@ -38,7 +34,7 @@ function parseKey(tokens: Tokens): Pick<IndexDefinition, 'parts' | 'comment'> {
 }
 
 function parseIndexKind(tokens: Tokens): IndexDefinition['kind'] | undefined {
-  tokens.refuse(MISSING_CONSTRAINTS);
+  tokens.refuse(MISSING_INDEXES);
   if (tokens.acceptPhrase('PRIMARY', 'KEY')) return 'primary';
   const isUnique = tokens.accept('UNIQUE');
   const isIndex = tokens.acceptAny('KEY', 'INDEX');
@@ -46,61 +42,11 @@ function parseIndexKind(tokens: Tokens): IndexDefinition['kind'] | undefined {
   return isIndex ? 'plain' : undefined;
 }
 
-const parseOptionalName = (tokens: Tokens): string | undefined => (tokens.isName() ? tokens.name() : undefined);
-
 /** A key among a table's columns, if one comes next. */
-export function parseIndexDefinition(tokens: Tokens): IndexDefinition | undefined {
-  const isConstraint = tokens.accept('CONSTRAINT');
-  const constraintName = isConstraint ? parseOptionalName(tokens) : undefined;
+export function parseIndexDefinition(tokens: Tokens, constraintName: string | undefined): IndexDefinition | undefined {
   const kind = parseIndexKind(tokens);
-  if (isConstraint && (!kind || kind === 'plain')) throw tokens.error('expected PRIMARY KEY or UNIQUE');
   if (!kind) return undefined;
-  const name = parseOptionalName(tokens) ?? constraintName;
+  const name = tokens.isName() ? tokens.name() : constraintName;
   acceptMethod(tokens);
   return { kind, name, ...parseKey(tokens) };
-}
-
-/** How MySQL is to build an index. Here none is built, and no reader ever waits. */
-function acceptBuildOption(tokens: Tokens): boolean {
-  if (!tokens.acceptAny('ALGORITHM', 'LOCK')) return false;
-  tokens.accept('=');
-  if (!tokens.acceptAny('DEFAULT', 'INSTANT', 'INPLACE', 'COPY', 'SHARED', 'EXCLUSIVE')) tokens.expect('NONE');
-  return true;
-}
-
-/** What follows `CREATE [UNIQUE] INDEX`. */
-export function parseCreateIndex(tokens: Tokens, kind: 'unique' | 'plain'): AlterIndexes {
-  const name = tokens.name();
-  acceptMethod(tokens);
-  tokens.expect('ON');
-  const table = tokens.tableName();
-  const added = [{ kind, name, ...parseKey(tokens) }];
-  while (acceptBuildOption(tokens));
-  return { kind: 'alterIndexes', table, dropped: [], added };
-}
-
-export function parseDropIndex(tokens: Tokens): AlterIndexes {
-  const name = tokens.name();
-  tokens.expect('ON');
-  const table = tokens.tableName();
-  while (acceptBuildOption(tokens));
-  return { kind: 'alterIndexes', table, dropped: [name], added: [] };
-}
-
-export function parseAlter(tokens: Tokens): AlterIndexes {
-  const refusal = () => notSupported('the ALTER statement, other than ALTER TABLE to add or drop an index');
-  if (!tokens.accept('TABLE')) throw refusal();
-  const table = tokens.tableName();
-  const dropped: string[] = [];
-  const added: IndexDefinition[] = [];
-  tokens.list(() => {
-    if (acceptBuildOption(tokens)) return;
-    const action = tokens.acceptAny('ADD', 'DROP');
-    const index = action === 'ADD' ? parseIndexDefinition(tokens) : undefined;
-    if (index) added.push(index);
-    else if (action === 'DROP' && tokens.acceptPhrase('PRIMARY', 'KEY')) dropped.push('PRIMARY');
-    else if (action === 'DROP' && tokens.acceptAny('INDEX', 'KEY')) dropped.push(tokens.name());
-    else throw refusal();
-  });
-  return { kind: 'alterIndexes', table, dropped, added };
 }

@@ -1,5 +1,5 @@
 export type * from './ast.ts';
-export { hasSubquery, partsOf, queryOf, selectOf } from './nodes.ts';
+export { allOf, hasSubquery, partsOf, queryOf, selectOf } from './nodes.ts';
 export { INSERTED_ROW } from './operand.ts';
 export { splitAtPlaceholders } from './prepared.ts';
 export { parse } from './statement.ts';

@@ -1,6 +1,6 @@
 // What operators apply to, apart from literals: columns, variables, calls, CASE, subqueries and parentheses.
 import type { CaseNode, ColumnNode, ExpressionNode, VariableNode } from './ast.ts';
-import { parseExpression } from './expression.ts';
+import { operator, parseExpression } from './expression.ts';
 import { named, parseFunctionCall } from './function-call.ts';
 import { NULL_NODE } from './literal.ts';
 import { parseEscapedExpression } from './odbc-escape.ts';
@@ -69,7 +69,9 @@ function parseCase(tokens: Tokens): ExpressionNode {
 /** A list or a subquery. Only what follows `((SELECT 1)` shows whether it starts a longer query or an expression. */
 export function parseParenthesized(tokens: Tokens): ExpressionNode[] {
   return tokens.parenthesized(() => {
-    if (startsBareQuery(tokens.current.key)) return [{ kind: 'subquery', select: parseQuery(tokens) }];
+    const isInsertedValue = tokens.is('VALUES') && tokens.peek().key === '(';
+    if (startsBareQuery(tokens.current.key) && !isInsertedValue)
+      return [{ kind: 'subquery', select: parseQuery(tokens) }];
     const items = tokens.list(parseExpression);
     if (items.length > 1 || items[0].kind !== 'subquery' || !continuesQuery(tokens)) return items;
     return [{ kind: 'subquery', select: parseQueryAfter(tokens, items[0].select) }];
@@ -85,6 +87,8 @@ export function parseOperand(tokens: Tokens): ExpressionNode {
   if (tokens.accept('EXISTS')) return { kind: 'exists', select: tokens.parenthesized(parseQuery) };
   if (tokens.accept('VALUES'))
     return { kind: 'column', table: INSERTED_ROW, name: tokens.parenthesized(parseColumn).name };
+  if (tokens.peek().key === '(' && tokens.accept('DEFAULT'))
+    return operator('default', tokens.parenthesized(parseColumn));
   if (tokens.accept('CASE')) return parseCase(tokens);
   const { key } = tokens.current;
   if (tokens.isName()) return tokens.peek().key === '(' ? parseFunctionCall(tokens) : parseColumn(tokens);

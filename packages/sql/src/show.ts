@@ -1,5 +1,6 @@
 import { notSupported } from '@quern/core';
 import type { Show, TableName } from './ast.ts';
+import { parseFileTable } from './file-table.ts';
 import { parseScope } from './operand.ts';
 import type { Tokens } from './tokens.ts';
 
@@ -40,8 +41,10 @@ export function parseShow(tokens: Tokens): Show {
   throw notSupported(`SHOW ${isCreate ? 'CREATE ' : ''}${subject}`);
 }
 
-/** `DESCRIBE table [column or pattern]`. */
+/** `DESCRIBE table [column or pattern]`, or `DESCRIBE 'file'`. */
 export function parseDescribe(tokens: Tokens): Show {
+  const file = parseFileTable(tokens);
+  if (file) return { kind: 'describeFile', file };
   const table = tokens.tableName();
   const like = tokens.isName() || tokens.isKind('string') ? tokens.label() : undefined;
   return { kind: 'showColumns', table, full: false, like };

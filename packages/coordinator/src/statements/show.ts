@@ -5,22 +5,22 @@ import {
   distinctCountOf,
   type Index,
   integerType,
+  liveRowCountOf,
   QuernError,
   type Table,
   type TableColumn,
-  typeName,
   type View,
   withNullable,
 } from '@quern/core';
 import type { Outcome } from '@quern/mysql';
-import { bindConstant } from '@quern/planner';
-import type { ExpressionNode, Show } from '@quern/sql';
+import { bindConstant, bindQuery } from '@quern/planner';
+import { allOf, type ExpressionNode, queryOf, type Show, type TableReference } from '@quern/sql';
 import { knownDatabase } from '../session-state.ts';
 import { CHARACTER_SET } from '../variables/parsers.ts';
 import type { StatementContext } from './context.ts';
+import { createViewText } from './definitions/views.ts';
 import { type Listing, sendListing } from './listing.ts';
-import { createTableText, defaultText, isText, keyColumnsOf } from './table-text.ts';
-import { columnsOfView, createViewText } from './views.ts';
+import { createTableText, defaultText, extraText, isText, keyColumnsOf, typeText } from './table-text.ts';
 
 const BRIEF_HEADINGS = ['Field', 'Type', 'Null', 'Key', 'Default', 'Extra'] as const;
 const FULL_HEADINGS = [
@@ -68,18 +68,24 @@ function listColumns(
     const { type } = column;
     const cells = {
       Field: column.name,
-      Type: typeName(type),
+      Type: typeText(column),
       Collation: isText(column) ? collationOf(type) : null,
       Null: type.nullable ? 'YES' : 'NO',
       Key: keyMarkOf(column, indexes),
-      Default: defaultText(column, timeZone),
-      Extra: column.default?.kind === 'now' ? 'DEFAULT_GENERATED' : '',
-      Privileges: 'select,insert',
+      Default: defaultText(column, columns, timeZone),
+      Extra: extraText(column),
+      Privileges: 'select,insert,update,references',
       Comment: column.comment ?? '',
     };
     return headings.map((heading) => cells[heading]);
   });
   return { columns: headings, rows };
+}
+
+/** A view or a file has the types that a query of it has now. */
+function readColumns(from: TableReference, context: StatementContext): Pick<Table, 'columns'> {
+  const { columns } = bindQuery(queryOf(allOf(from)), context);
+  return { columns: columns.map(({ name, column: { type } }, id) => ({ id, name, type })) };
 }
 
 const numeric = (name: string) => ({ name, type: withNullable(BIGINT, true) });
@@ -103,7 +109,7 @@ const INDEX_HEADINGS = [
 ];
 
 function listIndexes(table: Table): Listing {
-  const rowCount = table.segments.reduce((rows, segment) => rows + segment.rowCount, 0);
+  const rowCount = liveRowCountOf(table.segments);
   const rows = (table.indexes ?? []).flatMap(({ name, kind, columns, prefixLengths, comment = '' }) => {
     let combinations = 1;
     return keyColumnsOf(table, columns).map((column, position) => {
@@ -143,9 +149,13 @@ function listingOf(statement: Show, context: StatementContext): Listing {
       return listTables(statement, context);
     case 'showColumns': {
       const view = context.viewNamed(statement.table);
-      const shown = view ? { columns: columnsOfView(view, context) } : context.tableNamed(statement.table);
+      const shown = view
+        ? readColumns({ kind: 'table', table: statement.table }, context)
+        : context.tableNamed(statement.table);
       return listColumns(shown, statement.full, session.timeZone);
     }
+    case 'describeFile':
+      return listColumns(readColumns(statement.file, context), false, session.timeZone);
     case 'showIndexes':
       return context.viewNamed(statement.table)
         ? { columns: INDEX_HEADINGS, rows: [] }
@@ -157,7 +167,11 @@ function listingOf(statement: Show, context: StatementContext): Listing {
       const table = context.tableNamed(statement.table);
       if (statement.kind === 'showCreateView')
         throw new QuernError('wrongObject', `'${table.database}.${table.name}' is not VIEW`);
-      const text = createTableText(table, state.temporaryTables.includes(table), session.timeZone);
+      const text = createTableText(
+        table,
+        state.temporaryTables.some(({ id }) => id === table.id),
+        session.timeZone,
+      );
       return { columns: ['Table', 'Create Table'], rows: [[table.name, text]] };
     }
     case 'showVariables':
@@ -177,8 +191,8 @@ function isLike(name: string, pattern: string, context: StatementContext): boole
   return bindConstant({ kind: 'operator', name: 'like', args }, context).value === 1n;
 }
 
-export function show(statement: Show, context: StatementContext): Promise<Outcome> {
-  const { columns, rows } = listingOf(statement, context);
+export async function show(statement: Show, context: StatementContext): Promise<Outcome> {
+  const { columns, rows } = await context.bind(() => listingOf(statement, context));
   const like = 'like' in statement ? statement.like : undefined;
   const ignoresCase = statement.kind === 'showColumns' || statement.kind === 'showVariables';
   const fold = (text: string): string => (ignoresCase ? text.toLowerCase() : text);

@@ -1,11 +1,13 @@
 // A table's definition in words: the parts of SHOW COLUMNS, and the statement of SHOW CREATE TABLE.
 import {
-  type Collation,
+  type Check,
   collationOf,
   DEFAULT_COLLATION,
+  type ForeignKey,
   formatValue,
   type Index,
   isJson,
+  type StoredExpression,
   type Table,
   type TableColumn,
   typeName,
@@ -23,14 +25,36 @@ const commentClause = (comment: string | undefined): string => (comment ? ` COMM
 
 const isBinary = ({ type }: TableColumn): boolean => type.kind === 'string' && type.binary;
 
+export const typeText = ({ type, isUnsigned }: TableColumn): string => typeName(type) + (isUnsigned ? ' unsigned' : '');
+
+const nowText = ({ type }: TableColumn): string =>
+  type.kind === 'datetime' && type.fractionDigits > 0
+    ? `CURRENT_TIMESTAMP(${type.fractionDigits})`
+    : 'CURRENT_TIMESTAMP';
+
+const namesText = (columns: Table['columns'], ids: readonly number[]): string =>
+  keyColumnsOf({ columns }, ids)
+    .map(({ name }) => quoteName(name))
+    .join(', ');
+
+const expressionText = ({ parts }: StoredExpression, columns: Table['columns']): string =>
+  parts.map((part) => (typeof part === 'number' ? namesText(columns, [part]) : part)).join('');
+
+export function extraText(column: TableColumn): string {
+  const isGenerated = column.default && column.default.kind !== 'value';
+  const notes = [
+    column.autoIncrement && 'auto_increment',
+    isGenerated && 'DEFAULT_GENERATED',
+    column.onUpdateNow && `on update ${nowText(column)}`,
+  ];
+  return notes.filter(Boolean).join(' ');
+}
+
 /** The default without quotes, or null where it is NULL or there is none. A TIMESTAMP's is in session time. */
-export function defaultText(column: TableColumn, timeZone: string): string | null {
+export function defaultText(column: TableColumn, columns: Table['columns'], timeZone: string): string | null {
   const { type } = column;
-  if (column.default?.kind === 'now') {
-    return type.kind === 'datetime' && type.fractionDigits > 0
-      ? `CURRENT_TIMESTAMP(${type.fractionDigits})`
-      : 'CURRENT_TIMESTAMP';
-  }
+  if (column.default?.kind === 'now') return nowText(column);
+  if (column.default?.kind === 'expression') return expressionText(column.default.expression, columns);
   const value = column.default?.value ?? null;
   if (value === null) return null;
   if (value instanceof Uint8Array) {
@@ -42,8 +66,9 @@ export function defaultText(column: TableColumn, timeZone: string): string | nul
   return formatValue(isTimestamp ? toLocalMicros(BigInt(value), timeZone) : value, type);
 }
 
-function defaultClause(column: TableColumn, timeZone: string): string {
-  const text = defaultText(column, timeZone);
+function defaultClause(column: TableColumn, { columns }: Table, timeZone: string): string {
+  const text = defaultText(column, columns, timeZone);
+  if (column.default?.kind === 'expression') return ` DEFAULT (${text})`;
   if (text === null) return column.type.nullable ? ' DEFAULT NULL' : '';
   const isBare = column.default?.kind === 'now' || (isBinary(column) && text !== '');
   return ` DEFAULT ${isBare ? text : quoteText(text)}`;
@@ -51,7 +76,7 @@ function defaultClause(column: TableColumn, timeZone: string): string {
 
 export const isText = ({ type }: TableColumn): boolean => type.kind === 'string' && !type.binary && !isJson(type);
 
-export const keyColumnsOf = ({ columns }: Table, ids: readonly number[]): TableColumn[] =>
+export const keyColumnsOf = ({ columns }: Pick<Table, 'columns'>, ids: readonly number[]): TableColumn[] =>
   ids.flatMap((id) => columns.filter((column) => column.id === id));
 
 function indexText({ kind, name, columns, prefixLengths, comment }: Index, table: Table): string {
@@ -62,25 +87,57 @@ function indexText({ kind, name, columns, prefixLengths, comment }: Index, table
   return `${title} (${parts.join()})${commentClause(comment)}`;
 }
 
-function columnText(column: TableColumn, tableCollation: Collation, timeZone: string): string {
-  const { name, type, comment } = column;
-  const collation = isText(column) && collationOf(type) !== tableCollation ? ` COLLATE ${collationOf(type)}` : '';
-  const definition = `${quoteName(name)} ${typeName(type)}${collation}${type.nullable ? '' : ' NOT NULL'}`;
-  return `${definition}${defaultClause(column, timeZone)}${commentClause(comment)}`;
+function columnText(column: TableColumn, table: Table, timeZone: string): string {
+  const { name, type, comment, onUpdateNow, autoIncrement } = column;
+  const isCollated = isText(column) && collationOf(type) !== (table.collation ?? DEFAULT_COLLATION);
+  return [
+    `${quoteName(name)} ${typeText(column)}`,
+    isCollated ? ` COLLATE ${collationOf(type)}` : '',
+    type.nullable ? '' : ' NOT NULL',
+    defaultClause(column, table, timeZone),
+    onUpdateNow ? ` ON UPDATE ${nowText(column)}` : '',
+    autoIncrement ? ' AUTO_INCREMENT' : '',
+    commentClause(comment),
+  ].join('');
+}
+
+const checkText = ({ name, condition, isEnforced }: Check, { columns }: Table): string =>
+  `CONSTRAINT ${quoteName(name)} CHECK (${expressionText(condition, columns)})${isEnforced ? '' : ' NOT ENFORCED'}`;
+
+/** MySQL has no NOT ENFORCED for a foreign key, and must be able to read the text. */
+function foreignKeyText(
+  { name, columns, parent, parentColumns, onDelete, onUpdate }: ForeignKey,
+  table: Table,
+): string {
+  const database = parent.database === table.database ? '' : `${quoteName(parent.database)}.`;
+  return [
+    `CONSTRAINT ${quoteName(name)} FOREIGN KEY (${namesText(table.columns, columns)})`,
+    ` REFERENCES ${database}${quoteName(parent.name)} (${parentColumns.map(quoteName).join(', ')})`,
+    onDelete ? ` ON DELETE ${onDelete}` : '',
+    onUpdate ? ` ON UPDATE ${onUpdate}` : '',
+    ' /* NOT ENFORCED */',
+  ].join('');
+}
+
+function optionsText(table: Table): string {
+  const { columns, sortKey, indexes = [], collation = DEFAULT_COLLATION, comment, nextAutoIncrement = 1n } = table;
+  const options = [`DEFAULT CHARSET=${CHARACTER_SET}`, `COLLATE=${collation}`];
+  const isNumbered = columns.some(({ autoIncrement }) => autoIncrement);
+  if (isNumbered && nextAutoIncrement > 1n) options.unshift(`AUTO_INCREMENT=${nextAutoIncrement}`);
+  if (comment) options.push(`COMMENT=${quoteText(comment)}`);
+  const isImplied = sortKey.join() === indexes.find(({ kind }) => kind === 'primary')?.columns.join();
+  if (sortKey.length > 0 && !isImplied) options.push(`ORDER BY (${namesText(columns, sortKey)})`);
+  return options.join(' ');
 }
 
 export function createTableText(table: Table, isTemporary: boolean, timeZone: string): string {
-  const { name, columns, sortKey, indexes = [], collation = DEFAULT_COLLATION, comment } = table;
+  const { name, columns, indexes = [], foreignKeys = [], checks = [] } = table;
   const lines = [
-    ...columns.map((column) => columnText(column, collation, timeZone)),
+    ...columns.map((column) => columnText(column, table, timeZone)),
     ...indexes.map((index) => indexText(index, table)),
+    ...foreignKeys.map((key) => foreignKeyText(key, table)),
+    ...checks.map((check) => checkText(check, table)),
   ];
-  const options = [`DEFAULT CHARSET=${CHARACTER_SET}`, `COLLATE=${collation}`];
-  if (comment) options.push(`COMMENT=${quoteText(comment)}`);
-  const isImplied = sortKey.join() === indexes.find(({ kind }) => kind === 'primary')?.columns.join();
-  if (sortKey.length > 0 && !isImplied) {
-    const names = keyColumnsOf(table, sortKey).map((column) => quoteName(column.name));
-    options.push(`ORDER BY (${names.join(', ')})`);
-  }
-  return `CREATE ${isTemporary ? 'TEMPORARY ' : ''}TABLE ${quoteName(name)} (\n  ${lines.join(',\n  ')}\n) ${options.join(' ')}`;
+  const head = `CREATE ${isTemporary ? 'TEMPORARY ' : ''}TABLE ${quoteName(name)}`;
+  return `${head} (\n  ${lines.join(',\n  ')}\n) ${optionsText(table)}`;
 }

@@ -1,4 +1,13 @@
-import { type Expression, type Literal, literal, membersOf, notSupported, QuernError, type SqlType } from '@quern/core';
+import {
+  type Expression,
+  type Literal,
+  literal,
+  membersOf,
+  notSupported,
+  QuernError,
+  type SqlType,
+  type TableColumn,
+} from '@quern/core';
 import { evaluateConstant } from '@quern/engine';
 import { asCondition, bindCall, bindCast, carried, castTo, collate, isVolatile } from '@quern/functions';
 import {
@@ -20,12 +29,15 @@ import { caseGuards, GUARDS, type Guard, type GuardsOf } from './guards.ts';
 import { bindLiteral, bindTemporal } from './literals.ts';
 import { unknownColumn, writtenName } from './names.ts';
 import { asRowList, COMPARISONS, compareRows, type Operand, operandColumns, operandOf } from './row-comparison.ts';
+import { defaultOf } from './stored-values.ts';
 import { withStrictConversions } from './strict-conversions.ts';
 import type { Place, Subqueries } from './subqueries.ts';
 
 /** What an expression can refer to at one place in a statement. What is absent is not allowed there. */
 export interface Scope {
   column(node: ColumnNode): Expression;
+  /** The table's column that DEFAULT(name) asks about. */
+  origin?(node: ColumnNode): TableColumn | undefined;
   /** Makes a volatile expression keep one value for a row, however often it is read. */
   evaluateOnce(expression: Expression): Expression;
   aggregate?(node: FunctionNode): Expression;
@@ -179,6 +191,7 @@ export class ExpressionBinder {
 
   private bindOperator(operator: OperatorNode): Expression {
     const { name, args: nodes } = operator;
+    if (name === 'default' && nodes[0].kind === 'column') return this.bindDefault(nodes[0]);
     if (COMPARISONS.has(name) && nodes.every(mayBeRow))
       return compareRows(name, this.bindOperand(nodes[0]), this.bindOperand(nodes[1]), this.call);
     if (COMPARISONS.has(name) && nodes[0].kind === 'row') throw operandColumns(nodes[0].args.length);
@@ -191,6 +204,13 @@ export class ExpressionBinder {
     );
     if (name === 'between') args[0] = this.stable(args[0]);
     return this.call(name, args);
+  }
+
+  private bindDefault(node: ColumnNode): Expression {
+    if (!this.scope.origin) throw notSupported('DEFAULT(column) in this place');
+    const column = this.scope.origin(node);
+    if (!column) throw new QuernError('noDefault', `Field '${node.name}' doesn't have a default value`);
+    return defaultOf(column, this.context.session);
   }
 
   private bindRowIn(value: ExpressionNode, items: readonly ExpressionNode[]): Expression {

@@ -63,6 +63,11 @@ export class RowScope {
         if (!expression) throw unknownColumn(writtenName(node), clause, suggestion(node.name, this.candidates(node)));
         return expression;
       },
+      origin: (node) => {
+        const field = onlyField(this.names.find(node), node, clause);
+        if (!field) throw unknownColumn(writtenName(node), clause, suggestion(node.name, this.candidates(node)));
+        return field.origin;
+      },
       evaluateOnce: (expression) => deferred.evaluateOnce(expression),
       aggregate: (node) => {
         const expression = this.outerAggregate(node, aggregates?.resolve ?? resolve) ?? aggregates?.bind(node);

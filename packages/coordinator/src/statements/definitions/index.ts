@@ -2,17 +2,22 @@
 import type { Outcome } from '@quern/mysql';
 import type { Definition, Statement } from '@quern/sql';
 import type { StatementContext } from '../context.ts';
-import { createTable } from '../create-table.ts';
-import { createDatabase, drop, dropDatabase } from '../definitions.ts';
-import { alterIndexes } from '../indexes.ts';
-import { createView } from '../views.ts';
+import { alterTable, truncate } from './alter-table.ts';
+import { createTable } from './create-table.ts';
+import { createDatabase, dropDatabase } from './databases.ts';
+import { drop, undropTable } from './drop.ts';
+import { renameTables } from './rename.ts';
+import { createView } from './views.ts';
 
 const KINDS: Readonly<Record<Definition['kind'], true>> = {
   createDatabase: true,
   dropDatabase: true,
   createTable: true,
-  alterIndexes: true,
+  alterTable: true,
+  truncate: true,
+  renameTables: true,
   dropTable: true,
+  undropTable: true,
   createView: true,
   dropView: true,
 };
@@ -30,12 +35,18 @@ export function define(statement: Definition, context: StatementContext): Promis
       return dropDatabase(statement.name, statement.ifExists, context);
     case 'createTable':
       return createTable(statement, context);
-    case 'createView':
-      return createView(statement, context);
-    case 'alterIndexes':
-      return alterIndexes(statement, context);
+    case 'alterTable':
+      return alterTable(statement, context);
+    case 'truncate':
+      return truncate(statement.table, context);
+    case 'renameTables':
+      return renameTables(statement, context);
     case 'dropTable':
     case 'dropView':
       return drop(statement, context);
+    case 'undropTable':
+      return undropTable(statement, context);
+    case 'createView':
+      return createView(statement, context);
   }
 }

@@ -1,3 +1,5 @@
+export { bindAlteredSchema } from './altered-schema.ts';
+export { fillerOf, keepsStoredValues } from './retyping.ts';
 export { bindWrite, columnsCheckedWith, columnsUpdatedToNow, nowFor } from './row-rules.ts';
-export { bindIndexes, keyColumnsNamed } from './table-indexes.ts';
-export { bindTableSchema } from './table-schema.ts';
+export { bindTableSchema, schemaLike, withoutFillers } from './table-schema.ts';
+export { schemaOf } from './whole-schema.ts';

@@ -11,15 +11,12 @@ import {
   TEXT,
 } from '@quern/core';
 import { bindCall, isVolatile, type SessionContext } from '@quern/functions';
-import { type BoundStatement, ColumnFactory, type Plan } from '../../logical-plan.ts';
-import { nodesIn } from '../../nodes.ts';
-import { firstFreeId } from '../../plan-statement.ts';
+import type { BoundWrite, Plan } from '../../logical-plan.ts';
+import { factoryAfter, nodesIn } from '../../nodes.ts';
 import { Deferred } from '../deferred.ts';
 import { fold } from '../folding.ts';
 import { defaultOf, inSessionTime, storedRow, toStored } from '../stored-values.ts';
 import { bindStored } from './stored-expression.ts';
-
-type Write = BoundStatement & { kind: 'write' };
 
 const enforcedChecksOf = ({ checks = [] }: Table): Check[] => checks.filter(({ isEnforced }) => isEnforced);
 
@@ -48,7 +45,7 @@ class Row {
   constructor(plan: Plan, session: SessionContext) {
     this.plan = plan;
     this.session = session;
-    this.deferred = new Deferred(new ColumnFactory(firstFreeId(nodesIn(plan))));
+    this.deferred = new Deferred(factoryAfter(nodesIn(plan)));
   }
 
   set({ id, name }: TableColumn, value: Expression): void {
@@ -67,7 +64,7 @@ class Row {
     return this.values.get(id) ?? assert.fail('A definition reads a column that has no value yet');
   }
 
-  writeOf(table: Table, values: readonly Expression[]): Write {
+  writeOf(table: Table, values: readonly Expression[]): BoundWrite {
     return { kind: 'write', plan: this.deferred.provide(this.plan, values), table, values };
   }
 }
@@ -100,7 +97,7 @@ export function bindWrite(
   table: Table,
   given: ReadonlyMap<TableColumn, Expression>,
   session: SessionContext,
-): Write {
+): BoundWrite {
   const isComputed = (column: TableColumn): boolean => column.default?.kind === 'expression' && !given.has(column);
   if (!table.checks?.length && !table.columns.some((column) => column.isUnsigned || isComputed(column))) {
     return { kind: 'write', plan, table, values: storedRow(table, given, session) };

@@ -30,7 +30,11 @@ function prefixLengthOf({ prefixLength }: KeyPart, { name, type }: TableColumn):
 }
 
 /** `taken` holds the keys of the names in use. An index without a name is called after its first column. */
-function nameOf({ kind, name }: IndexDefinition, firstColumn: string, taken: ReadonlySet<string>): string {
+function nameOf(
+  { kind, name }: Pick<IndexDefinition, 'kind' | 'name'>,
+  firstColumn: string,
+  taken: ReadonlySet<string>,
+): string {
   const isPrimary = (candidate: string): boolean => nameKey(candidate) === nameKey(PRIMARY);
   if (kind === 'primary') {
     if (taken.has(nameKey(PRIMARY))) throw new QuernError('multiplePrimaryKeys', 'Multiple primary key defined');
@@ -45,6 +49,52 @@ function nameOf({ kind, name }: IndexDefinition, firstColumn: string, taken: Rea
   if (isPrimary(name)) throw new QuernError('badIndexName', `Incorrect index name '${name}'`);
   if (taken.has(nameKey(name))) throw new QuernError('duplicateKeyName', `Duplicate key name '${name}'`);
   return name;
+}
+
+function indexOf(
+  { name, kind, comment }: Omit<Index, 'columns'>,
+  key: readonly TableColumn[],
+  lengths: readonly number[],
+): Index {
+  const nullable = kind === 'primary' && key.find(({ type }) => type.nullable);
+  if (nullable) {
+    const rule = 'All parts of a PRIMARY KEY must be NOT NULL';
+    throw new QuernError('nullablePrimaryKey', `${rule}, and '${nullable.name}' is not`);
+  }
+  const prefixLengths = lengths.some((length) => length > 0) ? lengths : undefined;
+  return { name, kind, columns: key.map(({ id }) => id), prefixLengths, comment };
+}
+
+/** The index over those of its columns that are left, if any are. A prefix goes where its column no longer has one. */
+export function indexOver(index: Index, columns: ReadonlyMap<number, TableColumn>): Index | undefined {
+  const key = index.columns.flatMap((id) => columns.get(id) ?? []);
+  const lengths = key.map((column) => {
+    const { id, name, type } = column;
+    const length = index.prefixLengths?.[index.columns.indexOf(id)];
+    const isKept = length && type.kind === 'string' && !type.members && length <= type.maxLength;
+    return prefixLengthOf({ column: name, prefixLength: isKept ? length : undefined }, column);
+  });
+  return key.length > 0 ? indexOf(index, key, lengths) : undefined;
+}
+
+export function renamedIndexes(
+  indexes: readonly Index[],
+  renames: readonly { readonly name: string; readonly newName: string }[],
+  table: string,
+): Index[] {
+  const newNames = new Map<Index, string>();
+  for (const { name, newName } of renames) {
+    const index = indexes.find((other) => nameKey(other.name) === nameKey(name));
+    if (!index) throw new QuernError('unknownKey', `Key '${name}' doesn't exist in table '${table}'`);
+    if (index.kind === 'primary') throw new QuernError('badIndexName', `Incorrect index name '${name}'`);
+    newNames.set(index, newName);
+  }
+  const taken = new Set<string>();
+  return indexes.map((index) => {
+    const name = nameOf({ kind: index.kind, name: newNames.get(index) ?? index.name }, '', taken);
+    taken.add(nameKey(name));
+    return { ...index, name };
+  });
 }
 
 /** The present indexes and the defined ones, in the order in which MySQL lists them. */
@@ -68,16 +118,8 @@ export function bindIndexes(
     );
     const name = nameOf(definition, key[0].name, taken);
     taken.add(nameKey(name));
-    const nullable = kind === 'primary' && key.find(({ type }) => type.nullable);
-    if (nullable) {
-      throw new QuernError(
-        'nullablePrimaryKey',
-        `All parts of a PRIMARY KEY must be NOT NULL, and '${nullable.name}' is not`,
-      );
-    }
     const lengths = parts.map((part, position) => prefixLengthOf(part, key[position]));
-    const prefixLengths = lengths.some((length) => length > 0) ? lengths : undefined;
-    return { name, kind, columns: key.map(({ id }) => id), prefixLengths, comment };
+    return indexOf({ name, kind, comment }, key, lengths);
   });
   return [...present, ...added].sort((a, b) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind));
 }

@@ -1,55 +1,33 @@
+// The definition that CREATE TABLE gives.
 import {
   BYTES,
   collationOf,
-  DEFAULT_COLLATION,
+  columnIdsIn,
   INT,
   MAX_COLUMN_PRECISION,
   MAX_STRING_BYTES,
-  notSupported,
   QuernError,
   type SqlType,
+  type Table,
   type TableColumn,
   type TableSchema,
   withCollation,
   withNullable,
 } from '@quern/core';
-import { checkMembers, findScalar } from '@quern/functions';
-import type { CreateTable, ExpressionNode } from '@quern/sql';
+import type { ColumnDefinition, CreateTable } from '@quern/sql';
 import type { ResultColumn } from '../../logical-plan.ts';
-import type { BindContext } from '../context.ts';
-import { bindConstant, evaluate, isNumber } from '../expression.ts';
-import { checkName, MAX_COLUMNS, nameKey, positionsOf, tooManyColumns } from '../names.ts';
-import { toStored } from '../stored-values.ts';
-import { bindIndexes, keyColumnsNamed } from './table-indexes.ts';
+import { type BindContext, databaseOf } from '../context.ts';
+import { MAX_COLUMNS, nameKey, positionsOf, tooManyColumns } from '../names.ts';
+import { bindColumn, bindDefault } from './table-columns.ts';
+import { primaryKeyIn, withConstraints, withPrimaryKey } from './table-constraints.ts';
+import { keyColumnsNamed } from './table-indexes.ts';
+import { checkColumnNames, checkedSchema, schemaOf } from './whole-schema.ts';
 
-type UnnumberedColumn = Omit<TableColumn, 'id'>;
-
-const LITERAL_KINDS: readonly ExpressionNode['kind'][] = ['null', 'number', 'string', 'bits', 'temporal'];
 /** The longest CHAR and VARCHAR that a query's result becomes. */
 const MAX_RESULT_LENGTH = { fixed: 255, varying: 16_383 };
 
-function bindDefault(node: ExpressionNode, name: string, type: SqlType, context: BindContext): TableColumn['default'] {
-  const invalid = (cause?: unknown): QuernError =>
-    new QuernError('invalidDefault', `Invalid default value for '${name}'`, { cause });
-  if (node.kind === 'function' && findScalar(node.name)?.name === 'now') {
-    const now = bindConstant(node, context).type;
-    if (type.kind !== 'datetime' || now.kind !== 'datetime' || now.fractionDigits !== type.fractionDigits)
-      throw invalid();
-    return { kind: 'now' };
-  }
-  if (!LITERAL_KINDS.includes(node.kind)) throw notSupported('a DEFAULT other than a literal or CURRENT_TIMESTAMP');
-  try {
-    return {
-      kind: 'value',
-      value: evaluate(toStored(bindConstant(node, context, isNumber(type)), type, context.session)).value,
-    };
-  } catch (error) {
-    throw error instanceof QuernError ? invalid(error) : error;
-  }
-}
-
 /** The nearest type that a column can have. */
-function storableType(type: SqlType): SqlType {
+export function storableType(type: SqlType): SqlType {
   switch (type.kind) {
     case 'null':
       return { ...BYTES, form: 'fixed', maxLength: 0, nullable: true };
@@ -67,36 +45,36 @@ function storableType(type: SqlType): SqlType {
   }
 }
 
-/** A table's column that is selected unchanged keeps its definition. */
-function selectedColumn({ name, column: { type }, origin }: ResultColumn): UnnumberedColumn {
-  if (!origin) return { name, type: storableType(type) };
-  return { name, type: withNullable(origin.type, type.nullable), default: origin.default, comment: origin.comment };
+/** A table's column that is selected unchanged keeps its definition, but for what ties it to that table. */
+function selectedColumn({ name, column: { type }, origin }: ResultColumn, id: number): TableColumn {
+  if (!origin) return { id, name, type: storableType(type) };
+  const { default: declared, comment, isUnsigned, onUpdateNow } = origin;
+  const readsColumns = declared?.kind === 'expression' && columnIdsIn(declared.expression).length > 0;
+  const kept = { default: readsColumns ? undefined : declared, comment, isUnsigned, onUpdateNow };
+  return { id, name, type: withNullable(origin.type, type.nullable), ...kept };
 }
 
 /** Columns that are only defined come first, then the selected ones, each under its definition if it has one. */
 function bindColumns(statement: CreateTable, selected: readonly ResultColumn[], context: BindContext): TableColumn[] {
-  const primaryKey = statement.indexes.find(({ kind }) => kind === 'primary');
-  const primaryNames = new Set(primaryKey?.parts.map(({ column }) => nameKey(column)));
-  const typeOf = (name: string, type: SqlType): SqlType =>
-    primaryNames.has(nameKey(name)) ? withNullable(type, false) : type;
-  const defined = statement.columns.map((definition): UnnumberedColumn => {
-    const { name, comment, hasOwnCollation, isDeclaredNull } = definition;
-    const collated = hasOwnCollation
-      ? definition.type
-      : withCollation(definition.type, statement.collation ?? DEFAULT_COLLATION);
-    const type = isDeclaredNull ? collated : typeOf(name, collated);
-    checkMembers(type, name);
-    return { name, type, default: definition.default && bindDefault(definition.default, name, type, context), comment };
-  });
+  const { columns: defined, collation } = statement;
   const [definedAt, selectedAt] = [positionsOf(defined), positionsOf(selected)];
-  const columnOf = (result: ResultColumn): UnnumberedColumn => {
-    const position = definedAt.get(nameKey(result.name));
-    if (position !== undefined) return defined[position];
-    const column = selectedColumn(result);
-    return { ...column, type: typeOf(column.name, column.type) };
-  };
-  const columns = [...defined.filter(({ name }) => !selectedAt.has(nameKey(name))), ...selected.map(columnOf)];
-  return columns.map((column, id) => ({ ...column, id }));
+  const definitionOf = (name: string): ColumnDefinition | undefined => defined[definedAt.get(nameKey(name)) ?? -1];
+  const sources = [
+    ...defined.filter(({ name }) => !selectedAt.has(nameKey(name))),
+    ...selected.map((result) => definitionOf(result.name) ?? result),
+  ];
+  const plain = sources.map((source, id) =>
+    'column' in source ? selectedColumn(source, id) : bindColumn(source, id, collation, context),
+  );
+  if (plain.length === 0) throw new QuernError('tableWithoutColumns', 'A table must have at least 1 column');
+  checkColumnNames(plain);
+  const declaredNull = defined.filter(({ isDeclaredNull }) => isDeclaredNull).map(({ name }) => name);
+  const columns = withPrimaryKey(plain, primaryKeyIn(statement), declaredNull);
+  const table = { name: statement.table.name, columns };
+  return columns.map((column) => {
+    const clause = definitionOf(column.name)?.default;
+    return clause ? { ...column, default: bindDefault(clause, column, table, context) } : column;
+  });
 }
 
 /** `selected` are the columns of the query in CREATE TABLE ... SELECT. */
@@ -106,12 +84,23 @@ export function bindTableSchema(
   selected: readonly ResultColumn[] = [],
 ): TableSchema {
   if (statement.columns.length > MAX_COLUMNS) throw tooManyColumns();
+  const { table, collation, comment } = statement;
   const columns = bindColumns(statement, selected, context);
-  if (columns.length > MAX_COLUMNS) throw tooManyColumns();
-  if (columns.length === 0) throw new QuernError('tableWithoutColumns', 'A table must have at least 1 column');
-  for (const { name } of columns) checkName(name, 'column');
-  const indexes = bindIndexes(statement.indexes, columns);
-  const declared = keyColumnsNamed(statement.sortKey, columns).map(({ id }) => id);
-  const sortKey = declared.length > 0 ? declared : (indexes.find(({ kind }) => kind === 'primary')?.columns ?? []);
-  return { columns, sortKey, indexes, collation: statement.collation, comment: statement.comment };
+  const bare = { database: databaseOf(table, context), name: table.name, columns, sortKey: [], collation, comment };
+  const schema = withConstraints(bare, statement, context);
+  const declared = statement.sortKey && keyColumnsNamed(statement.sortKey, columns).map(({ id }) => id);
+  const sortKey = declared ?? schema.indexes?.find(({ kind }) => kind === 'primary')?.columns ?? [];
+  return checkedSchema({ ...schema, sortKey }, context.session);
 }
+
+/** For a table whose every file will hold every column. */
+export const withoutFillers = (schema: TableSchema): TableSchema =>
+  schemaOf({ ...schema, columns: schema.columns.map(({ filler, ...column }) => column) });
+
+/** As in MySQL, CREATE TABLE ... LIKE leaves out foreign keys, and gives checks the new table's name. */
+export const schemaLike = (original: Table, name: string): TableSchema =>
+  withoutFillers({
+    ...original,
+    checks: original.checks?.map((check, position) => ({ ...check, name: `${name}_chk_${position + 1}` })),
+    foreignKeys: undefined,
+  });

@@ -1,43 +1,38 @@
-import { type Literal, QuernError, type Table, type View } from '@quern/core';
+import { QuernError, type View } from '@quern/core';
 import type { Outcome } from '@quern/mysql';
-import { bindQuery, checkName, type ResultColumn } from '@quern/planner';
-import type { CreateView, VariableScope } from '@quern/sql';
-import { StatementContext } from './context.ts';
-import { commitOrNote } from './definitions.ts';
-import { parseSelect } from './query.ts';
-import { quoteName } from './table-text.ts';
+import { type BindContext, bindQuery, checkName, type ResultColumn } from '@quern/planner';
+import type { CreateView } from '@quern/sql';
+import type { StatementContext } from '../context.ts';
+import { parseSelect } from '../query.ts';
+import { quoteName } from '../table-text.ts';
+import { commitOrNote } from './commit.ts';
 
 const MAX_HEADING_LENGTH = 64;
 
 /** Refuses what would tie a new view to one session, or to itself. */
-class DefiningContext extends StatementContext {
-  private readonly defined: Pick<View, 'database' | 'name'>;
-
-  constructor(defined: Pick<View, 'database' | 'name'>, outer: StatementContext, tables?: readonly Table[]) {
-    super(outer.services, outer.state, outer.snapshot, outer.reply, outer.session, tables);
-    this.defined = defined;
-  }
-
-  override withinView(view: View): StatementContext {
-    return new DefiningContext(this.defined, super.withinView(view), []);
-  }
-
-  override view(database: string, name: string): View | undefined {
-    if (this.temporaryTable(database, name)) {
+const defining = (defined: Pick<View, 'database' | 'name'>, context: StatementContext): BindContext => ({
+  session: context.session,
+  get files() {
+    return context.files;
+  },
+  table: (database, name) => context.table(database, name),
+  tableAsOf: (database, name, utcMicros) => context.tableAsOf(database, name, utcMicros),
+  withinView: (view) => defining(defined, context.withinView(view)),
+  view(database, name) {
+    if (context.temporaryTable(database, name)) {
       throw new QuernError('viewHasTemporaryTable', `View's SELECT refers to a temporary table '${name}'`);
     }
-    const view = super.view(database, name);
-    if (view && database === this.defined.database && name === this.defined.name) {
+    const view = context.view(database, name);
+    if (view && database === defined.database && name === defined.name) {
       throw new QuernError('viewRecursion', `\`${database}\`.\`${name}\` contains view recursion`);
     }
     return view;
-  }
-
-  override variable(name: string, scope: VariableScope): Literal {
+  },
+  variable(name, scope) {
     if (scope === 'user') throw new QuernError('viewHasVariable', "View's SELECT contains a variable or parameter");
-    return super.variable(name, scope);
-  }
-}
+    return context.variable(name, scope);
+  },
+});
 
 function columnNamesOf({ columnNames }: CreateView, columns: readonly ResultColumn[]): readonly string[] {
   if (columnNames && columnNames.length !== columns.length) {
@@ -60,19 +55,13 @@ export async function createView(statement: CreateView, context: StatementContex
   const { name } = statement.view;
   const database = context.databaseOr(statement.view.database);
   checkName(name, 'table');
-  const { columns } = bindQuery(parseSelect(sql), new DefiningContext({ database, name }, context));
+  const { columns } = await context.bind(() => bindQuery(parseSelect(sql), defining({ database, name }, context)));
   const columnNames = columnNamesOf(statement, columns);
   const headings = columns.map((column) => column.name);
   const { database: defaultDatabase, collation } = context.session;
   const view = { database, name, sql, headings, columnNames, collation, defaultDatabase };
-  await commitOrNote({ kind: 'createView', view, replace }, ifNotExists && 'tableExists', context);
+  await commitOrNote([{ kind: 'createView', view, replace }], ifNotExists && 'tableExists', context);
   return {};
-}
-
-/** A view has the types that its query has now. */
-export function columnsOfView({ database, name }: View, context: StatementContext): Table['columns'] {
-  const { columns } = bindQuery(parseSelect(`SELECT * FROM ${quoteName(database)}.${quoteName(name)}`), context);
-  return columns.map(({ name, column: { type } }, id) => ({ id, name, type }));
 }
 
 export const createViewText = ({ name, columnNames, sql }: View): string =>

@@ -1,0 +1,26 @@
+import type { Change } from '@quern/catalog';
+import type { Outcome } from '@quern/mysql';
+import { checkName } from '@quern/planner';
+import type { CreateDatabase } from '@quern/sql';
+import { takeTurns } from '../../transactions/session-turns.ts';
+import type { StatementContext } from '../context.ts';
+import { commitOrNote } from './commit.ts';
+
+export async function createDatabase(
+  { name: database, ifNotExists, collation }: CreateDatabase,
+  context: StatementContext,
+): Promise<Outcome> {
+  checkName(database, 'database');
+  const change: Change = { kind: 'createDatabase', database, collation };
+  return { affectedRows: Number(await commitOrNote([change], ifNotExists && 'databaseExists', context)) };
+}
+
+export async function dropDatabase(database: string, ifExists: boolean, context: StatementContext): Promise<Outcome> {
+  const { state, snapshot } = context;
+  const tables = snapshot.tables(database);
+  await takeTurns(tables, context, () =>
+    commitOrNote([{ kind: 'dropDatabase', database }], ifExists && 'cannotDropDatabase', context),
+  );
+  if (state.database === database) state.database = undefined;
+  return { affectedRows: tables.length + snapshot.views(database).length };
+}
