@@ -1,4 +1,4 @@
-// What the two benchmark commands share: their common flags, and how they end.
+// What the benchmark commands share: their common flags, and how they end.
 import { join } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
 

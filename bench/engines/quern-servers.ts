@@ -1,5 +1,5 @@
 // Where Quern runs: in processes that the benchmark starts, or in a cluster that is already up.
-import { readdir, stat } from 'node:fs/promises';
+import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { QuernProcess } from '../../test/support/quern-process.ts';
 
@@ -17,8 +17,13 @@ export interface Server {
   bytesOnDisk(): Promise<number | undefined>;
 }
 
+export interface OwnServer extends Server {
+  /** Of the first process so far. Only Linux tells. */
+  peakResidentBytes(): Promise<number>;
+}
+
 /** `quern serve` on free ports, with its default threads and memory. */
-export function ownServer(folder: string, importDir: string, workers: number): Server {
+export function ownServer(folder: string, importDir: string, workers: number): OwnServer {
   const data = join(folder, 'quern');
   const flags = { data, 'import-dir': importDir, port: 0, 'rpc-port': 0, workers, 'log-level': 'warn' };
   let running: QuernProcess | undefined;
@@ -31,6 +36,10 @@ export function ownServer(folder: string, importDir: string, workers: number): S
     async stop() {
       if (running && (await running.stop()) !== 0) console.error(`Quern ended badly:\n${running.output}`);
       running = undefined;
+    },
+    async peakResidentBytes() {
+      const status = await readFile(`/proc/${running?.id}/status`, 'utf8');
+      return 1024 * Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]);
     },
     async bytesOnDisk() {
       let bytes = 0;

@@ -28,6 +28,10 @@ export class QuernProcess {
     this.exited = once(this.child, 'close').then(([code]) => code);
   }
 
+  get id(): number | undefined {
+    return this.child.pid;
+  }
+
   /** The log records so far. */
   get logs(): Record<string, unknown>[] {
     return (this.output.match(/^{.*}$/gm) ?? []).map((line) => JSON.parse(line));

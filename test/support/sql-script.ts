@@ -77,6 +77,8 @@ async function printResult(entry: Entry, connection: Connection): Promise<readon
   const [rows, fields] = await connection.query<RowDataPacket[][]>(entry.sql);
   if (!Array.isArray(rows)) {
     const { affectedRows } = rows;
+    if (entry.sql.startsWith('UPDATE')) return rows.info.match(/Rows matched: \d+ +Changed: \d+/) ?? [];
+    if (entry.sql.startsWith('DELETE')) return [`${affectedRows} deleted`];
     return entry.sql.startsWith('INSERT') ? [`${affectedRows} inserted`] : [];
   }
   if (entry.sql.startsWith('EXPLAIN')) return printPlan(entry, rows.map(String));

@@ -155,7 +155,11 @@ export function parseQueryAfter(tokens: Tokens, first: Select): Select {
   return withOrderAndLimit(select, parseOrderBy(tokens), parseLimit(tokens));
 }
 
-function parseWith(tokens: Tokens): Select {
+/** What follows WITH: its tables, and the statement that can name them. */
+export function parseWith<Body extends Pick<Select, 'commonTables'>>(
+  tokens: Tokens,
+  parseBody: (tokens: Tokens) => Body,
+): Body {
   const mayRecur = tokens.accept('RECURSIVE');
   const usesOf = (name: string): number => tokens.tableUses.get(name) ?? 0;
   const usesAtDefinition = new Map<string, number>();
@@ -169,29 +173,29 @@ function parseWith(tokens: Tokens): Select {
     usesAtDefinition.set(name, usesOf(name));
     return { name, columnNames, select, recursive: mayRecur && usesOf(name) > usesBefore };
   });
-  tokens.refuse({ UPDATE: 'the UPDATE statement', DELETE: 'the DELETE statement' });
-  const select = parseQueryAfter(tokens, parsePrimary(tokens));
+  const body = parseBody(tokens);
   const tables = definitions.map(
     (table): CommonTable => ({
       ...table,
       isRepeated: usesOf(table.name) > (usesAtDefinition.get(table.name) ?? 0) + 1,
     }),
   );
-  return { ...select, commonTables: tables.concat(select.commonTables ?? []) };
+  return { ...body, commonTables: tables.concat(body.commonTables ?? []) };
 }
 
-/** A query that is a whole statement, and so may have INTO. */
-export function parseSelectStatement(tokens: Tokens): Select {
-  return tokens.nested(() => {
-    const select = tokens.accept('WITH') ? parseWith(tokens) : parseQueryAfter(tokens, parsePrimary(tokens));
-    const withInto = (query: Select): Select => {
-      const into = hasInto(query) ? undefined : parseInto(tokens);
-      return into ? { ...query, ...into } : query;
-    };
-    let query = withInto(select);
-    while (acceptLocking(tokens)) query = { ...query, locking: true };
-    return withInto(query);
-  });
+/** What follows the WITH clause, if any, of a query that may have INTO. */
+export function parseSelectBody(tokens: Tokens): Select {
+  const withInto = (query: Select): Select => {
+    const into = hasInto(query) ? undefined : parseInto(tokens);
+    return into ? { ...query, ...into } : query;
+  };
+  let query = withInto(parseQueryAfter(tokens, parsePrimary(tokens)));
+  while (acceptLocking(tokens)) query = { ...query, locking: true };
+  return withInto(query);
 }
 
-export const parseQuery = (tokens: Tokens): Select => withoutInto(tokens, parseSelectStatement(tokens));
+export const parseQuery = (tokens: Tokens): Select =>
+  withoutInto(
+    tokens,
+    tokens.nested(() => (tokens.accept('WITH') ? parseWith(tokens, parseSelectBody) : parseSelectBody(tokens))),
+  );

@@ -1,5 +1,5 @@
 // Statements as they were written. Names are unresolved and keep their case, except where noted.
-import type { ExpressionNode, Select, TableName, ValueNode, VariableScope } from './ast.ts';
+import type { ExpressionNode, FileTable, Select, TableName, ValueNode, VariableScope } from './ast.ts';
 import type { Delete, Update } from './change-ast.ts';
 import type { Definition } from './definition-ast.ts';
 import type { Insert } from './insert-ast.ts';
@@ -32,6 +32,7 @@ export type Show =
   | { readonly kind: 'showColumns'; readonly table: TableName; readonly full: boolean; readonly like?: string }
   | { readonly kind: 'showCreateTable' | 'showCreateView' | 'showIndexes'; readonly table: TableName }
   | { readonly kind: 'showVariables'; readonly scope: 'session' | 'global'; readonly like?: string }
+  | { readonly kind: 'describeFile'; readonly file: FileTable }
   | { readonly kind: 'showWarnings' };
 
 export type Statement =

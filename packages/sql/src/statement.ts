@@ -1,11 +1,11 @@
 import { notSupported, QuernError } from '@quern/core';
-import type { Statement } from './ast.ts';
+import type { Delete, Select, Statement, Update } from './ast.ts';
 import { parseDelete, parseUpdate } from './change.ts';
 import { DEFINITION_STATEMENTS } from './definition.ts';
 import { INSERT_STATEMENTS, parseInsert } from './insert.ts';
 import { parseLoad } from './load.ts';
 import { parseDeallocate, parseExecute, parsePrepare } from './prepared.ts';
-import { parseQuery, parseSelectStatement, startsQuery } from './select.ts';
+import { parseQuery, parseSelectBody, parseWith, startsQuery } from './select.ts';
 import { parseSet } from './set.ts';
 import { parseDescribe, parseShow } from './show.ts';
 import { Tokens, wordSet } from './tokens.ts';
@@ -49,9 +49,15 @@ const STATEMENTS: Readonly<Record<string, (tokens: Tokens) => Statement>> = {
   DESC: parseExplain,
 };
 
+function parseAfterWith(tokens: Tokens): Select | Update | Delete {
+  if (tokens.accept('UPDATE')) return parseUpdate(tokens);
+  return tokens.accept('DELETE') ? parseDelete(tokens) : parseSelectBody(tokens);
+}
+
 function parseStatement(tokens: Tokens): Statement {
   const { key } = tokens.current;
-  if (startsQuery(key)) return parseSelectStatement(tokens);
+  if (tokens.accept('WITH')) return tokens.nested(() => parseWith(tokens, parseAfterWith));
+  if (startsQuery(key)) return tokens.nested(() => parseSelectBody(tokens));
   if (Object.hasOwn(STATEMENTS, key)) return STATEMENTS[tokens.take().key](tokens);
   refuseMissingStatement(tokens);
   throw tokens.error();

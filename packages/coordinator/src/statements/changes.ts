@@ -1,8 +1,9 @@
 // UPDATE and DELETE.
-import { type Deletions, rowCountOf, type Table, type TableColumn, unionOf } from '@quern/core';
+import { type Deletions, rowCountOf, type Table, type TableColumn } from '@quern/core';
 import type { Outcome } from '@quern/mysql';
 import { bindDelete, bindUpdate } from '@quern/planner';
 import type { Delete, Update } from '@quern/sql';
+import { mergedDeletions } from '../compaction/row-moves.ts';
 import { changeRows, type TableEdit } from '../transactions/change-rows.ts';
 import type { StatementContext } from './context.ts';
 import { refuseCascade } from './definitions/cascades.ts';
@@ -10,17 +11,12 @@ import { markRows, runReplacement } from './row-edits.ts';
 
 const countOf = (deleted: Deletions): number => Object.values(deleted).reduce((rows, { count }) => rows + count, 0);
 
-function merged(left: Deletions | undefined, right: Deletions): Deletions {
-  const both = Object.entries(right).map(([id, rows]) => [id, unionOf(left?.[id], rows)]);
-  return { ...left, ...Object.fromEntries(both) };
-}
-
 export const deleteRows = (statement: Delete, outer: StatementContext): Promise<Outcome> =>
   changeRows(outer, async (context) => {
     const byTable = new Map<Table, Deletions>();
     for (const { table, bound } of await context.bind(() => bindDelete(statement, context))) {
       refuseCascade(table, 'delete', context);
-      byTable.set(table, merged(byTable.get(table), await markRows(bound, table, context.nested())));
+      byTable.set(table, mergedDeletions(byTable.get(table) ?? {}, await markRows(bound, table, context.nested())));
     }
     const edits = Array.from(byTable, ([table, deleted]) => ({ table, edit: { added: [], deleted } }));
     return { edits, outcome: { affectedRows: edits.reduce((rows, { edit }) => rows + countOf(edit.deleted), 0) } };
