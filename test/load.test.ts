@@ -30,7 +30,7 @@ function load(name: string, { local = false, clauses = '' } = {}): Promise<unkno
 }
 
 beforeAll(async () => {
-  server = await startTestServer({ flags: [`--memory=${MEMORY_BYTES / 2 ** 20}M`] });
+  server = await startTestServer({ flags: [`--memory=${MEMORY_BYTES / 2 ** 20}M`, '--retention=0'] });
   sql = await connectToDatabase(server);
   duckdb = await DuckDBInstance.create();
 });
@@ -122,7 +122,7 @@ describe('a bad row fails the whole load, and is named', () => {
 
   test.each([
     ['x\tab\t2024-01-01', 1366, "column 'id'"],
-    ['\tab\t2024-01-01', 1366, "column 'id'"],
+    ['\tab\t2024-01-01', 1048, "column 'id'"],
     ['\\N\tab\t2024-01-01', 1048, "'id'"],
     ['1\tabcd\t2024-01-01', 1406, "column 'word'"],
     ['1\t\xff\t2024-01-01', 1366, "column 'word'"],

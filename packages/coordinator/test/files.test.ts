@@ -21,7 +21,7 @@ const upload = (through: Connection, stream: Readable) =>
 
 beforeAll(async () => {
   root = await mkdtemp(join(tmpdir(), 'quern-files-'));
-  for (const folder of ['in/data/uploads', 'in/data/import', 'in/folder', 'in-other'])
+  for (const folder of ['in/data/uploads', 'in/data/segments', 'in/data/import', 'in/folder', 'in-other'])
     await mkdir(join(root, folder), { recursive: true });
   for (const file of [
     'in/a.tsv',
@@ -37,7 +37,11 @@ beforeAll(async () => {
   await symlink('a.tsv', join(root, 'in/link-in.tsv'));
   await symlink('../in-other', join(root, 'in/link-out'));
   await symlink('data/own.tsv', join(root, 'in/link-own.tsv'));
-  server = await startTestServer({ dataDir: join(root, 'in/data'), importDir: join(root, 'in') });
+  server = await startTestServer({
+    dataDir: join(root, 'in/data'),
+    importDir: join(root, 'in'),
+    flags: ['--retention=0'],
+  });
   connection = await server.connect();
   await connection.query('CREATE DATABASE d');
   await connection.query('CREATE TABLE d.t (a INT)');
@@ -61,7 +65,19 @@ test('files in the import folder load, by a relative or an absolute path', async
   }
 });
 
+test("a glob passes over the database's own files, and `**` follows no link to a folder", async () => {
+  const [rows] = await connection.query("SELECT COUNT(*) AS count FROM '**/[acd].tsv'");
+  expect(rows).toEqual([{ count: 4 }]);
+  expect((await load('data/**'))[0]).toMatchObject({ affectedRows: 2 });
+});
+
 test.each([
+  ['../in-other/*.tsv', 1290],
+  ['link-out/*.tsv', 1290],
+  ['*/d.tsv', 1290],
+  ['link-o*.tsv', 1290],
+  ['data/*.tsv', 1017],
+  ['data/*/*.jpg', 1017],
   ['../in-other/d.tsv', 1290],
   ['../in-other/missing.tsv', 1290],
   ['link-out/d.tsv', 1290],

@@ -38,6 +38,8 @@ export interface FileOptions {
   /** One character, or none. */
   readonly quote?: string;
   readonly header?: boolean;
+  /** Whether the last line holds totals, and is left out. */
+  readonly footer?: boolean;
   /** Keeps rows whose fields are all empty. */
   readonly keepEmptyRows?: boolean;
   /** As it was written, in lower case. */

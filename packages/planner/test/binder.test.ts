@@ -1,21 +1,10 @@
 // What the binder must guarantee that a query's rows would not show, and the errors of name resolution.
-import {
-  BIGINT,
-  BYTES,
-  type Expression,
-  formatValue,
-  literal,
-  NULL_TYPE,
-  type Table,
-  typeName,
-  valueAt,
-} from '@quern/core';
+import { type Expression, formatValue, literal, NULL_TYPE, type Table, typeName, valueAt } from '@quern/core';
 import {
   type BindContext,
   type BoundStatement,
   bindConstant,
   bindInsert,
-  bindLoad,
   bindQuery,
   bindTableSchema,
 } from '@quern/planner';
@@ -30,16 +19,10 @@ const context: BindContext = {
   view: () => undefined,
   withinView: () => context,
   variable: () => literal(null, NULL_TYPE),
-  describeFile: async (path, _local, format) => ({
-    path,
-    label: path,
-    format,
-    columns:
-      format.kind === 'text'
-        ? format.fieldNames.map((name) => ({ name, type: BYTES }))
-        : ['Extra', 'B', 'A'].map((name) => ({ name, type: BIGINT })),
-    pieces: [],
-  }),
+  tableAsOf: () => table,
+  get files(): never {
+    throw new Error('These tests read no files');
+  },
 };
 
 function tableOf(sql: string): Table {
@@ -52,7 +35,6 @@ const table = tableOf("CREATE TABLE t (a BIGINT NOT NULL, b BIGINT DEFAULT '7', 
 
 async function bind(sql: string): Promise<BoundStatement> {
   const statement = parse(sql);
-  if (statement.kind === 'load') return bindLoad(statement, context);
   if (statement.kind === 'insert') return bindInsert(statement, context);
   if (statement.kind === 'select') return bindQuery(statement, context);
   throw new Error('Not a statement with a plan');
@@ -134,16 +116,6 @@ test('VALUES keeps each kind of literal apart until it is stored', async () => {
 });
 
 test.each([
-  ["LOAD DATA INFILE 'f.parquet' INTO TABLE t", ['A', 'B', 'NULL', 'NULL']],
-  ["LOAD DATA INFILE 'f.parquet' INTO TABLE t (a)", ['A', '7', 'NULL', 'NULL']],
-  ["LOAD DATA INFILE 'f.parquet' INTO TABLE t SET a = @EXTRA, b = a + 1", ['Extra', 'add(Extra, 1)', 'NULL', 'NULL']],
-  ["LOAD DATA INFILE 'f' INTO TABLE t (@skipped, A)", ['strict_cast(A)', '7', 'NULL', 'NULL']],
-])('%s', async (sql, values) => {
-  const bound = await bind(sql);
-  expect(bound.kind === 'write' && bound.values.map(show)).toEqual(values);
-});
-
-test.each([
   ['SELECT t.a FROM t x', 1054],
   ['SELECT a AS c FROM t WHERE c', 1054],
   ['SELECT a FROM t HAVING b', 1054],
@@ -200,7 +172,6 @@ test.each([
   ['INSERT t (a) VALUES (1), (1, 2)', 1136],
   ['INSERT t (a, A) VALUES (1, 2)', 1110],
   ['INSERT t (b) VALUES (1)', 1364],
-  ["LOAD DATA INFILE 'f.parquet' INTO TABLE t SET b = @misspelt", 1054],
 ])('refuses %s', async (sql, code) => {
   await expect(bind(sql)).rejects.toMatchObject({ code });
 });
@@ -210,7 +181,6 @@ test.each([
   ['(a TINYINT DEFAULT 128)', 1067],
   ['(a INT NOT NULL DEFAULT NULL)', 1067],
   ['(a DATETIME(3) DEFAULT CURRENT_TIMESTAMP)', 1067],
-  ['(a TEXT DEFAULT (uuid()))', 1235],
   ['(a INT) ORDER BY (b)', 1072],
 ])('refuses the table %s', (definition, code) => {
   expect(() => tableOf(`CREATE TABLE t ${definition}`)).toThrow(expect.objectContaining({ code }));

@@ -14,7 +14,9 @@ const context: BindContext = {
   variable: () => {
     throw new Error('These tests use no variables');
   },
-  describeFile: () => Promise.reject(new Error('These tests read no files')),
+  get files(): never {
+    throw new Error('These tests read no files');
+  },
 };
 
 const definition = parse(

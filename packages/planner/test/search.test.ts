@@ -19,7 +19,9 @@ const context: BindContext = {
     value: 1000n,
     type: { kind: 'integer', bits: 64, unsigned: true, nullable: false },
   }),
-  describeFile: () => Promise.reject(new Error('These tests read no files')),
+  get files(): never {
+    throw new Error('These tests read no files');
+  },
 };
 
 /** Each column holds the integers from 1 to its count. */

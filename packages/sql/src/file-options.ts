@@ -21,6 +21,7 @@ export const FILE_OPTIONS: OptionParsers<FileOptions> = {
   delimiter: (tokens) => ({ delimiter: parseDelimiter(tokens) }),
   quote: (tokens) => ({ quote: parseQuote(tokens) }),
   header: (tokens) => ({ header: parseBoolean(tokens) }),
+  footer: (tokens) => ({ footer: parseBoolean(tokens) }),
   skip_lines: (tokens) => ({ skipLines: tokens.wholeNumber() }),
   keep_empty_rows: (tokens) => ({ keepEmptyRows: parseBoolean(tokens) }),
   character_set: (tokens) => ({ characterSet: tokens.label().toLowerCase() }),

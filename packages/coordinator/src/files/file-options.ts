@@ -20,6 +20,7 @@ export function optionsFor(path: string, options: FileOptions): FileOptions {
     delimiter: options.delimiter,
     quote: options.quote,
     header: options.header,
+    footer: options.footer,
     keep_empty_rows: options.keepEmptyRows,
   };
   const ofText = {

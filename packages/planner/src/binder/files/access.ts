@@ -1,13 +1,14 @@
 // What the binder has to be told about files.
-import type {
-  DataFile,
-  ExpectedField,
-  FileField,
-  FileOptions,
-  FileReference,
-  FileSource,
-  InferredField,
-  Value,
+import {
+  type DataFile,
+  type ExpectedField,
+  type FileField,
+  type FileOptions,
+  type FileReference,
+  type FileSource,
+  type InferredField,
+  notSupported,
+  type Value,
 } from '@quern/core';
 
 export interface MatchedFile {
@@ -26,4 +27,17 @@ export interface FileAccess {
   open(reference: FileReference, expected?: readonly ExpectedField[]): readonly MatchedFile[];
   /** One for each of the source's columns, which are all raw. */
   infer(source: FileSource, options: FileOptions): readonly InferredField[];
+}
+
+/** For a view's definition. Whoever read the view would otherwise be made to send a file that its author chose. */
+export function withoutLocalFiles(files: FileAccess): FileAccess {
+  function onServer(reference: FileReference): FileReference {
+    if (reference.local) throw notSupported('a LOCAL file in a view');
+    return reference;
+  }
+  return {
+    folderColumns: (reference) => files.folderColumns(onServer(reference)),
+    open: (reference, expected) => files.open(onServer(reference), expected),
+    infer: (source, options) => files.infer(source, options),
+  };
 }

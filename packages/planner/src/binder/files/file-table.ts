@@ -1,5 +1,5 @@
 // A file, or all the files that a glob matches, as a table.
-import { type Expression, literal, NULL_TYPE, notSupported, QuernError, withNullable } from '@quern/core';
+import { type Expression, literal, NULL_TYPE, QuernError, withNullable } from '@quern/core';
 import { assignTo } from '@quern/functions';
 import type { FileTable } from '@quern/sql';
 import type { Environment, Relation } from '../environment.ts';
@@ -43,10 +43,8 @@ function relationOf(group: FileGroup, names: readonly string[], label: string, e
 const stemOf = (path: string): string | undefined => /(?:^|\/)([^/.*?[]+)(?:\.[^/]*)?$/.exec(path)?.[1];
 
 export function fileSource(table: FileTable, environment: Environment): Source {
-  const { context, statement, views } = environment;
-  const { path, local, alias } = table;
-  // Whoever read the view would be made to send a file that its author chose.
-  if (local && views.length > 0) throw notSupported('a LOCAL file in a view');
+  const { context, statement } = environment;
+  const { path, alias } = table;
   const groups = groupFiles(context.files.open(table), context.files.folderColumns(table), true);
   if (groups.length === 0) throw new QuernError('fileRead', `'${path}' is empty, so it has no columns`);
   const names = namesIn(groups);

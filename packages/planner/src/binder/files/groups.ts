@@ -70,7 +70,7 @@ function finish({ fields, members }: Draft, folders: readonly FileField[]): File
 
 /**
  * Columns are matched by name. With `allowsMissing`, one that only some of a group's files have is NULL in the others.
- * A file without columns is empty, and is in no group.
+ * A file that has neither rows nor names is in no group.
  */
 export function groupFiles(
   files: readonly MatchedFile[],
@@ -81,7 +81,7 @@ export function groupFiles(
   let firstPiece = 0;
   for (const matched of files) {
     const { file, options } = matched;
-    if (file.columns.length === 0) continue;
+    if (file.pieces.length === 0 && !(file.hasNames && file.columns.length > 0)) continue;
     const names = file.columns.map(({ name }) => nameKey(name));
     // A file that lacks a folder's column must take the folder's value, so it can't be among files that have it.
     const hidden = folders.map(({ name }) => names.includes(nameKey(name)));

@@ -1,2 +1,2 @@
-export type * from './access.ts';
+export * from './access.ts';
 export { bindLoad } from './load.ts';

@@ -1,4 +1,5 @@
 // LOAD DATA: the rows of files, on their way into a table.
+import assert from 'node:assert';
 import {
   BIGINT,
   BYTES,
@@ -11,7 +12,7 @@ import {
   TEXT,
   withNullable,
 } from '@quern/core';
-import { assignTo, spellingOf } from '@quern/functions';
+import { type SessionContext, spellingOf } from '@quern/functions';
 import { type Assignment, type ColumnNode, type Load, partsOf, type VariableNode } from '@quern/sql';
 import type { BoundWrite, Plan } from '../../logical-plan.ts';
 import { type BindContext, findTable, forWriting } from '../context.ts';
@@ -30,6 +31,14 @@ interface LoadedRows {
   readonly plan: Plan;
   readonly values: ReadonlyMap<TableColumn, Expression>;
   readonly position: Column;
+}
+
+/** A column's value in a row, as its type holds it: the one that is given, or else its default. */
+function valueIn(values: LoadedRows['values'], column: TableColumn, table: Table, session: SessionContext): Expression {
+  const valueOfOther = (id: number): Expression =>
+    valueIn(values, table.columns.find((other) => other.id === id) ?? assert.fail(), table, session);
+  const value = values.get(column) ?? defaultOf(column, session, valueOfOther);
+  return inSessionTime(toStored(value, withNullable(column.type, true), session), session);
 }
 
 class RowBinder {
@@ -81,11 +90,7 @@ class RowBinder {
   private assigned(node: ColumnNode): Expression {
     if (node.table !== undefined && node.table !== this.table.name)
       throw unknownColumn(writtenName(node), 'field list');
-    const column = columnNamed(this.table, node.name);
-    return assignTo(
-      this.values.get(column) ?? defaultOf(column, this.context.session),
-      withNullable(column.type, true),
-    );
+    return valueIn(this.values, columnNamed(this.table, node.name), this.table, this.context.session);
   }
 
   /** A text file's fields are text, except on their way to a binary column. */
@@ -110,7 +115,7 @@ function united(parts: readonly LoadedRows[], table: Table, environment: Environ
     statement.countTable();
     const outputs = new Outputs(statement.factory);
     const stored = given.map((column, index) => {
-      const value = part.values.get(column) ?? defaultOf(column, context.session);
+      const value = valueIn(part.values, column, table, context.session);
       return outputs.columnFor(toStored(value, columns[index].type, context.session), column.name);
     });
     const relation = { plan: outputs.over(part.plan), columns: resultsOf([...stored, part.position]) };
