@@ -17,12 +17,13 @@ export async function rowsOf(connection: Connection, sql: string): Promise<unkno
   return rows;
 }
 
-/** Every file outside the commit log and the import folder, finished or not. */
+/** Every file outside the catalog's folders and the import folder, finished or not. */
 export async function dataFiles({ dataDir, importDir }: TestServer): Promise<string[]> {
   const entries = await readdir(dataDir, { recursive: true, withFileTypes: true });
+  const ignored = [importDir, ...['log', 'checkpoints', 'history'].map((name) => join(dataDir, name))];
   return entries
     .filter((entry) => entry.isFile())
     .map(({ parentPath, name }) => join(parentPath, name))
-    .filter((path) => !path.startsWith(join(dataDir, 'log')) && !path.startsWith(importDir))
+    .filter((path) => !ignored.some((folder) => path.startsWith(folder)))
     .sort();
 }

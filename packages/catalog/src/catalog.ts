@@ -10,7 +10,6 @@ import { History } from './history.ts';
 import { QueryIds } from './query-id.ts';
 import { Reserve } from './reserve.ts';
 import type { Snapshot } from './snapshot.ts';
-import { versionOf } from './table-change.ts';
 
 const DEFAULT_RETENTION_MS = 3_600_000;
 const DEFAULT_ENTRIES_PER_CHECKPOINT = 500;
@@ -28,8 +27,6 @@ export interface HeldSnapshot {
   readonly snapshot: Snapshot;
   release(): void;
 }
-
-const keysOf = (segments: readonly Segment[]): Set<string> => new Set(segments.flatMap(filesOf).map(segmentKey));
 
 function printTime(micros: number): string {
   const date = new Date(micros / 1000);
@@ -94,11 +91,6 @@ export class Catalog {
     return { snapshot: this.snapshot, release: this.keep({ sequence: this.snapshot.position.sequence }) };
   }
 
-  /** As `hold`, but of the tip. */
-  holdTip(): HeldSnapshot {
-    return { ...this.hold(), snapshot: this.tip };
-  }
-
   /** The snapshot after the last commit at or before a time, which may have a fraction. */
   async holdAsOf(timeMs: number): Promise<HeldSnapshot> {
     const timeMicros = Math.round(timeMs * 1000);
@@ -132,25 +124,6 @@ export class Catalog {
     await this.queue.submit(changes);
   }
 
-  async commit(changes: readonly Change[]): Promise<void> {
-    await this.submit(changes);
-  }
-
-  async commitIf(changes: readonly Change[], test: (snapshot: Snapshot) => boolean): Promise<boolean> {
-    const renamed = changes.map((change) => {
-      const old: Record<string, unknown> = { ...change };
-      const table = this.tip.table(String(old.database), String(old.name));
-      if (!table || (old.kind !== 'addSegments' && old.kind !== 'setIndexes')) return change;
-      const { indexes, columns, segments: added } = old;
-      const rest = indexes
-        ? { kind: 'alterTable', schema: { ...table, indexes, columns } }
-        : { kind: 'editRows', added, deleted: {} };
-      return { ...versionOf(table), ...rest } as Change;
-    });
-    if (test(this.tip)) return this.submit(renamed).then(() => true);
-    return this.whenDurable().then(() => false);
-  }
-
   /** Resolves when the present tip is durable, and fails with a write conflict if it is lost. */
   whenDurable(): Promise<void> {
     return this.queue.whenDurable();
@@ -161,18 +134,19 @@ export class Catalog {
     await Promise.allSettled([this.whenDurable()]);
   }
 
-  /** Removes the files of segments that nothing reads any more, except those that the log or `kept` needs. */
-  async removeUnlogged(segments: readonly Segment[], kept: readonly Segment[] = []): Promise<void> {
-    await this.chores.start(this.collector.removeUnlogged([...keysOf(segments).difference(keysOf(kept))]));
+  /** Resolves when the files that may go by now have gone, so that their space can be used. */
+  async whenCollected(): Promise<void> {
+    await this.collect();
   }
 
-  /** Removes the files that a finished query wrote, except those that the log or `kept` needs. */
-  async discard(queryId: string, kept: readonly Segment[] = []): Promise<void> {
-    const keys = new Set(await this.store.list(SEGMENT_PREFIX + queryId)).difference(keysOf(kept));
-    if (keys.size === 0) return;
-    // Once the number is taken, by either entry, the doubt is settled. Until then the files stay.
-    if (this.queue.hasDoubts) await Promise.allSettled([this.submit([])]);
-    await this.collector.removeUnlogged([...keys]);
+  /** Removes the files of segments that nothing reads any more, except those that the log knows. */
+  async removeUnlogged(segments: readonly Segment[]): Promise<void> {
+    await this.chores.start(this.removeUnlessLogged(segments.flatMap(filesOf).map(segmentKey)));
+  }
+
+  /** Removes the files that a finished query wrote, except those that the log knows. */
+  async discard(queryId: string): Promise<void> {
+    await this.removeUnlessLogged(await this.store.list(SEGMENT_PREFIX + queryId));
   }
 
   /** Waits for the commits and removals under way. */
@@ -182,6 +156,13 @@ export class Catalog {
     await this.settled();
     await this.chores.finish();
     await this.chores.start(this.log.markEnd());
+  }
+
+  private async removeUnlessLogged(keys: readonly string[]): Promise<void> {
+    if (keys.length === 0) return;
+    // Once its number is taken, by either entry, a doubtful commit is settled. Until then its files stay.
+    if (this.queue.hasDoubts) await Promise.allSettled([this.submit([])]);
+    await this.collector.removeUnlogged(keys);
   }
 
   private keep(hold: Hold): () => void {

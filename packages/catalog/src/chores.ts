@@ -10,19 +10,17 @@ export class Chores {
   }
 
   /** Gives a function that starts the work or, if that is under way, has it done once more afterwards. */
-  repeatable(work: () => Promise<void>): () => void {
-    let [isRunning, isWanted] = [false, false];
-    const run = async () => {
-      isRunning = true;
-      while (isWanted) {
-        isWanted = false;
-        await this.start(work());
-      }
-      isRunning = false;
+  repeatable(work: () => Promise<void>): () => Promise<unknown> {
+    let latest: Promise<unknown> = Promise.resolve();
+    let isWaiting = false;
+    const run = () => {
+      isWaiting = false;
+      return work();
     };
     return () => {
-      isWanted = true;
-      if (!isRunning) this.start(run());
+      if (!isWaiting) latest = this.start(latest.then(run));
+      isWaiting = true;
+      return latest;
     };
   }
 

@@ -188,6 +188,7 @@ it('fails commits on a full disk, and can still restart, and purge a table to ma
   await expect(createOther()).rejects.toMatchObject({ code: 1021 });
   await catalog.submit([{ kind: 'undropTable', ...TABLE }]);
   await catalog.submit([{ kind: 'dropTable', ...TABLE, purge: true }]);
+  await catalog.whenCollected();
   await createOther();
   await catalog.close();
   expect(catalog.snapshot.allTables()).toMatchObject([{ name: 'other' }]);
