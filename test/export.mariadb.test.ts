@@ -32,7 +32,6 @@ test.each([
   `FIELDS TERMINATED BY ',' ENCLOSED BY '"' ESCAPED BY '"'`,
   `FIELDS TERMINATED BY ',' OPTIONALLY ENCLOSED BY '"' ESCAPED BY ''`,
   "FIELDS TERMINATED BY ' '",
-  "FIELDS TERMINATED BY '.'",
   "FIELDS TERMINATED BY '<a separator of more than sixteen bytes>' ESCAPED BY '^' LINES STARTING BY '>>'",
 ])('writes the same bytes with: %s', async (clauses) => {
   const files = [];

@@ -232,6 +232,7 @@ describe('the file', () => {
 
   test.each([
     ["SELECT 1 AS a, 2 AS A INTO OUTFILE 'x.parquet'", /Duplicate column name 'A'/],
+    ["SELECT 1 INTO OUTFILE 'x/'", /the name of a file/],
     ["SELECT 1 INTO OUTFILE 'x.parquet.gz'", /gzip around/],
     ["SELECT 1 INTO OUTFILE 'x.csv.xz'", /\.gz and \.zst/],
     ["SELECT 1 INTO OUTFILE 'x.jsonl' WITH (header = TRUE)", /are for CSV and TSV/],

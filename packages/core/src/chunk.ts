@@ -95,3 +95,14 @@ export function chunkOf(types: readonly SqlType[], rows: readonly (readonly Valu
 /** Of chunks, segments or blocks together. */
 export const rowCountOf = (parts: readonly { readonly rowCount: number }[]): number =>
   parts.reduce((rows, { rowCount }) => rows + rowCount, 0);
+
+/** Arrow's form of a column's NULL flags: a bit a row, set where there is a value. It is empty without flags. */
+export function packValidity(nulls: Uint8Array | undefined, rowCount: number): { bitmap: Buffer; nullCount: number } {
+  const bitmap = Buffer.alloc(nulls ? Math.ceil(rowCount / 8) : 0);
+  let nullCount = 0;
+  for (let row = 0; nulls && row < rowCount; row++) {
+    bitmap[row >> 3] |= (nulls[row] ^ 1) << (row & 7);
+    nullCount += nulls[row];
+  }
+  return { bitmap, nullCount };
+}

@@ -77,6 +77,7 @@ function structuredEncoding(
 
 export function parseOutfile(tokens: Tokens): Outfile {
   const path = tokens.string();
+  if (/(^|\/)$/.test(path)) throw badClauses(`INTO OUTFILE needs the name of a file, and '${path}' has none`);
   const clauses = parseFileClauses(tokens);
   const options = tokens.accept('WITH') ? tokens.parenthesized(() => parseOptionList(tokens, OPTIONS)) : {};
   if (!CHARACTER_SETS.includes(clauses.characterSet ?? 'binary')) {

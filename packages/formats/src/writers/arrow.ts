@@ -1,5 +1,12 @@
 // Arrow IPC files and streams. Arrow's library writes the metadata, and bodies are laid out here from a chunk's arrays.
-import { type Chunk, type ChunkColumn, type IntegerArray, MAX_COLUMN_PRECISION, type SqlType } from '@quern/core';
+import {
+  type Chunk,
+  type ChunkColumn,
+  type IntegerArray,
+  MAX_COLUMN_PRECISION,
+  packValidity,
+  type SqlType,
+} from '@quern/core';
 import * as arrow from 'apache-arrow';
 import { FileBlock, Footer } from 'apache-arrow/ipc/metadata/file';
 import { BufferRegion, FieldNode, RecordBatch } from 'apache-arrow/ipc/metadata/message';
@@ -71,17 +78,6 @@ function valueBuffers(column: ChunkColumn, type: SqlType): ArrayBufferView[] {
   if (column.physical === 'int64') return [resized(column.values, integerBitsOf(type))];
   const isSingle = column.physical === 'float64' && type.kind === 'float' && type.bits === 32;
   return [isSingle ? new Float32Array(column.values) : column.values];
-}
-
-/** Arrow's form of a column's NULL flags: a bit a row, set where there is a value. It is empty if none is NULL. */
-function packValidity(nulls: Uint8Array | undefined, rowCount: number): { bitmap: Buffer; nullCount: number } {
-  const bitmap = Buffer.alloc(nulls ? Math.ceil(rowCount / 8) : 0);
-  let nullCount = 0;
-  for (let row = 0; nulls && row < rowCount; row++) {
-    bitmap[row >> 3] |= (nulls[row] ^ 1) << (row & 7);
-    nullCount += nulls[row];
-  }
-  return { bitmap, nullCount };
 }
 
 /** The chunk's arrays hold its rows and no more. */
