@@ -72,6 +72,20 @@ function judge(format: TextFormat, sample: Sample, expected: readonly ExpectedFi
 const compareMerits = (left: Candidate, right: Candidate): number =>
   right.merits.map((merit, at) => merit - left.merits[at]).find((difference) => difference !== 0) ?? 0;
 
+/** What the quotes in fields that were split without regard to them say of the program that wrote them. */
+function roleOfQuotes(rows: readonly SampleRow[]): 'enclosing' | 'plain' | undefined {
+  const texts = rows.flatMap(({ cells }) => cells.map(({ text }) => text));
+  const withQuotes = texts.filter((text) => text.includes('"'));
+  const isEnclosed = (text: string): boolean =>
+    text.length > 1 &&
+    text.startsWith('"') &&
+    text.endsWith('"') &&
+    !text.slice(1, -1).replaceAll('""', '').includes('"');
+  if (withQuotes.some((text) => text.startsWith('"') && !isEnclosed(text))) return 'plain';
+  const wereNeeded = withQuotes.length === texts.length || withQuotes.some((text) => text.includes('""'));
+  return wereNeeded && withQuotes.every(isEnclosed) ? 'enclosing' : undefined;
+}
+
 /** Backslashes are escapes unless the file shows that it came from elsewhere than a database. */
 function isEscaped(
   sample: Sample,
@@ -82,7 +96,10 @@ function isEscaped(
   if (/\\./s.test(sample.text.replace(KNOWN_ESCAPE, ''))) return false;
   const [quotedShare, escapedShare] = [quoted, escaped].map(({ rows }) => usualWidth(rows).share);
   if (quotedShare !== escapedShare) return escapedShare > quotedShare;
-  if (/(^|[\t\n])\\N[\t\r\n]|\\\\/.test(sample.text)) return true;
+  if (/(^|[\t\n])\\N[\t\r\n]/.test(sample.text)) return true;
+  const role = roleOfQuotes(escaped.rows);
+  if (role) return role === 'plain';
+  if (sample.text.includes('\\\\')) return true;
   const search = new HeaderSearch(quoted.rows, expected);
   const header = search.evident() ?? (expected || sample.text.includes('\\') ? undefined : search.plausible());
   return header === undefined;

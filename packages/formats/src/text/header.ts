@@ -1,5 +1,6 @@
 // Finds the row that names a file's columns, below any titles.
 import { type ExpectedField, QuernError } from '@quern/core';
+import { distinctNames } from '../field-names.ts';
 import { type Cell, filledCount, isValue, type SampleRow, usualWidth } from './sample.ts';
 
 const MAX_TITLE_ROWS = 30;
@@ -136,17 +137,5 @@ export function namesIn(header: SampleRow, below: readonly SampleRow[], label: s
   const isUsed = ({ text }: Cell, column: number): boolean =>
     text !== '' || below.some(({ cells }) => cells[column]?.text);
   const cells = header.cells.slice(0, Math.max(1, header.cells.findLastIndex(isUsed) + 1));
-  const written = new Set(cells.map(({ text }) => keyOf(text)));
-  const repeats = new Map<string, number>();
-  return cells.map(({ text }, column) => {
-    const wanted = text.normalize().replace(/\s*[\r\n]\s*/g, ' ') || `column${column + 1}`;
-    let count = repeats.get(keyOf(wanted)) ?? Number(!text && written.has(wanted));
-    let name = wanted;
-    if (count++ > 0) {
-      while (written.has(keyOf(`${wanted}_${count}`))) count++;
-      name = `${wanted}_${count}`;
-    }
-    repeats.set(keyOf(wanted), count);
-    return name;
-  });
+  return distinctNames(cells.map(({ text }) => text.normalize().replace(/[\r\n]+/g, ' ')));
 }

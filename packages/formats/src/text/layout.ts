@@ -9,6 +9,7 @@ import {
 } from '@quern/core';
 import type { Input } from '../input.ts';
 import { detectFormat, mysqlFormat, SEPARATOR_LINE, savedFormat } from './detection.ts';
+import { refuseTotals, withoutFooter } from './footer.ts';
 import { HeaderSearch, namesIn } from './header.ts';
 import { skipLines, trimBlankLines, WINDOW_BYTES } from './lines.ts';
 import { checkLineEnding, textStart } from './preamble.ts';
@@ -35,9 +36,9 @@ function headerIndex(rows: readonly SampleRow[], format: TextFormat, options: Fi
   return search.evident() ?? (format.dialect.escape ? undefined : search.plausible());
 }
 
-/** A spreadsheet saves a blank row as a row of empty fields. A program that quotes every name means it as NULLs. */
-const keepsEmptyRows = (header: SampleRow | undefined, { keepEmptyRows }: FileOptions): boolean =>
-  keepEmptyRows ?? header?.cells.every(({ isEnclosed }) => isEnclosed) ?? false;
+/** A spreadsheet quotes only where it must. It saves a blank row as empty fields, by which a program means NULLs. */
+const isProgramWritten = (header: SampleRow | undefined): boolean =>
+  header?.cells.every(({ isEnclosed }) => isEnclosed) ?? false;
 
 function skippedRows({ skipped }: TextHabits, fieldCount: number, keepsEmpty: boolean): TextHabits['skipped'] {
   if (fieldCount === 1) return 'none';
@@ -50,42 +51,51 @@ function unnamedColumns(rows: readonly SampleRow[], expected: Expected): string[
   return Array.from({ length: first?.cells.length ?? 1 }, (_, column) => `column${column + 1}`);
 }
 
-export async function findLayout(input: Input, given: FileOptions, expected: Expected): Promise<Layout> {
-  const { label, size } = input;
+interface Top {
+  readonly format: TextFormat;
+  /** After all that the statement skips. */
+  readonly start: number;
+  readonly firstRows: readonly SampleRow[];
+}
+
+async function readTop(input: Input, given: FileOptions, expected: Expected): Promise<Top> {
   const head = (await input.read(0, WINDOW_BYTES)).toString('latin1');
-  const isMysql = given.format === undefined;
-  const textAt = textStart(label, head);
-  const [separatorLine = '', separator] =
-    (!isMysql && !given.skipLines && SEPARATOR_LINE.exec(head.slice(textAt))) || [];
-  const options = { ...given, delimiter: given.delimiter ?? separator };
+  const [isMysql, isTsv] = [given.format === undefined, given.format === 'tsv'];
+  const textAt = textStart(input.label, head);
+  const hint = isMysql || given.skipLines ? null : SEPARATOR_LINE.exec(head.slice(textAt));
+  const options = { ...given, delimiter: given.delimiter ?? hint?.[1] };
+  // The quotes of TSV may turn out to be plain characters, and must not make the sample grow.
   const assumed = isMysql
     ? mysqlFormat(options)
-    : savedFormat('quoted', given.format === 'tsv' ? '\t' : ',', head, options);
-  checkLineEnding(label, head, assumed.dialect.lineTerminator);
-  const text = { start: textAt + separatorLine.length, end: size };
-  const top = await skipLines(input, new Syntax(assumed), text, options.skipLines ?? 0);
+    : savedFormat(isTsv ? 'escaped' : 'quoted', isTsv ? '\t' : ',', head, options);
+  checkLineEnding(input.label, head, assumed.dialect.lineTerminator);
+  const text = { start: textAt + (hint?.[0].length ?? 0), end: input.size };
+  const start = await skipLines(input, new Syntax(assumed), text, options.skipLines ?? 0);
+  if (isMysql && expected && !options.header) return { format: assumed, start, firstRows: [] };
+  const sample = await Sample.read(input, start, assumed);
+  const format = isMysql ? assumed : detectFormat(sample, options, expected);
+  return { format, start, firstRows: sample.rows(format) };
+}
 
-  // Quotes that turn out to be plain characters must not make the sample grow.
-  const bySize = { ...assumed, dialect: { ...assumed.dialect, enclosure: '' } };
-  const sample =
-    isMysql && expected && !options.header
-      ? undefined
-      : await Sample.read(input, top, given.format === 'tsv' ? bySize : assumed);
-  const detected = sample && !isMysql ? detectFormat(sample, options, expected) : assumed;
-  const rows = sample?.rows(detected) ?? [];
-  const index = headerIndex(rows, detected, options, expected);
-  const header = index === undefined ? undefined : rows[index];
-  const names = header ? namesIn(header, rows.slice(rows.indexOf(header) + 1), label) : unnamedColumns(rows, expected);
+export async function findLayout(input: Input, options: FileOptions, expected: Expected): Promise<Layout> {
+  const { label, size } = input;
+  const { format: detected, start, firstRows } = await readTop(input, options, expected);
+  const index = headerIndex(firstRows, detected, options, expected);
+  const [header, below] = index === undefined ? [undefined, firstRows] : [firstRows[index], firstRows.slice(index + 1)];
+  const names = header ? namesIn(header, below, label) : unnamedColumns(below, expected);
   if (names.length > MAX_FIELDS)
     throw new QuernError('tooManyFields', `'${label}' has more than ${MAX_FIELDS} columns`);
 
-  const keepsEmpty = keepsEmptyRows(header, options);
+  const keepsEmpty = options.keepEmptyRows ?? isProgramWritten(header);
   const habits = detected.habits && {
     ...detected.habits,
     skipped: skippedRows(detected.habits, names.length, keepsEmpty),
   };
   const format = { ...detected, habits };
-  const rest = { start: header?.end ?? top, end: size };
-  const end = keepsEmpty && names.length === 1 ? size : await trimBlankLines(input, new Syntax(format), rest);
-  return { format, names, hasNames: header !== undefined, rows: { start: rest.start, end } };
+  let rows = { start: header?.end ?? start, end: size };
+  if (options.footer) rows = await withoutFooter(input, format, rows);
+  else if (options.footer === undefined && header && !isProgramWritten(header))
+    await refuseTotals(input, format, rows, below);
+  const end = keepsEmpty && names.length === 1 ? rows.end : await trimBlankLines(input, new Syntax(format), rows);
+  return { format, names, hasNames: header !== undefined, rows: { start: rows.start, end } };
 }

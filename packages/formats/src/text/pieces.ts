@@ -83,7 +83,7 @@ async function findEnclosure(input: Input, { enclosure }: Syntax, range: FilePie
  * A line begins either a row or inside an enclosure. Both readings are followed until they end a row at the same
  * place, which is then a boundary whichever was true, or until one of them has a row that doesn't end.
  */
-async function boundaryAfter(input: Input, syntax: Syntax, { start, end }: FilePiece): Promise<number> {
+export async function boundaryAfter(input: Input, syntax: Syntax, { start, end }: FilePiece): Promise<number> {
   const lineAfter = (position: number) => skipLines(input, syntax, { start: position, end }, 1);
   let line = await lineAfter(start);
   const quote = await findEnclosure(input, syntax, { start: line, end: Math.min(end, line + MAX_LINE_BYTES) });
