@@ -1,9 +1,18 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type DataFile, type SqlType, type Value, valueAt } from '@quern/core';
+import {
+  type DataFile,
+  type ExpectedField,
+  type FileOptions,
+  type FilePiece,
+  type SqlType,
+  type Value,
+  valueAt,
+} from '@quern/core';
+import { Arena, Heap, Runtime } from '@quern/wasm';
 import { afterAll } from 'vitest';
-import { type FileColumn, readPiece } from '../src/index.ts';
+import { describeFile, type FileColumn, type PieceRequest, readPiece } from '../src/index.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'quern-formats-'));
 let fileCount = 0;
@@ -17,6 +26,24 @@ export function fileWith(contents: string | Uint8Array): string {
   return path;
 }
 
+export const describePath = (
+  path: string,
+  options: FileOptions,
+  expected?: readonly ExpectedField[],
+): Promise<DataFile> => describeFile({ kind: 'local', path }, 'f', options, expected);
+
+const runtime = new Runtime(Heap.create(2 ** 30));
+
+export const requestFor = (piece: FilePiece, columnIndexes: readonly number[]): PieceRequest => ({
+  piece,
+  columnIndexes,
+  bounds: [],
+  host: { runtime, newArena: () => new Arena(runtime.heap), note() {} },
+  onMalformed(error) {
+    throw error;
+  },
+});
+
 export type Cell = bigint | number | string | null;
 
 function cellAt(column: FileColumn, row: number, type: SqlType): Value {
@@ -28,11 +55,15 @@ function cellAt(column: FileColumn, row: number, type: SqlType): Value {
   return column.nulls?.[row] ? null : valueAt(column.dictionary.entries(), column.codes[row], type);
 }
 
-export async function rowsOf(file: DataFile, indexes = [...file.columns.keys()]): Promise<Cell[][]> {
+export async function rowsOf(
+  file: DataFile,
+  indexes = [...file.columns.keys()],
+  request: Partial<PieceRequest> = {},
+): Promise<Cell[][]> {
   const decoder = new TextDecoder();
   const rows: Cell[][] = [];
   for (const piece of file.pieces) {
-    for await (const { rowCount, columns } of readPiece(file, piece, indexes)) {
+    for await (const { rowCount, columns } of readPiece(file, { ...requestFor(piece, indexes), ...request })) {
       for (let row = 0; row < rowCount; row++) {
         const values = columns.map((column, at) => cellAt(column, row, file.columns[indexes[at]].type));
         rows.push(values.map((value) => (value instanceof Uint8Array ? decoder.decode(value) : value)));

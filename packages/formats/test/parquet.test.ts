@@ -1,19 +1,19 @@
 import { readFileSync } from 'node:fs';
 import { DuckDBInstance } from '@duckdb/node-api';
-import { QuernError, typeKey } from '@quern/core';
+import { type ColumnBounds, QuernError, typeKey } from '@quern/core';
 import { describe, expect, it } from 'vitest';
-import { describeFile, locateRow, readPiece } from '../src/index.ts';
-import { int96 } from '../src/parquet/number-conversions.ts';
-import { Values } from '../src/parquet/values.ts';
-import { type Cell, fileWith, newPath, rowsOf } from './files.ts';
+import { int96 } from '../src/arrow/number-conversions.ts';
+import { Values } from '../src/arrow/values.ts';
+import { locateRow, readPiece } from '../src/index.ts';
+import { type Cell, describePath, fileWith, newPath, requestFor, rowsOf } from './files.ts';
 
 const duckdb = await (await DuckDBInstance.create(':memory:', { threads: '1' })).connect();
-const describePath = (path: string) => describeFile(path, 'f', { kind: 'parquet' });
+const describeParquet = async (path: string) => ({ ...(await describePath(path, { format: 'parquet' })), path });
 
 async function parquetOf(query: string, options = 'COMPRESSION snappy') {
   const path = newPath();
   await duckdb.run(`COPY (${query}) TO '${path}' (FORMAT parquet, ${options})`);
-  return describePath(path);
+  return describeParquet(path);
 }
 
 describe('types', () => {
@@ -41,6 +41,15 @@ describe('types', () => {
     ['TIMESTAMPTZ', '1970-01-01 01:00:01+01', 'timestamp(6)', 1_000_000n],
     ['VARCHAR', 'é😀', 'varchar(67108864)', 'é😀'],
     ['BLOB', 'a\\x00', 'varbinary(67108864)', 'a\0'],
+    ['INTERVAL', '14 months 1 day 90.5 seconds', 'varchar(80)', '1 year 2 months 1 day 00:01:30.5'],
+    ['INT[][]', '[[1, NULL], [], NULL]', 'json', '[[1, null], [], null]'],
+    ['MAP(INT, DATE)', '{10=2024-02-29, 9=NULL}', 'json', '{"9": null, "10": "2024-02-29"}'],
+    [
+      'STRUCT(é TEXT, d DECIMAL(30,2), f FLOAT[], b BOOL)',
+      '{é: ü, d: 1.5, f: [0.1, nan], b: true}',
+      'json',
+      '{"b": true, "d": 1.50, "f": [0.1, "NaN"], "é": "ü"}',
+    ],
     ['UUID', '00112233-4455-6677-8899-aabbccddeeff', 'varchar(36)', '00112233-4455-6677-8899-aabbccddeeff'],
   ])('reads %s', async (source, text, type, value) => {
     const file = await parquetOf(`SELECT CAST(text AS ${source}) FROM (VALUES (NULL), ('${text}'), (NULL)) t(text)`);
@@ -52,14 +61,28 @@ describe('types', () => {
     const stored = new DataView(new ArrayBuffer(12));
     stored.setBigInt64(0, 86_399_999_999_999n, true);
     stored.setInt32(8, 5_373_484, true);
-    expect([...int96(new Values(stored.buffer, [0, 0], 0, 1)).values]).toEqual([253_402_300_799_999_999n]);
+    const array = {
+      length: 1,
+      buffers: [new Uint8Array(), new Uint8Array(stored.buffer)],
+      children: [],
+      dictionary: [],
+    };
+    expect([...int96(new Values(array)).values]).toEqual([253_402_300_799_999_999n]);
   });
 
-  it('refuses an unsupported column only if it is read', async () => {
-    const file = await parquetOf(`SELECT {b: 1, c: [2]} AS a, 7 AS "a.b", INTERVAL 1 DAY AS span, 'x' AS last`);
-    expect(await rowsOf(file, [3, 1, 3])).toEqual([['x', 7n, 'x']]);
-    await expect(rowsOf(file, [0])).rejects.toThrow("column 'a' in 'f' (LIST, MAP or STRUCT)");
-    await expect(rowsOf(file, [2])).rejects.toThrow("column 'span' in 'f' (INTERVAL)");
+  it('finds columns after nested ones, and refuses an unsupported column only if it is read', async () => {
+    const file = await parquetOf(`SELECT {b: 1, c: [2]} AS a, 7 AS "a.b", 1::VARIANT AS v, 'x' AS last`);
+    expect(await rowsOf(file, [3, 1, 3, 0])).toEqual([['x', 7n, 'x', '{"b": 1, "c": [2]}']]);
+    await expect(rowsOf(file, [2])).rejects.toThrow("column 'v' in 'f' (VARIANT)");
+  });
+
+  it('keeps nested rows in step with flat ones, and traces a bad element to its row', async () => {
+    const file = await parquetOf(
+      `SELECT i, range(i % 3), [DATE '2000-01-01', IF(i = 4321, DATE 'infinity', NULL)] FROM range(5000) t(i)`,
+    );
+    const lists = ['[]', '[0]', '[0, 1]'];
+    expect(await rowsOf(file, [0, 1])).toEqual(Array.from({ length: 5000 }, (_, i) => [BigInt(i), lists[i % 3]]));
+    await expect(rowsOf(file)).rejects.toThrow("at row 4322 of 'f'");
   });
 
   it.each(['DATE', 'TIMESTAMP', 'TIMESTAMP_MS'])('refuses an infinite %s', async (type) => {
@@ -73,7 +96,9 @@ describe('types', () => {
     const query = `SELECT IF(i % 100 = 41, 'bAAA', 'a') AS s FROM range(1000) t(i)`;
     const bytes = readFileSync((await parquetOf(query, 'COMPRESSION uncompressed')).path);
     bytes[bytes.indexOf('bAAA')] = 0xff;
-    await expect(rowsOf(await describePath(fileWith(bytes)))).rejects.toThrow("UTF-8 in column 's' at row 42 of 'f'");
+    await expect(rowsOf(await describeParquet(fileWith(bytes)))).rejects.toThrow(
+      "UTF-8 in column 's' at row 42 of 'f'",
+    );
   });
 
   it.each([
@@ -84,7 +109,7 @@ describe('types', () => {
     const bytes = readFileSync(path);
     bytes.set(end, bytes.indexOf('bAAA') + 3);
     bytes.set(start, bytes.indexOf('BBBc'));
-    await expect(rowsOf(await describePath(fileWith(bytes)))).rejects.toThrow("UTF-8 in column 's' at row 2 of 'f'");
+    await expect(rowsOf(await describeParquet(fileWith(bytes)))).rejects.toThrow("UTF-8 in column 's' at row 2 of 'f'");
   });
 });
 
@@ -106,14 +131,14 @@ describe('layout', () => {
     expect(
       rows.findIndex(([i, even], row) => i !== BigInt(row) || even !== (row % 7 ? BigInt(1 - (row % 2)) : null)),
     ).toBe(-1);
-    expect(await locateRow(file, file.pieces[3], 5)).toBe("row 614406 of 'f'");
+    expect(await locateRow(file, requestFor(file.pieces[3], []), 5)).toBe("row 614406 of 'f'");
   });
 
   it('keeps the dictionary of repeated strings, for all chunks of a row group', async () => {
     const query = `SELECT IF(i = 99999, NULL, 'é' || i % 3) FROM range(100000) t(i)`;
     const file = await parquetOf(query);
     const dictionaries = [];
-    for await (const { columns } of readPiece(file, file.pieces[0], [0])) {
+    for await (const { columns } of readPiece(file, requestFor(file.pieces[0], [0]))) {
       dictionaries.push(columns[0].physical === 'coded' && columns[0].dictionary);
     }
     expect(dictionaries[0]).toMatchObject({ size: 3, rowCount: 100_000, hasNullRows: true });
@@ -134,7 +159,7 @@ describe('layout', () => {
   it('bounds a chunk where a dictionary stands for much text', async () => {
     const file = await parquetOf(`SELECT repeat(chr(97 + CAST(i % 3 AS INT)), 50000) FROM range(3000) t(i)`);
     const letters: number[] = [];
-    for await (const { rowCount, columns } of readPiece(file, file.pieces[0], [0])) {
+    for await (const { rowCount, columns } of readPiece(file, requestFor(file.pieces[0], [0]))) {
       const [column] = columns;
       if (column.physical !== 'string') throw new Error('expected strings');
       expect(column.offsets[rowCount] - column.offsets[0]).toBeLessThanOrEqual(32 * 2 ** 20);
@@ -145,11 +170,45 @@ describe('layout', () => {
 
   it("keeps one reader's chunk valid while another decodes", async () => {
     const [small, large] = [await parquetOf('FROM range(3)'), await parquetOf(`SELECT repeat('x', 20000000)`)];
-    for await (const { columns } of readPiece(small, small.pieces[0], [0])) {
+    for await (const { columns } of readPiece(small, requestFor(small.pieces[0], [0]))) {
       await rowsOf(large);
       expect(columns).toMatchObject([{ values: BigInt64Array.of(0n, 1n, 2n) }]);
     }
     expect.assertions(1);
+  });
+});
+
+describe('statistics', () => {
+  const GROUP_ROWS = 2048;
+  const groupsOf = (value: string) =>
+    parquetOf(
+      `SELECT ${value}, g FROM (SELECT i, i // ${GROUP_ROWS} AS g FROM range(${3 * GROUP_ROWS}) t(i))`,
+      `ROW_GROUP_SIZE ${GROUP_ROWS}`,
+    );
+  const text = (value: string) => Buffer.from(value);
+
+  it.each<[string, Omit<ColumnBounds, 'index'>, number[]]>([
+    ['i', { min: 2047n, max: 2048n }, [0, 1]],
+    ['CAST(-g AS TINYINT)', { max: -1n }, [1, 2]],
+    ['CAST(i AS UBIGINT) + IF(g = 1 AND i % 2 = 1, 9223372036854775808, 0)::UBIGINT', { min: 2n ** 63n }, [1]],
+    ['CAST(g * 2000000000 AS UINTEGER)', { min: 3_000_000_000n }, [2]],
+    ['CAST(g - 1 AS DECIMAL(30,1))', { max: -10n }, [0]],
+    [`CAST(DATE '1970-01-01' + CAST(g AS INT) AS TIMESTAMP_MS)`, { min: 86_400_000_001n }, [2]],
+    [`['a', 'z', 'é'][g + 1]`, { min: text('{') }, [2]],
+    [`['a', 'z', 'é'][g + 1]`, { max: text('z') }, [0, 1]],
+    [`repeat('a', 999) || g`, { min: text(`${'a'.repeat(999)}2`) }, [0, 1, 2]],
+    ['IF(g = 1, NULL, 1)', { min: 0n }, [0, 2]],
+    ['CAST(g AS DOUBLE)', { min: 0.5, max: 1.5 }, [1]],
+    [`IF(i = 5, 'nan', g::TEXT)::DOUBLE`, { min: 1.5 }, [0, 1, 2]],
+  ])('reads only the row groups where %s may be in bounds', async (value, bounds, groups) => {
+    const rows = await rowsOf(await groupsOf(value), [1], { bounds: [{ index: 0, ...bounds }] });
+    expect([...new Set(rows.map(Number))]).toEqual(groups);
+  });
+
+  it('locates a row among those that were read', async () => {
+    const file = await groupsOf('i');
+    const request = { ...requestFor(file.pieces[0], [0]), bounds: [{ index: 0, min: 5000n }] };
+    expect(await locateRow(file, request, 1)).toBe("row 4098 of 'f'");
   });
 });
 
@@ -160,7 +219,7 @@ describe('damage', () => {
     ['PAR1 and then nothing', 'may be cut short'],
     ['PAR1 too short PAR1', 'longer than the file'],
   ])('explains %j', async (contents, message) => {
-    await expect(describePath(fileWith(contents))).rejects.toThrow(message);
+    await expect(describeParquet(fileWith(contents))).rejects.toThrow(message);
   });
 
   it('gives rows or a coded error whichever byte is wrong, and reads a good file afterwards', async () => {
@@ -173,7 +232,7 @@ describe('damage', () => {
     const messages = new Set<string>();
     for (let at = 0; at < original.length; at += 2) {
       const bytes = original.map((byte, index) => (index === at ? byte ^ 0x55 : byte));
-      await describePath(fileWith(bytes))
+      await describeParquet(fileWith(bytes))
         .then(rowsOf)
         .catch((error) => {
           expect(error).toBeInstanceOf(QuernError);

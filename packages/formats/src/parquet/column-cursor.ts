@@ -1,25 +1,30 @@
-import { notSupported, QuernError } from '@quern/core';
+import { notSupported } from '@quern/core';
+import { MAX_NESTED_ROWS, mapNested } from '../arrow/nested.ts';
+import { BadValue, type Conversion } from '../arrow/values.ts';
+import { badValueError, blameFile, describeRow } from '../columnar.ts';
 import type { FileColumn } from '../file-chunk.ts';
-import type { InputFile } from '../input-file.ts';
+import type { Input } from '../input.ts';
+import type { ChunkBytes } from './chunk-bytes.ts';
 import type { Batch, Decoder } from './decoder.ts';
 import { type Dictionary, dictionaryOf } from './dictionary.ts';
-import { excerptOf } from './excerpt.ts';
-import { blameFile, type RowGroup } from './footer.ts';
-import { type PageRun, pageRuns } from './pages.ts';
+import { type Excerpt, excerptOf, type LeafPages } from './excerpt.ts';
+import type { RowGroup } from './footer.ts';
+import { type PageRun, pageRuns, wholeRun } from './pages.ts';
 import type { ReadableField } from './schema.ts';
 import { CODEC, PHYSICAL } from './specification.ts';
-import { BadValue } from './values.ts';
 
 /** A few bytes of dictionary codes can stand for any amount of text, so such pages are decoded a part at a time. */
 const MAX_EXPANDED_BYTES = 64 * 2 ** 20;
 const MAX_EXPANDED_ROWS = 2 ** 21;
+/** The pages of a nested column are all in the decoder's memory at once. */
+const MAX_NESTED_BYTES = 2 ** 30;
 const WORD_BYTES = 8;
 /** What a reader needs for each entry of a dictionary, besides its bytes. */
 const ENTRY_OVERHEAD_BYTES = 32;
 
 /** What the cursors of a row group share. */
 export interface GroupReading {
-  readonly input: InputFile;
+  readonly input: Input;
   readonly decoder: Decoder;
   readonly group: RowGroup;
   /** Dictionaries are held whole and all at once, so those that do not fit in this are expanded. */
@@ -31,50 +36,62 @@ interface Part {
   readonly dictionary?: Dictionary;
 }
 
-const hasVariableLength = ({ decodedAs, type }: ReadableField): boolean =>
-  decodedAs.physical === PHYSICAL.bytes && type.kind === 'string';
+const hasVariableLength = ({ leaves, type, isNested }: ReadableField): boolean =>
+  !isNested && leaves[0].decodedAs.physical === PHYSICAL.bytes && type.kind === 'string';
 
-export const describeRow = (input: InputFile, row: number): string => `row ${row + 1} of '${input.label}'`;
+const entryBytesOf = ({ dictionary }: PageRun): number =>
+  dictionary?.valueCount ? dictionary.uncompressedBytes / dictionary.valueCount : 0;
 
-function rowsPerPart({ dictionary }: PageRun): number {
-  const entryBytes = dictionary?.valueCount ? dictionary.uncompressedBytes / dictionary.valueCount : 0;
-  return Math.min(MAX_EXPANDED_ROWS, Math.ceil(MAX_EXPANDED_BYTES / entryBytes));
-}
+const decodedBytesOf = (run: PageRun): number =>
+  run.pages.reduce((sum, page) => sum + page.uncompressedBytes, run.valueCount * (WORD_BYTES + entryBytesOf(run)));
 
 /** Reads one column of one row group, from top to bottom. */
 export class ColumnCursor implements Disposable {
   private readonly reading: GroupReading;
   private readonly field: ReadableField;
-  private readonly parts: Iterator<Part>;
+  private readonly parts: AsyncIterator<Part>;
+  private convert: Conversion;
+  private nestedRowBytes = 0;
   private batches: Batch[] = [];
   private dictionary: Dictionary | undefined;
   private dictionaryFits: boolean | undefined;
   private rowInBatch = 0;
   private rowInFile: number;
 
-  constructor(reading: GroupReading, field: ReadableField) {
+  /** `chunks` has the bytes of each of the field's leaves. */
+  constructor(reading: GroupReading, field: ReadableField, chunks: readonly ChunkBytes[]) {
+    if (chunks.some(({ chunk }) => chunk.codec === CODEC.lzo)) throw notSupported('LZO compression in Parquet files');
     this.reading = reading;
     this.field = field;
-    this.parts = this.decodeParts();
+    this.parts = field.isNested ? this.decodeNested(chunks) : this.decodeFlat(chunks[0]);
+    this.convert = field.leaves[0].convert;
     this.rowInFile = reading.group.firstRow;
   }
 
   /** How many rows `take` can give next. It may decode, which invalidates what any cursor has given. */
-  prepare(): number {
+  async prepare(): Promise<number> {
     if (this.rowInBatch === this.batches[0]?.rowCount) {
       this.batches.shift()?.[Symbol.dispose]();
       this.rowInBatch = 0;
     }
-    if (this.batches.length === 0) ({ batches: this.batches, dictionary: this.dictionary } = this.parts.next().value);
-    return this.batches[0].rowCount - this.rowInBatch;
+    try {
+      if (this.batches.length === 0) {
+        ({ batches: this.batches, dictionary: this.dictionary } = (await this.parts.next()).value);
+      }
+    } catch (error) {
+      throw this.blame(error);
+    }
+    const rowsLeft = this.batches[0].rowCount - this.rowInBatch;
+    return this.field.isNested ? Math.min(rowsLeft, MAX_NESTED_ROWS) : rowsLeft;
   }
 
   /** About how many bytes `take` would give. */
   sizeOf(count: number): number {
     const { field, dictionary } = this;
+    if (field.isNested) return count * this.nestedRowBytes;
     if (dictionary) return count * (Int32Array.BYTES_PER_ELEMENT + dictionary.meanEntryBytes);
-    if (!hasVariableLength(field)) return count * Math.max(WORD_BYTES, field.decodedAs.typeLength ?? 0);
-    const { offsets } = this.batches[0].values(this.rowInBatch, count).strings();
+    if (!hasVariableLength(field)) return count * Math.max(WORD_BYTES, field.leaves[0].decodedAs.typeLength ?? 0);
+    const offsets = this.batches[0].values(this.rowInBatch, count).elements(Int32Array, 1, this.rowInBatch, count + 1);
     return offsets.byteLength + offsets[count] - offsets[0];
   }
 
@@ -84,14 +101,13 @@ export class ColumnCursor implements Disposable {
     try {
       const column: FileColumn = dictionary
         ? { physical: 'coded', nulls: values.nulls, codes: values.view(Int32Array), dictionary }
-        : this.field.convert(values);
+        : this.convert(values);
       this.rowInBatch += count;
       this.rowInFile += count;
       return column;
     } catch (error) {
-      if (!(error instanceof BadValue)) throw error;
-      const place = describeRow(this.reading.input, this.rowInFile + error.row);
-      throw new QuernError(error.kind, `${error.message} in column '${this.field.name}' at ${place}`);
+      if (!(error instanceof BadValue)) throw this.blame(error);
+      throw badValueError(error, this.field.name, describeRow(this.reading.input, this.rowInFile + error.row));
     }
   }
 
@@ -99,8 +115,13 @@ export class ColumnCursor implements Disposable {
     for (const batch of this.batches) batch[Symbol.dispose]();
   }
 
-  private mayStayCoded({ dictionary, pages, rowCount }: PageRun): boolean {
-    if (!dictionary?.valueCount || !hasVariableLength(this.field) || rowCount > MAX_EXPANDED_ROWS) return false;
+  private blame(error: unknown): Error {
+    const place = `column '${this.field.name}', at or after row ${this.rowInFile + 1}`;
+    return blameFile('Parquet', this.reading.input, place, error);
+  }
+
+  private mayStayCoded({ dictionary, pages, valueCount }: PageRun): boolean {
+    if (!dictionary?.valueCount || !hasVariableLength(this.field) || valueCount > MAX_EXPANDED_ROWS) return false;
     if (this.dictionaryFits === undefined) {
       const bytes = dictionary.uncompressedBytes + dictionary.valueCount * ENTRY_OVERHEAD_BYTES;
       this.dictionaryFits = bytes <= this.reading.dictionaryBytesLeft;
@@ -109,31 +130,44 @@ export class ColumnCursor implements Disposable {
     return this.dictionaryFits && pages.every((page) => page.usesDictionary);
   }
 
-  private *decodeRun(codec: number, run: PageRun): Generator<Part> {
-    const { field } = this;
-    const { input, decoder } = this.reading;
-    if (this.mayStayCoded(run)) {
-      const batches = decoder.decode(excerptOf(input, { field, codec, run, coded: true }), 0, run.rowCount);
-      const dictionary = dictionaryOf(batches, field);
-      if (dictionary) return yield { batches, dictionary };
-      for (const batch of batches) batch[Symbol.dispose]();
-    }
-    const excerpt = excerptOf(input, { field, codec, run, coded: false });
-    const step = rowsPerPart(run);
-    for (let row = 0; row < run.rowCount; row += step) {
-      yield { batches: decoder.decode(excerpt, row, Math.min(step, run.rowCount - row)) };
+  private *decodeInParts(excerpt: Excerpt, rowCount: number, rowBytes: number): Generator<Part> {
+    const step = Math.min(MAX_EXPANDED_ROWS, Math.ceil(MAX_EXPANDED_BYTES / rowBytes));
+    for (let row = 0; row < rowCount; row += step) {
+      yield { batches: this.reading.decoder.decode(excerpt, row, Math.min(step, rowCount - row)) };
     }
   }
 
-  private *decodeParts(): Generator<Part> {
+  private *decodeRun(run: LeafPages): Generator<Part> {
     const { field } = this;
-    const { input, group } = this.reading;
-    const { firstPage, codec } = group.chunks[field.leaf];
-    if (codec === CODEC.lzo) throw notSupported('LZO compression in Parquet files');
-    try {
-      for (const run of pageRuns(input, firstPage, group.rowCount)) yield* this.decodeRun(codec, run);
-    } catch (error) {
-      throw blameFile(input, `column '${field.name}', at or after row ${this.rowInFile + 1}`, error);
+    const rowCount = run.valueCount;
+    if (this.mayStayCoded(run)) {
+      const batches = this.reading.decoder.decode(excerptOf(field, [run], rowCount, true), 0, rowCount);
+      const dictionary = dictionaryOf(batches, field.leaves[0]);
+      if (dictionary) return yield { batches, dictionary };
+      for (const batch of batches) batch[Symbol.dispose]();
     }
+    yield* this.decodeInParts(excerptOf(field, [run], rowCount), rowCount, entryBytesOf(run));
+  }
+
+  private async *decodeFlat(bytes: ChunkBytes): AsyncGenerator<Part> {
+    for await (const run of pageRuns(bytes, this.reading.group.rowCount)) {
+      yield* this.decodeRun({ ...run, codec: bytes.chunk.codec });
+    }
+  }
+
+  private async *decodeNested(chunks: readonly ChunkBytes[]): AsyncGenerator<Part> {
+    const { field } = this;
+    const { input, decoder, group } = this.reading;
+    if (chunks.reduce((sum, { chunk }) => sum + chunk.compressedBytes, 0) > MAX_NESTED_BYTES) {
+      throw notSupported(`over 1 GiB of a nested column in one row group, as of '${field.name}' in '${input.label}'`);
+    }
+    const runs = await Promise.all(
+      chunks.map(async (bytes) => ({ ...(await wholeRun(bytes, bytes.chunk.valueCount)), codec: bytes.chunk.codec })),
+    );
+    const excerpt = excerptOf(field, runs, group.rowCount);
+    let leaf = 0;
+    this.convert = mapNested(decoder.fieldOf(excerpt), () => field.leaves[leaf++]).convert;
+    this.nestedRowBytes = runs.reduce((sum, run) => sum + decodedBytesOf(run), 0) / group.rowCount;
+    yield* this.decodeInParts(excerpt, group.rowCount, this.nestedRowBytes);
   }
 }

@@ -1,20 +1,24 @@
 // A private instance of parquet-wasm. Each reader has its own, so that no other reader can grow the memory under
 // its chunks, and so that an instance which has panicked can be thrown away.
 import { createRequire } from 'node:module';
+import { type Field, Message } from 'apache-arrow';
 import type * as ParquetWasm from 'parquet-wasm/node';
+import { type ArrowArray, Values } from '../arrow/values.ts';
 import { MAX_CHUNK_ROWS } from '../limits.ts';
 import type { Excerpt } from './excerpt.ts';
-import { Values } from './values.ts';
 
 /** An instance never gives memory back, so one is kept only long enough to serve the next piece. */
 const KEEP_IDLE_MS = 5000;
 const MAX_GROWTH_BYTES = 32 * 2 ** 20;
+/** Before the metadata of an Arrow message. */
+const MESSAGE_PREFIX_BYTES = 8;
 /** Where the members of the C data interface's ArrowArray are, in 32-bit words. */
 const ARROW_ARRAY = {
   length: 0,
   nullCount: 2,
   offset: 4,
   bufferCount: 6,
+  childCount: 8,
   buffers: 10,
   children: 11,
   dictionary: 12,
@@ -63,15 +67,36 @@ export class Decoder implements Disposable {
   }
 
   decode(excerpt: Excerpt, offset: number, limit: number): Batch[] {
-    if (this.staging.length < excerpt.length) this.staging = Buffer.allocUnsafeSlow(2 * excerpt.length);
-    const file = this.staging.subarray(0, excerpt.length);
-    excerpt.write(file);
+    const file = this.stage(excerpt);
     if (this.memory.buffer.byteLength > this.memoryBytes) this.growAhead();
-    try {
+    return this.attempt(() => {
       using table = this.library.readParquet(file, { offset, limit, batchSize: MAX_CHUNK_ROWS });
       const batches = table.recordBatches().map((batch) => this.batchOf(batch.intoFFI()));
       if (batches.reduce((rows, batch) => rows + batch.rowCount, 0) === limit) return batches;
       throw new Error('a page holds fewer rows than its header says');
+    });
+  }
+
+  /** How the decoder nests the column's leaves. It knows the many ways in which writers have spelt lists and maps. */
+  fieldOf(excerpt: Excerpt): Field {
+    const stream = this.attempt(() => this.library.readSchema(this.stage(excerpt)).intoIPCStream());
+    const message = Message.decode(stream.subarray(MESSAGE_PREFIX_BYTES));
+    if (!message.isSchema()) throw new Error('a column has no schema');
+    return message.header().fields[0];
+  }
+
+  private stage(excerpt: Excerpt): Buffer {
+    const length = excerpt.reduce((sum, part) => sum + part.length, 0);
+    if (this.staging.length < length)
+      this.staging = Buffer.allocUnsafeSlow(length + Math.min(length, MAX_GROWTH_BYTES));
+    let end = 0;
+    for (const part of excerpt) end += part.copy(this.staging, end);
+    return this.staging.subarray(0, length);
+  }
+
+  private attempt<T>(operation: () => T): T {
+    try {
+      return operation();
     } catch (cause) {
       this.failed = true;
       // A panic, or a want of memory, ends in a trap that says nothing of its reason.
@@ -96,27 +121,32 @@ export class Decoder implements Disposable {
     return new Uint32Array(this.memory.buffer, address, count);
   }
 
-  private arrayAt(address: number) {
+  /** The interface gives no lengths of buffers, so each runs to the end of the memory. Decoding invalidates them. */
+  private arrayAt(address: number): ArrowArray {
     const array = this.words(address, ARROW_ARRAY.words);
-    const buffers = [...this.words(array[ARROW_ARRAY.buffers], array[ARROW_ARRAY.bufferCount])];
-    const hasNulls = array[ARROW_ARRAY.nullCount] !== 0;
-    if (!hasNulls) buffers[0] = 0;
-    const offset = array[ARROW_ARRAY.offset];
+    if (array[ARROW_ARRAY.offset] !== 0) throw new Error('the decoder gave a slice of an array');
+    const addresses = (list: number, count: number) => [...this.words(array[list], array[count])];
+    const buffers = addresses(ARROW_ARRAY.buffers, ARROW_ARRAY.bufferCount).map((start, index) =>
+      index === 0 && array[ARROW_ARRAY.nullCount] === 0 ? new Uint8Array() : new Uint8Array(this.memory.buffer, start),
+    );
+    const dictionary = array[ARROW_ARRAY.dictionary];
     return {
-      rowCount: array[ARROW_ARRAY.length],
-      hasNulls,
-      dictionary: array[ARROW_ARRAY.dictionary],
-      values: (first: number, count: number) => new Values(this.memory.buffer, buffers, offset + first, count),
+      length: array[ARROW_ARRAY.length],
+      buffers,
+      children: addresses(ARROW_ARRAY.children, ARROW_ARRAY.childCount).map((child) => this.arrayAt(child)),
+      dictionary: dictionary ? [this.arrayAt(dictionary)] : [],
     };
   }
 
   private batchOf(exported: ParquetWasm.FFIData): Batch {
-    const children = this.words(exported.arrayAddr(), ARROW_ARRAY.words)[ARROW_ARRAY.children];
-    const { dictionary, ...column } = this.arrayAt(this.words(children, 1)[0]);
-    const entries = (): Values => {
-      const { values, rowCount } = this.arrayAt(dictionary);
-      return values(0, rowCount);
+    const column = (): ArrowArray => this.arrayAt(exported.arrayAddr()).children[0];
+    const { length, buffers } = column();
+    return {
+      rowCount: length,
+      hasNulls: buffers[0].length > 0,
+      values: (first, count) => new Values(column(), first, count),
+      entries: () => new Values(column().dictionary[0]),
+      [Symbol.dispose]: () => exported.free(),
     };
-    return { ...column, entries, [Symbol.dispose]: () => exported.free() };
   }
 }

@@ -1,9 +1,9 @@
 // parquet-wasm's reader of large files decodes whole row groups at once, and a panic inside it escapes every catch.
 // Its reader of files in memory has neither fault, so each run of pages is wrapped as a small file of one column.
 import { Binary, Dictionary, Field, Int32, Schema, Table, tableToIPC } from 'apache-arrow';
-import type { InputFile } from '../input-file.ts';
-import { byteLength, type PageRun, readPages } from './pages.ts';
-import type { ReadableField } from './schema.ts';
+import { type Encoded, thrift } from '../writers/thrift-writer.ts';
+import type { PageRun } from './pages.ts';
+import type { ReadableField, SchemaNode } from './schema.ts';
 import {
   COLUMN,
   COLUMN_CHUNK,
@@ -12,11 +12,9 @@ import {
   FILE,
   MAGIC,
   PROPERTY,
-  REPETITION,
   ROW_GROUP,
   TRAILER_BYTES,
 } from './specification.ts';
-import { type Encoded, thrift } from './thrift.ts';
 
 const { i32, i64, list, struct, text } = thrift;
 const COLUMN_NAME = 'value';
@@ -33,70 +31,85 @@ const CODED_SCHEMAS = { optional: codedSchema(true), required: codedSchema(false
 
 const optionalI32 = (value: number | undefined): Encoded | undefined => (value === undefined ? undefined : i32(value));
 
-function schemaOf({ decodedAs, optional }: ReadableField): Encoded {
+function elementsOf(node: SchemaNode, name = node.name): Encoded[] {
+  const common = { [ELEMENT.repetition]: i32(node.repetition), [ELEMENT.name]: text(name) };
+  if ('children' in node) {
+    const group = struct({
+      ...common,
+      [ELEMENT.childCount]: i32(node.children.length),
+      [ELEMENT.convertedType]: optionalI32(node.convertedType),
+    });
+    return [group, ...node.children.flatMap((child) => elementsOf(child))];
+  }
+  const { decodedAs } = node;
   const leaf = struct({
+    ...common,
     [ELEMENT.type]: i32(decodedAs.physical),
     [ELEMENT.typeLength]: optionalI32(decodedAs.typeLength),
-    [ELEMENT.repetition]: i32(optional ? REPETITION.optional : REPETITION.required),
-    [ELEMENT.name]: NAME,
     [ELEMENT.convertedType]: optionalI32(decodedAs.convertedType),
     [ELEMENT.scale]: decodedAs.precision ? i32(0) : undefined,
     [ELEMENT.precision]: optionalI32(decodedAs.precision),
   });
-  return list(struct({ [ELEMENT.name]: NAME, [ELEMENT.childCount]: i32(1) }), leaf);
+  return [leaf];
 }
 
-export interface ExcerptSource {
-  readonly field: ReadableField;
+export interface LeafPages extends PageRun {
   readonly codec: number;
-  readonly run: PageRun;
-  /** Whether strings should be decoded as a dictionary and codes. */
-  readonly coded: boolean;
 }
 
-function footerOf({ field, codec, run, coded }: ExcerptSource, dataStart: number, dataEnd: number): Encoded {
-  const [rows, size] = [i64(run.rowCount), i64(dataEnd - MAGIC.length)];
+function columnChunkOf(
+  physical: number,
+  { codec, dictionary, valueCount }: LeafPages,
+  start: number,
+  end: number,
+): Encoded {
+  const size = i64(end - start);
   const metadata = struct({
-    [COLUMN.type]: i32(field.decodedAs.physical),
-    // The decoder goes by the encodings and the uncompressed sizes in the page headers.
+    [COLUMN.type]: i32(physical),
+    // The decoder goes by the encodings and the uncompressed sizes in the page headers, and by the schema's paths.
     [COLUMN.encodings]: list(i32(ENCODING.plain)),
     [COLUMN.uncompressedBytes]: size,
     [COLUMN.path]: list(NAME),
     [COLUMN.codec]: i32(codec),
-    [COLUMN.valueCount]: rows,
+    [COLUMN.valueCount]: i64(valueCount),
     [COLUMN.compressedBytes]: size,
-    [COLUMN.dataOffset]: i64(dataStart),
-    [COLUMN.dictionaryOffset]: run.dictionary && i64(MAGIC.length),
+    [COLUMN.dataOffset]: i64(start + (dictionary?.bytes.length ?? 0)),
+    [COLUMN.dictionaryOffset]: dictionary && i64(start),
   });
-  const chunk = struct({ [COLUMN_CHUNK.fileOffset]: i64(0), [COLUMN_CHUNK.metadata]: metadata });
-  const group = struct({ [ROW_GROUP.columns]: list(chunk), [ROW_GROUP.totalBytes]: size, [ROW_GROUP.rowCount]: rows });
-  return struct({
+  return struct({ [COLUMN_CHUNK.fileOffset]: i64(0), [COLUMN_CHUNK.metadata]: metadata });
+}
+
+/** The parts of a file, in order. */
+export type Excerpt = readonly Buffer[];
+
+/** `runs` has the pages of each of the field's leaves. `coded` has strings decoded as a dictionary and codes. */
+export function excerptOf(field: ReadableField, runs: readonly LeafPages[], rowCount: number, coded = false): Excerpt {
+  const parts: Buffer[] = [MAGIC];
+  let end = MAGIC.length;
+  const chunks = runs.map((run, index) => {
+    const start = end;
+    for (const { bytes } of run.dictionary ? [run.dictionary, ...run.pages] : run.pages) {
+      parts.push(bytes);
+      end += bytes.length;
+    }
+    return columnChunkOf(field.leaves[index].decodedAs.physical, run, start, end);
+  });
+  const rows = i64(rowCount);
+  const group = struct({
+    [ROW_GROUP.columns]: list(...chunks),
+    [ROW_GROUP.totalBytes]: i64(end),
+    [ROW_GROUP.rowCount]: rows,
+  });
+  const root = struct({ [ELEMENT.name]: NAME, [ELEMENT.childCount]: i32(1) });
+  const footer = struct({
     [FILE.version]: i32(1),
-    [FILE.schema]: schemaOf(field),
+    // The name of a list can say how its elements are spelt.
+    [FILE.schema]: list(root, ...elementsOf(field.node, coded ? COLUMN_NAME : undefined)),
     [FILE.rowCount]: rows,
     [FILE.rowGroups]: list(group),
-    [FILE.properties]: coded ? CODED_SCHEMAS[field.optional ? 'optional' : 'required'] : undefined,
-  });
-}
-
-export interface Excerpt {
-  readonly length: number;
-  write(target: Buffer): void;
-}
-
-export function excerptOf(input: InputFile, source: ExcerptSource): Excerpt {
-  const { run } = source;
-  const dataStart = MAGIC.length + (run.dictionary ? byteLength([run.dictionary]) : 0);
-  const dataEnd = dataStart + byteLength(run.pages);
-  const footer = footerOf(source, dataStart, dataEnd).bytes;
-  return {
-    length: dataEnd + footer.length + TRAILER_BYTES,
-    write(target) {
-      target.set(MAGIC);
-      if (run.dictionary) readPages(input, [run.dictionary], target.subarray(MAGIC.length, dataStart));
-      readPages(input, run.pages, target.subarray(dataStart, dataEnd));
-      target.set(footer, dataEnd);
-      target.set(MAGIC, target.writeUInt32LE(footer.length, dataEnd + footer.length));
-    },
-  };
+    [FILE.properties]: coded ? CODED_SCHEMAS[field.type.nullable ? 'optional' : 'required'] : undefined,
+  }).bytes;
+  const trailer = Buffer.alloc(TRAILER_BYTES);
+  trailer.set(MAGIC, trailer.writeUInt32LE(footer.length));
+  return [...parts, footer, trailer];
 }

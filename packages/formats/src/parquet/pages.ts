@@ -1,7 +1,7 @@
 // Cuts a column of a row group into runs of pages, which can be decoded one after another.
 import { crc32 } from 'node:zlib';
 import { notSupported } from '@quern/core';
-import type { InputFile } from '../input-file.ts';
+import type { ChunkBytes } from './chunk-bytes.ts';
 import { ENCODING, PAGE, PAGE_DETAILS } from './specification.ts';
 import { type Struct, ThriftReader, TruncatedError } from './thrift.ts';
 
@@ -13,12 +13,10 @@ const USUAL_HEADER_BYTES = 512;
 const MAX_HEADER_BYTES = 16 * 2 ** 20;
 
 export interface Page {
-  readonly start: number;
-  readonly bodyStart: number;
-  readonly end: number;
-  readonly crc: number | undefined;
+  /** With its header. */
+  readonly bytes: Buffer;
   readonly uncompressedBytes: number;
-  /** Rows, or the entries of a dictionary. */
+  /** Rows, the values of a nested column, or the entries of a dictionary. */
   readonly valueCount: number;
   readonly isDictionary: boolean;
   readonly usesDictionary: boolean;
@@ -27,39 +25,38 @@ export interface Page {
 export interface PageRun {
   /** Present only if the pages use it. */
   readonly dictionary: Page | undefined;
-  /** Adjacent in the file. */
   readonly pages: readonly Page[];
-  readonly rowCount: number;
+  readonly valueCount: number;
 }
 
-function readHeader(input: InputFile, start: number): { header: Struct; bodyStart: number } {
+async function peekHeader(chunk: ChunkBytes): Promise<{ header: Struct; headerBytes: number }> {
   for (let length = USUAL_HEADER_BYTES; ; length *= 8) {
-    const reader = new ThriftReader(input.read(start, length));
+    const reader = new ThriftReader(await chunk.peek(length));
     try {
-      return { header: reader.struct(), bodyStart: start + reader.position };
+      return { header: reader.struct(), headerBytes: reader.position };
     } catch (error) {
       if (!(error instanceof TruncatedError) || length >= MAX_HEADER_BYTES) throw error;
     }
   }
 }
 
-function readPage(input: InputFile, start: number): Page {
-  const { header, bodyStart } = readHeader(input, start);
+async function readPage(chunk: ChunkBytes): Promise<Page> {
+  const { header, headerBytes } = await peekHeader(chunk);
   const [dictionary, version2] = [header.struct(PAGE.dictionary), header.struct(PAGE.dataV2)];
   const details = dictionary ?? version2 ?? header.struct(PAGE.data);
   if (!details) throw new Error('a page is of an unknown kind');
   const encoding = details.count(version2 ? PAGE_DETAILS.encodingV2 : PAGE_DETAILS.encoding);
-  const end = bodyStart + header.count(PAGE.compressedBytes);
-  if (end > input.size) throw new Error('a page runs past the end of the file');
+  const length = headerBytes + header.count(PAGE.compressedBytes);
   const uncompressedBytes = header.count(PAGE.uncompressedBytes);
-  if (Math.max(uncompressedBytes, end - start) > MAX_PAGE_BYTES) {
-    throw notSupported(`Parquet pages over ${MAX_PAGE_BYTES / 2 ** 20} MiB, as in '${input.label}'`);
+  if (Math.max(uncompressedBytes, length) > MAX_PAGE_BYTES) {
+    throw notSupported(`Parquet pages over ${MAX_PAGE_BYTES / 2 ** 20} MiB, as in '${chunk.input.label}'`);
   }
+  const bytes = await chunk.take(length);
+  const crc = header.optionalInteger(PAGE.crc);
+  if (crc !== undefined && crc >>> 0 !== crc32(bytes.subarray(headerBytes)))
+    throw new Error('a page fails its checksum');
   return {
-    start,
-    bodyStart,
-    end,
-    crc: header.optionalInteger(PAGE.crc),
+    bytes,
     uncompressedBytes,
     valueCount: details.count(PAGE_DETAILS.valueCount),
     isDictionary: dictionary !== undefined,
@@ -67,38 +64,34 @@ function readPage(input: InputFile, start: number): Page {
   };
 }
 
-export function* pageRuns(input: InputFile, firstPage: number, totalRows: number): Generator<PageRun> {
-  const first = readPage(input, firstPage);
-  const dictionary = first.isDictionary ? first : undefined;
-  // Each run decodes the dictionary again, so a large dictionary calls for long runs.
-  const rowLimit = Math.max(RUN_ROWS, dictionary?.valueCount ?? 0);
-  let position = dictionary?.end ?? firstPage;
-  for (let rowsLeft = totalRows; rowsLeft > 0; ) {
+export async function* pageRuns(chunk: ChunkBytes, totalValues: number): AsyncGenerator<PageRun> {
+  let dictionary: Page | undefined;
+  for (let valuesLeft = totalValues; valuesLeft > 0; ) {
     const pages: Page[] = [];
-    let rowCount = 0;
-    for (let bytes = 0; rowCount < Math.min(rowLimit, rowsLeft) && bytes < RUN_BYTES; ) {
-      const page = readPage(input, position);
-      rowCount += page.valueCount;
-      if (page.isDictionary || rowCount > rowsLeft) throw new Error('the pages do not add up to the count of rows');
+    let [valueCount, bytes] = [0, 0];
+    // Each run decodes the dictionary again, so a large dictionary calls for long runs.
+    while (valueCount < Math.min(Math.max(RUN_ROWS, dictionary?.valueCount ?? 0), valuesLeft) && bytes < RUN_BYTES) {
+      const page = await readPage(chunk);
+      if (page.isDictionary && !dictionary) {
+        dictionary = page;
+        continue;
+      }
+      valueCount += page.valueCount;
+      if (page.isDictionary || valueCount > valuesLeft) throw new Error('the pages do not add up to the count of rows');
       pages.push(page);
       bytes += page.uncompressedBytes;
-      position = page.end;
     }
-    yield { dictionary: pages.some((page) => page.usesDictionary) ? dictionary : undefined, pages, rowCount };
-    rowsLeft -= rowCount;
+    yield { dictionary: pages.some((page) => page.usesDictionary) ? dictionary : undefined, pages, valueCount };
+    valuesLeft -= valueCount;
   }
 }
 
-export const byteLength = (pages: readonly Page[]): number =>
-  pages.reduce((sum, page) => sum + page.end - page.start, 0);
-
-/** Fills `target` with adjacent pages, headers included, and checks those that have a checksum. */
-export function readPages(input: InputFile, pages: readonly Page[], target: Uint8Array): void {
-  const { start } = pages[0];
-  input.fill(start, target);
-  for (const { crc, bodyStart, end } of pages) {
-    if (crc !== undefined && crc >>> 0 !== crc32(target.subarray(bodyStart - start, end - start))) {
-      throw new Error('a page fails its checksum');
-    }
-  }
+/** All pages as one run. A nested column's rows may cross the edges of pages. */
+export async function wholeRun(chunk: ChunkBytes, valueCount: number): Promise<PageRun> {
+  const runs = await Array.fromAsync(pageRuns(chunk, valueCount));
+  return {
+    dictionary: runs.find((run) => run.dictionary)?.dictionary,
+    pages: runs.flatMap((run) => run.pages),
+    valueCount,
+  };
 }

@@ -1,230 +1,78 @@
-// Maps the columns of a Parquet file onto Quern's types.
-import {
-  BIGINT,
-  BOOLEAN,
-  BYTES,
-  DATE,
-  DOUBLE,
-  datetimeType,
-  decimalType,
-  FLOAT,
-  INT,
-  INT64_PRECISION,
-  integerType,
-  MAX_COLUMN_PRECISION,
-  MAX_PRECISION,
-  MAX_SCALE,
-  NULL_TYPE,
-  type SqlType,
-  TEXT,
-  timeType,
-  withNullable,
-} from '@quern/core';
-import * as numbers from './number-conversions.ts';
-import {
-  CONVERTED,
-  DECIMAL,
-  ELEMENT,
-  INTEGER,
-  LOGICAL,
-  PHYSICAL,
-  REPETITION,
-  TIME_UNIT,
-  TIMESTAMP,
-} from './specification.ts';
-import * as strings from './string-conversions.ts';
+// The tree of a Parquet file's schema. Its top level gives the columns, and those that nest are read as JSON.
+import { JSON_TYPE, type SqlType, withNullable } from '@quern/core';
+import { UnsupportedType } from '../arrow/values.ts';
+import { fieldOrUnsupported, type UnsupportedField } from '../columnar.ts';
+import { Annotation, type Leaf, mapLeaf } from './leaf-types.ts';
+import { CONVERTED, ELEMENT, LOGICAL, REPETITION } from './specification.ts';
 import type { Struct } from './thrift.ts';
-import type { Conversion } from './values.ts';
 
-/** What the decoder is told that a column is. With few annotations, it leaves most values as they are stored. */
-export interface DecodedAs {
-  readonly physical: number;
-  readonly typeLength?: number;
-  readonly convertedType?: number;
-  readonly precision?: number;
+/** A list takes two levels, and one of JSON's hundred. */
+const MAX_DEPTH = 100;
+
+interface Group {
+  readonly convertedType: number | undefined;
+  readonly children: readonly SchemaNode[];
 }
 
-interface Mapping {
-  readonly type: SqlType;
-  readonly decodedAs: DecodedAs;
-  readonly convert: Conversion;
-}
+export type SchemaNode = { readonly name: string; readonly repetition: number } & (Leaf | Group);
 
-export interface ReadableField extends Mapping {
+export interface ReadableField {
   readonly name: string;
-  /** Its place among the leaves of the schema's tree, which is its place in each row group. */
-  readonly leaf: number;
-  readonly optional: boolean;
+  readonly type: SqlType;
+  readonly node: SchemaNode;
+  readonly isNested: boolean;
+  /** The place of the first among all leaves of the schema, which is its place in each row group. */
+  readonly firstLeaf: number;
+  readonly leaves: readonly Leaf[];
 }
 
-export type Field = ReadableField | { readonly name: string; readonly type: SqlType; readonly unsupported: string };
-
-/** A logical type, or what the older converted type says in its place. */
-class Annotation {
-  readonly element: Struct;
-
-  constructor(element: Struct) {
-    this.element = element;
-  }
-
-  logical(id: number): Struct | undefined {
-    return this.element.struct(ELEMENT.logicalType)?.struct(id);
-  }
-
-  converted(...types: number[]): boolean {
-    return types.some((type) => type === this.element.optionalInteger(ELEMENT.convertedType));
-  }
-
-  is(logicalId: number, ...convertedTypes: number[]): boolean {
-    return this.logical(logicalId) !== undefined || this.converted(...convertedTypes);
-  }
-
-  isInteger(bits: number, signed: boolean, convertedType: number): boolean {
-    const integer = this.logical(LOGICAL.integer);
-    if (!integer) return this.converted(convertedType);
-    return integer.count(INTEGER.bits) === bits && integer.flag(INTEGER.signed) === signed;
-  }
-}
-
-const NARROW_INTEGERS = [
-  { type: integerType(8), convertedType: CONVERTED.int8, convert: numbers.int8 },
-  { type: integerType(16), convertedType: CONVERTED.int16, convert: numbers.int16 },
-  { type: integerType(8, true), convertedType: CONVERTED.uint8, convert: numbers.uint8 },
-  { type: integerType(16, true), convertedType: CONVERTED.uint16, convert: numbers.uint16 },
-  { type: integerType(32, true), convertedType: CONVERTED.uint32, convert: numbers.uint32 },
-];
-
-function mapInt32(annotation: Annotation, decodedAs: DecodedAs): Mapping {
-  if (annotation.is(LOGICAL.date, CONVERTED.date)) {
-    return { type: DATE, decodedAs, convert: numbers.bounded(numbers.int32, DATE) };
-  }
-  for (const { type, convertedType, convert } of NARROW_INTEGERS) {
-    if (annotation.isInteger(type.bits, !type.unsigned, convertedType)) {
-      return { type, decodedAs: { ...decodedAs, convertedType }, convert };
-    }
-  }
-  return { type: annotation.is(LOGICAL.null) ? NULL_TYPE : INT, decodedAs, convert: numbers.int32 };
-}
-
-function mapInt64(annotation: Annotation, decodedAs: DecodedAs): Mapping {
-  if (!annotation.is(LOGICAL.timestamp, CONVERTED.timestampMillis, CONVERTED.timestampMicros)) {
-    const unsigned = annotation.isInteger(64, false, CONVERTED.uint64);
-    return { type: { ...BIGINT, unsigned }, decodedAs, convert: numbers.int64 };
-  }
-  const logical = annotation.logical(LOGICAL.timestamp);
-  const unit = logical?.struct(TIMESTAMP.unit);
-  const isMillis = unit ? unit.struct(TIME_UNIT.millis) : annotation.converted(CONVERTED.timestampMillis);
-  const type = { ...datetimeType(isMillis ? 3 : 6), timestamp: logical?.flag(TIMESTAMP.utc) ?? true };
-  if (unit?.struct(TIME_UNIT.nanos)) return { type, decodedAs, convert: numbers.nanoseconds };
-  return { type, decodedAs, convert: isMillis ? numbers.milliseconds : numbers.bounded(numbers.int64, type) };
-}
-
-/** A time in 32 bits counts milliseconds. Its annotation has the fields of a timestamp's. */
-function mapTime(annotation: Annotation, decodedAs: DecodedAs): Mapping {
-  const { physical } = decodedAs;
-  if (physical === PHYSICAL.int32) return { type: timeType(3), decodedAs, convert: numbers.timeInMilliseconds };
-  if (physical !== PHYSICAL.int64) throw new Error('a time column has an invalid physical type');
-  const isNanos = annotation.logical(LOGICAL.time)?.struct(TIMESTAMP.unit)?.struct(TIME_UNIT.nanos);
-  const type = timeType(6);
-  return { type, decodedAs, convert: numbers.bounded(isNanos ? numbers.nanoseconds : numbers.int64, type) };
-}
-
-function mapDecimal(annotation: Annotation, decodedAs: DecodedAs): Mapping | string {
-  const logical = annotation.logical(LOGICAL.decimal);
-  const precision = logical?.count(DECIMAL.precision) ?? annotation.element.count(ELEMENT.precision);
-  const scale = logical?.count(DECIMAL.scale) ?? annotation.element.optionalInteger(ELEMENT.scale) ?? 0;
-  const { physical, typeLength } = decodedAs;
-  const inInteger = physical === PHYSICAL.int32 || physical === PHYSICAL.int64;
-  const fits = precision >= 1 && precision <= MAX_PRECISION && scale >= 0 && scale <= Math.min(precision, MAX_SCALE);
-  if (!fits) return `DECIMAL(${precision},${scale})`;
-  const type = decimalType(precision, scale);
-  if (inInteger ? precision > INT64_PRECISION : physical !== PHYSICAL.bytes && physical !== PHYSICAL.fixedBytes) {
-    throw new Error('a decimal column has an invalid physical type');
-  }
-  if (inInteger) {
-    return {
-      type,
-      decodedAs,
-      convert: numbers.bounded(physical === PHYSICAL.int32 ? numbers.int32 : numbers.int64, type),
-    };
-  }
-  const decodesTo256Bits = typeLength === undefined ? precision > MAX_COLUMN_PRECISION : typeLength > 16;
-  return {
-    type,
-    decodedAs: { ...decodedAs, convertedType: CONVERTED.decimal, precision },
-    convert: numbers.decimal(decodesTo256Bits ? 4 : 2, type),
-  };
-}
-
-function mapFixedBytes(annotation: Annotation, decodedAs: DecodedAs, length: number): Mapping | string {
-  if (annotation.converted(CONVERTED.interval)) return 'INTERVAL';
-  if (length === 2 && annotation.is(LOGICAL.float16)) return { type: FLOAT, decodedAs, convert: numbers.float16 };
-  if (length === 16 && annotation.is(LOGICAL.uuid)) {
-    return { type: { ...TEXT, maxLength: strings.UUID_LENGTH }, decodedAs, convert: strings.uuid };
-  }
-  return { type: { ...BYTES, maxLength: length }, decodedAs, convert: strings.fixedBytes(length) };
-}
-
-/** Gives the name of a type that Quern lacks. */
-function mapLeaf(element: Struct): Mapping | string {
-  const annotation = new Annotation(element);
-  const physical = element.count(ELEMENT.type);
-  const typeLength = physical === PHYSICAL.fixedBytes ? element.count(ELEMENT.typeLength) : undefined;
-  const decodedAs = { physical, typeLength };
-  if (annotation.is(LOGICAL.time, CONVERTED.timeMillis, CONVERTED.timeMicros)) return mapTime(annotation, decodedAs);
-  if (annotation.is(LOGICAL.decimal, CONVERTED.decimal)) return mapDecimal(annotation, decodedAs);
-  if (typeLength !== undefined) return mapFixedBytes(annotation, decodedAs, typeLength);
-  switch (physical) {
-    case PHYSICAL.boolean:
-      return { type: BOOLEAN, decodedAs, convert: numbers.boolean };
-    case PHYSICAL.int32:
-      return mapInt32(annotation, decodedAs);
-    case PHYSICAL.int64:
-      return mapInt64(annotation, decodedAs);
-    case PHYSICAL.int96:
-      // The decoder's own conversion is to nanoseconds, which wrap around outside the years 1677 to 2262.
-      return {
-        type: datetimeType(6),
-        decodedAs: { physical: PHYSICAL.fixedBytes, typeLength: 12 },
-        convert: numbers.int96,
-      };
-    case PHYSICAL.float:
-      return { type: FLOAT, decodedAs, convert: numbers.float32 };
-    case PHYSICAL.double:
-      return { type: DOUBLE, decodedAs, convert: numbers.float64 };
-    case PHYSICAL.bytes:
-      return annotation.is(LOGICAL.string, CONVERTED.utf8) ||
-        annotation.is(LOGICAL.enum, CONVERTED.enum) ||
-        annotation.is(LOGICAL.json, CONVERTED.json)
-        ? { type: TEXT, decodedAs, convert: strings.text }
-        : { type: BYTES, decodedAs, convert: strings.bytes };
-    default:
-      throw new Error(`unknown physical type ${physical}`);
-  }
-}
+export type Field = ReadableField | UnsupportedField;
 
 const childCount = (element: Struct): number => Math.max(0, element.optionalInteger(ELEMENT.childCount) ?? 0);
 
-function fieldOf(element: Struct, leaf: number): Field {
+function groupTypeOf(element: Struct): number | undefined {
+  const annotation = new Annotation(element);
+  if (annotation.is(LOGICAL.variant)) throw new UnsupportedType('VARIANT');
+  if (annotation.is(LOGICAL.list, CONVERTED.list)) return CONVERTED.list;
+  if (annotation.is(LOGICAL.map, CONVERTED.map)) return CONVERTED.map;
+  return annotation.converted(CONVERTED.mapKeyValue) ? CONVERTED.mapKeyValue : undefined;
+}
+
+function nodeOf(elements: Iterator<Struct>, depth: number): SchemaNode {
+  if (depth > MAX_DEPTH) throw new UnsupportedType(`nested more than ${MAX_DEPTH} deep`);
+  const element: Struct = elements.next().value;
   const name = element.text(ELEMENT.name) ?? '';
-  const repetition = element.optionalInteger(ELEMENT.repetition);
-  const nested = childCount(element) > 0 || repetition === REPETITION.repeated;
-  const mapping = nested ? 'LIST, MAP or STRUCT' : mapLeaf(element);
-  if (typeof mapping === 'string') return { name, type: withNullable(BYTES, true), unsupported: mapping };
-  const optional = repetition === REPETITION.optional;
-  return { ...mapping, name, leaf, optional, type: withNullable(mapping.type, optional) };
+  const repetition = element.optionalInteger(ELEMENT.repetition) ?? REPETITION.required;
+  if (childCount(element) === 0) return { name, repetition, ...mapLeaf(element) };
+  const children = Array.from({ length: childCount(element) }, () => nodeOf(elements, depth + 1));
+  return { name, repetition, convertedType: groupTypeOf(element), children };
+}
+
+const leavesOf = (node: SchemaNode): Leaf[] => ('children' in node ? node.children.flatMap(leavesOf) : [node]);
+
+function fieldOf(elements: readonly Struct[], firstLeaf: number): Field {
+  const name = elements[0].text(ELEMENT.name) ?? '';
+  return fieldOrUnsupported(name, (): ReadableField => {
+    const node = nodeOf(elements.values(), 1);
+    const leaves = leavesOf(node);
+    const isNested = 'children' in node || node.repetition === REPETITION.repeated;
+    const type = withNullable(isNested ? JSON_TYPE : leaves[0].type, node.repetition === REPETITION.optional);
+    return { name, type, node, isNested, firstLeaf, leaves };
+  });
 }
 
 /** The elements are the schema's tree in depth-first order. The fields are the children of its root. */
 export function fieldsOf(elements: readonly Struct[]): { fields: Field[]; leafCount: number } {
   const fields: Field[] = [];
   let leafCount = 0;
-  let descendantsLeft = 0;
-  for (const element of elements.slice(1)) {
-    if (descendantsLeft === 0) fields.push(fieldOf(element, leafCount));
-    else descendantsLeft--;
-    descendantsLeft += childCount(element);
-    if (childCount(element) === 0) leafCount++;
+  for (let start = 1, end = 1; start < elements.length; start = end) {
+    for (let left = 1; left > 0; end++) {
+      if (end === elements.length) throw new Error('the schema is incomplete');
+      left += childCount(elements[end]) - 1;
+    }
+    const own = elements.slice(start, end);
+    fields.push(fieldOf(own, leafCount));
+    leafCount += own.filter((element) => childCount(element) === 0).length;
   }
   if (fields.length === 0 || fields.length !== childCount(elements[0])) throw new Error('the schema is incomplete');
   return { fields, leafCount };

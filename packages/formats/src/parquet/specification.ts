@@ -5,7 +5,16 @@ export const ENCRYPTED_MAGIC = Buffer.from('PARE');
 /** A file ends with its footer's length and the magic number. */
 export const TRAILER_BYTES = 8;
 
-export const FILE = { version: 1, schema: 2, rowCount: 3, rowGroups: 4, properties: 5, encryption: 8 };
+export const FILE = {
+  version: 1,
+  schema: 2,
+  rowCount: 3,
+  rowGroups: 4,
+  properties: 5,
+  createdBy: 6,
+  columnOrders: 7,
+  encryption: 8,
+};
 export const PROPERTY = { key: 1, value: 2 };
 export const ELEMENT = {
   type: 1,
@@ -30,7 +39,11 @@ export const COLUMN = {
   compressedBytes: 7,
   dataOffset: 9,
   dictionaryOffset: 11,
+  statistics: 12,
 };
+/** The first two are from before columns had an order, and compare everything as signed. */
+export const STATISTICS = { signedMax: 1, signedMin: 2, nullCount: 3, max: 5, min: 6 };
+export const COLUMN_ORDER = { byType: 1 };
 export const PAGE = { uncompressedBytes: 2, compressedBytes: 3, crc: 4, data: 5, dictionary: 7, dataV2: 8 };
 export const PAGE_DETAILS = { valueCount: 1, encoding: 2, encodingV2: 4 };
 
@@ -40,6 +53,9 @@ export const ENCODING = { plain: 0, plainDictionary: 2, dictionary: 8 };
 export const CODEC = { lzo: 3 };
 export const CONVERTED = {
   utf8: 0,
+  map: 1,
+  mapKeyValue: 2,
+  list: 3,
   enum: 4,
   decimal: 5,
   date: 6,
@@ -60,6 +76,8 @@ export const CONVERTED = {
 /** A logical type is a union, and these are the ids of its members. */
 export const LOGICAL = {
   string: 1,
+  map: 2,
+  list: 3,
   enum: 4,
   decimal: 5,
   date: 6,
@@ -70,6 +88,7 @@ export const LOGICAL = {
   json: 12,
   uuid: 14,
   float16: 15,
+  variant: 16,
 };
 export const DECIMAL = { scale: 1, precision: 2 };
 export const INTEGER = { bits: 1, signed: 2 };

@@ -1,9 +1,9 @@
 // Thrift's compact protocol, in which Parquet writes its footer and page headers.
 
-const TYPE = { true: 1, false: 2, i8: 3, i16: 4, i32: 5, i64: 6, double: 7, binary: 8, list: 9, struct: 12 };
+export const TYPE = { true: 1, false: 2, i8: 3, i16: 4, i32: 5, i64: 6, double: 7, binary: 8, list: 9, struct: 12 };
 const MAX_DEPTH = 32;
 /** In the four bits that hold a list's size, it says that the size follows. */
-const LONG_LIST = 15;
+export const LONG_LIST = 15;
 
 type Member = number | boolean | Buffer | Struct | Member[];
 
@@ -30,9 +30,13 @@ export class Struct {
     return this.members[id] === true;
   }
 
-  text(id: number): string | undefined {
+  bytes(id: number): Buffer | undefined {
     const member = this.members[id];
-    return member instanceof Buffer ? member.toString() : undefined;
+    return member instanceof Buffer ? member : undefined;
+  }
+
+  text(id: number): string | undefined {
+    return this.bytes(id)?.toString();
   }
 
   struct(id: number): Struct | undefined {
@@ -123,35 +127,3 @@ export class ThriftReader {
     return zigzag % 2 ? -(zigzag + 1) / 2 : zigzag / 2;
   }
 }
-
-export interface Encoded {
-  readonly type: number;
-  readonly bytes: readonly number[];
-}
-
-const varint = (value: number): number[] =>
-  value < 128 ? [value] : [(value % 128) + 128, ...varint(Math.floor(value / 128))];
-
-/** Writes integers that are not negative, lists of 1 to 14 elements, and structs with field ids up to 15. */
-export const thrift = {
-  i32: (value: number): Encoded => ({ type: TYPE.i32, bytes: varint(2 * value) }),
-  i64: (value: number): Encoded => ({ type: TYPE.i64, bytes: varint(2 * value) }),
-  text: (value: string): Encoded => ({
-    type: TYPE.binary,
-    bytes: [...varint(Buffer.byteLength(value)), ...Buffer.from(value)],
-  }),
-  list: (...elements: Encoded[]): Encoded => ({
-    type: TYPE.list,
-    bytes: [(elements.length << 4) | elements[0].type, ...elements.flatMap((element) => element.bytes)],
-  }),
-  struct(members: Record<number, Encoded | undefined>): Encoded {
-    const bytes = [];
-    let previous = 0;
-    for (const [id, member] of Object.entries(members)) {
-      if (!member) continue;
-      bytes.push(((Number(id) - previous) << 4) | member.type, ...member.bytes);
-      previous = Number(id);
-    }
-    return { type: TYPE.struct, bytes: [...bytes, 0] };
-  },
-};

@@ -16,6 +16,7 @@ import { BadValue, type Conversion, type Values } from './values.ts';
 
 const JULIAN_DAY_OF_1970 = 2_440_588;
 const INT96_BYTES = 12;
+const MILLISECONDS_PER_DAY = 86_400_000;
 
 const integers =
   (read: (values: Values) => IntegerArray): Conversion<IntegerColumn> =>
@@ -90,15 +91,28 @@ function times({ count, nulls }: Values, micros: (row: number) => bigint): BigIn
   return result;
 }
 
-export const milliseconds = integers((values) => {
-  const stored = values.view(BigInt64Array);
-  return times(values, (row) => stored[row] * 1000n);
-});
+const inUnitsOf = (micros: bigint, type: typeof Int32Array | typeof BigInt64Array) =>
+  integers((values) => {
+    const stored = values.view<Int32Array | BigInt64Array>(type);
+    return times(values, (row) => BigInt(stored[row]) * micros);
+  });
 
+export const seconds = inUnitsOf(1_000_000n, BigInt64Array);
+export const milliseconds = inUnitsOf(1000n, BigInt64Array);
+export const timeInSeconds = inUnitsOf(1_000_000n, Int32Array);
 /** No 32 bits of them reach the end of a TIME's range. */
-export const timeInMilliseconds = integers((values) => {
-  const stored = values.view(Int32Array);
-  return times(values, (row) => BigInt(stored[row]) * 1000n);
+export const timeInMilliseconds = inUnitsOf(1000n, Int32Array);
+
+export const dateInMilliseconds = integers((values) =>
+  Int32Array.from<bigint | number>(milliseconds(values).values, (micros) =>
+    Math.floor(Number(BigInt(micros) / 1000n) / MILLISECONDS_PER_DAY),
+  ),
+);
+
+export const nothing: Conversion = ({ count }) => ({
+  physical: 'int64',
+  nulls: new Uint8Array(count).fill(1),
+  values: new Int8Array(count),
 });
 
 /** Rounds down, so that a time before 1970 keeps its first six digits too. */

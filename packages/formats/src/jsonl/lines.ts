@@ -1,0 +1,76 @@
+// Lines of a JSON file, and what is said about a bad one.
+import { QuernError } from '@quern/core';
+import type { Input } from '../input.ts';
+import { type Fault, MAX_ROW_BYTES } from './scanner.ts';
+
+const NEWLINE = 0x0a;
+const FIRST_STEP_BYTES = 16 * 1024;
+const MAX_STEP_BYTES = 8 * 2 ** 20;
+const EXCERPT_BYTES = 24;
+
+/** The start of the line after the one that has this position, or the end of the file. */
+export async function nextLineStart(input: Input, position: number): Promise<number> {
+  for (
+    let at = position, step = FIRST_STEP_BYTES;
+    at < input.size;
+    at += step, step = Math.min(2 * step, MAX_STEP_BYTES)
+  ) {
+    const found = (await input.read(at, step)).indexOf(NEWLINE);
+    if (found >= 0) return at + found + 1;
+  }
+  return input.size;
+}
+
+/** Counts on from where it last stopped, so positions must come in order. */
+export class LineCounter {
+  private readonly input: Input;
+  private position = 0;
+  private line = 1;
+  private lineStart = 0;
+
+  constructor(input: Input) {
+    this.input = input;
+  }
+
+  async describe(position: number): Promise<string> {
+    while (this.position < position) {
+      const bytes = await this.input.read(this.position, Math.min(MAX_STEP_BYTES, position - this.position));
+      for (let at = bytes.indexOf(NEWLINE); at >= 0; at = bytes.indexOf(NEWLINE, at + 1)) {
+        this.line++;
+        this.lineStart = this.position + at + 1;
+      }
+      this.position += bytes.length;
+    }
+    return `line ${this.line} of '${this.input.label}'`;
+  }
+
+  async errorFor({ kind, at }: Fault): Promise<QuernError> {
+    const place = await this.describe(at);
+    if (kind === 'longRow') {
+      return new QuernError('dataTooLong', `The row at ${place} does not end within ${MAX_ROW_BYTES / 2 ** 20} MiB`);
+    }
+    const problem =
+      kind === 'repeatedKey' ? REPEATED_KEY : `expected ${EXPECTED[kind]}, found ${await this.excerpt(at)}`;
+    return new QuernError('badJsonText', `Invalid JSON at ${place}, byte ${at - this.lineStart + 1}: ${problem}`);
+  }
+
+  private async excerpt(at: number): Promise<string> {
+    if (at === this.input.size) return 'the end of the file, so it may be cut short';
+    const [text] = (await this.input.read(at, EXCERPT_BYTES)).toString().split(/[\r\n]/);
+    return text
+      ? `'${text.replace(/\p{Cc}/gu, (control) => JSON.stringify(control).slice(1, -1))}'`
+      : 'the end of the line';
+  }
+}
+
+const REPEATED_KEY = 'the object already has a value for this key, perhaps spelt in another case';
+
+const EXPECTED = {
+  object: 'an object for each row',
+  key: 'a key in double quotes',
+  colon: "':' after a key",
+  value: 'a value',
+  string: 'a closing quote, a valid escape or a whole surrogate pair',
+  nested: 'the rest of an array or object',
+  comma: "',' or '}' after a value",
+};

@@ -1,0 +1,107 @@
+// JSON objects as rows: one on each line, one after another, or all in an array. Keys are columns, in any order or case.
+import {
+  BYTES,
+  type DataFile,
+  type ExpectedField,
+  type FileField,
+  isJson,
+  type JsonFormat,
+  withNullable,
+} from '@quern/core';
+import { withDistinctNames } from '../field-names.ts';
+import type { SpanColumn } from '../file-chunk.ts';
+import type { FormatReader, PieceRequest } from '../format-reader.ts';
+import type { Input } from '../input.ts';
+import { KIND } from './keys.ts';
+import { LineCounter, nextLineStart } from './lines.ts';
+import { MAX_ROW_BYTES, Scanner } from './scanner.ts';
+import { survey } from './survey.ts';
+
+/** How MySQL's JSON spells a binary string. */
+const BINARY_PREFIX = 'base64:type15:';
+
+function rawFormOf(kinds: number, expected: ExpectedField | undefined): FileField['raw'] {
+  // A load may have seen only the first rows, so its column decides.
+  if (expected) return expected.type && isJson(expected.type) ? 'json' : 'strings';
+  if (kinds & KIND.nested) return 'json';
+  return kinds & KIND.string ? 'strings' : 'literals';
+}
+
+/** In place, since the bytes are fewer than their text. */
+function decodeBinary({ bytes, spans }: SpanColumn): void {
+  const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  for (let at = 0; at < spans.length; at += 2) {
+    const [start, length] = [spans[at], spans[at + 1]];
+    if (length < BINARY_PREFIX.length || text.toString('latin1', start, start + BINARY_PREFIX.length) !== BINARY_PREFIX)
+      continue;
+    const encoded = text.toString('latin1', start + BINARY_PREFIX.length, start + length);
+    const decoded = Buffer.from(encoded, 'base64');
+    if (decoded.toString('base64') === encoded) spans[at + 1] = decoded.copy(text, start);
+  }
+}
+
+/** Gives the scanner each time that it has rows. `indexes` are its columns. */
+async function* scan(
+  input: Input,
+  { format, columns }: DataFile<JsonFormat>,
+  { piece, host, onMalformed }: PieceRequest,
+  indexes: readonly number[],
+): AsyncGenerator<Scanner> {
+  const wanted = indexes.map((index) => ({ name: format.keys[index], keepsJson: columns[index].raw === 'json' }));
+  using scanner = new Scanner(input, host, piece, format.crossesLines, wanted);
+  const lines = new LineCounter(input);
+  while (await scanner.next()) {
+    if (scanner.rowCount > 0) yield scanner;
+    const { fault } = scanner;
+    if (!fault) continue;
+    const error = await lines.errorFor(fault);
+    // Only where rows are lines is it known where the next begins.
+    if (format.crossesLines) throw error;
+    scanner.position = await nextLineStart(input, fault.rowStart);
+    onMalformed(error, await input.read(fault.rowStart, Math.min(MAX_ROW_BYTES, scanner.position - fault.rowStart)));
+  }
+}
+
+export const jsonlReader: FormatReader<JsonFormat> = {
+  async describe(input, options, expected) {
+    const { crossesLines, keys, pieces, estimatedRows } = await survey(
+      input,
+      options.skipLines ?? 0,
+      expected?.map(({ name }) => name),
+    );
+    const targets = new Map(expected?.map((field) => [field.name.toLowerCase(), field]));
+    const found = pieces.length > 0 ? [...keys.values()] : (expected ?? []).map(({ name }) => ({ name, kinds: 0 }));
+    const fields = found.map(({ name, kinds }) => {
+      const target = expected && (targets.get(name.toLowerCase()) ?? { name });
+      const isBinary = target?.type?.kind === 'string' && target.type.binary;
+      return { name, type: withNullable(BYTES, true), raw: rawFormOf(kinds, target), isBinary };
+    });
+    const binaryColumns = [...fields.keys()].filter((index) => fields[index].isBinary);
+    const format = { kind: 'jsonl', crossesLines, keys: fields.map(({ name }) => name), binaryColumns } as const;
+    return { format, columns: withDistinctNames(fields), hasNames: true, pieces, estimatedRows };
+  },
+
+  async *read(input, file, request) {
+    const indexes = [...new Set(request.columnIndexes)];
+    const places = request.columnIndexes.map((index) => indexes.indexOf(index));
+    for await (const scanner of scan(input, file, request, indexes)) {
+      const columns = indexes.map((index, place) => {
+        const column = scanner.column(place);
+        if (file.format.binaryColumns.includes(index)) decodeBinary(column);
+        return column;
+      });
+      yield { rowCount: scanner.rowCount, columns: places.map((place) => columns[place]) };
+    }
+  },
+
+  async locate(input, file, request, row) {
+    let rowsLeft = row;
+    for await (const scanner of scan(input, file, { ...request, onMalformed() {} }, [
+      ...new Set(request.columnIndexes),
+    ])) {
+      if (rowsLeft < scanner.rowCount) return new LineCounter(input).describe(scanner.rowStart(rowsLeft));
+      rowsLeft -= scanner.rowCount;
+    }
+    throw input.changed();
+  },
+};
