@@ -1,11 +1,12 @@
-import type { ColumnNode, Select, TableName, ValueNode } from './ast.ts';
+import type { Select, TableName, ValueNode } from './ast.ts';
+import type { Update } from './change-ast.ts';
 
 /** What becomes of a row whose unique key is taken, where that is no error. */
 export type Duplicates = { readonly kind: 'ignore' } | { readonly kind: 'replace' };
 
 /** ON DUPLICATE KEY UPDATE. */
 export interface OnDuplicate {
-  readonly assignments: readonly { readonly column: ColumnNode; readonly value: ValueNode }[];
+  readonly assignments: Update['assignments'];
   /** What the assignments call the row that was to be inserted, and its columns. */
   readonly alias?: { readonly name: string; readonly columns?: readonly string[] };
 }

@@ -1,17 +1,11 @@
 import type { Assignment, Insert, OnDuplicate, ValueNode } from './ast.ts';
+import { parseColumnAssignment } from './change.ts';
 import { parseValue } from './expression.ts';
-import { parseColumn } from './operand.ts';
 import { parseQuery, startsQuery } from './select.ts';
 import type { Tokens } from './tokens.ts';
 
 export function parseAssignment(tokens: Tokens): Assignment {
   const column = tokens.name();
-  if (!tokens.accept(':=')) tokens.expect('=');
-  return { column, value: parseValue(tokens) };
-}
-
-export function parseQualifiedAssignment(tokens: Tokens): OnDuplicate['assignments'][number] {
-  const column = parseColumn(tokens);
   if (!tokens.accept(':=')) tokens.expect('=');
   return { column, value: parseValue(tokens) };
 }
@@ -53,7 +47,7 @@ export function parseInsert(tokens: Tokens): Insert {
   const target = parseTarget(tokens);
   const alias = target.source.kind === 'values' ? parseAlias(tokens) : undefined;
   const onDuplicate = tokens.acceptPhrase('ON', 'DUPLICATE', 'KEY', 'UPDATE')
-    ? { alias, assignments: tokens.list(parseQualifiedAssignment) }
+    ? { alias, assignments: tokens.list(parseColumnAssignment) }
     : undefined;
   tokens.refuse({ RETURNING: 'RETURNING' });
   return { ...target, duplicates, onDuplicate };

@@ -3,6 +3,7 @@ import { rowCountOf, type Segment } from '@quern/core';
 import type { BoundInsert } from '@quern/planner';
 import type { Duplicates } from '@quern/sql';
 import type { StatementContext } from '../context.ts';
+import { refuseCascade } from '../definitions/cascades.ts';
 import { hasUniqueKey } from '../unique-keys.ts';
 import { updating } from './joined-updates.ts';
 import { Numbering } from './numbering.ts';
@@ -57,8 +58,15 @@ async function resolve(
   context: StatementContext,
 ): Promise<Result> {
   const { table, upsert } = bound;
-  const staged = await stage(bound, numbering, context);
   const ignores = duplicates?.kind === 'ignore';
+  if (upsert)
+    refuseCascade(
+      table,
+      upsert.assignments.map(({ column }) => column),
+      context,
+    );
+  else if (!ignores) refuseCascade(table, 'delete', context);
+  const staged = await stage(bound, numbering, context);
   const resolution = await (upsert
     ? updating(staged, { upsert, ignores, numbering, context })
     : (ignores ? ignoring : replacing)(staged, table, numbering, context));

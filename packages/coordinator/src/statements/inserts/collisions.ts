@@ -2,7 +2,7 @@
 import { type Deletions, type Index, rowSetOf, type Table } from '@quern/core';
 import type { StatementContext } from '../context.ts';
 import { mayShareKeys } from '../unique-keys.ts';
-import { keyOf, queryOver, readNumbers, type Staged, sameKey, splitRowId } from './staging.ts';
+import { keyOf, queryOver, ROWS_PER_ORDINAL, readNumbers, type Staged, sameKey, splitRowId } from './staging.ts';
 
 /** In the order in which MySQL tries them: the primary key, then those that cannot be NULL. */
 export function uniqueKeysOf({ indexes = [], columns }: Table): Index[] {
@@ -21,8 +21,10 @@ export const nearKeys = (table: Table, added: Table, key: Index): Table => ({
 /** Gives row ids of `present`, a copy of the table with fewer segments, as those of the table. */
 export function rowIdsIn(table: Table, present: Table): (rowId: number) => number {
   const ordinals = new Map(table.segments.map(({ id }, ordinal) => [id, ordinal]));
-  const shifts = present.segments.map(({ id }, ordinal) => ((ordinals.get(id) ?? ordinal) - ordinal) * 2 ** 32);
-  return (rowId) => rowId + shifts[Math.floor(rowId / 2 ** 32)];
+  const shifts = present.segments.map(
+    ({ id }, ordinal) => ((ordinals.get(id) ?? ordinal) - ordinal) * ROWS_PER_ORDINAL,
+  );
+  return (rowId) => rowId + shifts[Math.floor(rowId / ROWS_PER_ORDINAL)];
 }
 
 /** The row ids may repeat. */

@@ -38,8 +38,14 @@ export interface HeldRow {
 export const rowsPerBatch = ({ columns }: Table): number =>
   Math.ceil(MAX_HELD_BYTES / 8 / (ROW_BYTES + VALUE_BYTES * columns.length));
 
-const bytesOf = (row: Row): number =>
+export const bytesOf = (row: Row): number =>
   row.reduce<number>((sum, value) => sum + VALUE_BYTES + (value instanceof Uint8Array ? value.length : 0), ROW_BYTES);
+
+export function checkHeld(bytes: number): void {
+  if (bytes <= MAX_HELD_BYTES) return;
+  const problem = `ON DUPLICATE KEY UPDATE can hold ${MAX_HELD_BYTES / 2 ** 20} MiB of rows that depend on each other`;
+  throw new QuernError('outOfMemory', `${problem}, as all do where it changes a unique key. Send fewer in a statement`);
+}
 
 export async function writeRows(rows: readonly Row[], table: Table, context: StatementContext): Promise<Segment[]> {
   const columns = table.columns.map(({ name, type }, id): Column => ({ kind: 'column', id, name, type }));
@@ -103,12 +109,7 @@ export class HeldRows implements Disposable {
   /** Counts a row that is kept elsewhere. */
   account(row: Row): void {
     this.bytes += bytesOf(row);
-    if (this.bytes <= MAX_HELD_BYTES) return;
-    const problem = `ON DUPLICATE KEY UPDATE can hold ${MAX_HELD_BYTES / 2 ** 20} MiB of rows that depend on each other`;
-    throw new QuernError(
-      'outOfMemory',
-      `${problem}, as all do where it changes a unique key. Send fewer in a statement`,
-    );
+    checkHeld(this.bytes);
   }
 
   async edit(): Promise<RowEdit> {

@@ -11,9 +11,13 @@ export const recordsInfo = (records: number, duplicates = 0): string =>
   `Records: ${records}  Duplicates: ${duplicates}  Warnings: 0`;
 
 /** An inserted row counts once and a deleted one too, a changed row twice. */
-function outcomeOf(added: AddedRows, { source, duplicates: handling }: Insert, { state }: StatementContext): Outcome {
+function outcomeOf(
+  added: AddedRows,
+  { source, duplicates: handling, onDuplicate }: Insert,
+  { state }: StatementContext,
+): Outcome {
   const { records, duplicates, deleted, changed, lastInsertId } = added;
-  const found = state.client.foundRows ? added.unchanged : 0;
+  const found = onDuplicate && state.client.foundRows ? duplicates - changed : 0;
   const affectedRows = records - duplicates + deleted + 2 * changed + found;
   const reported = handling?.kind === 'ignore' ? duplicates - changed : deleted + changed + found;
   const isOneRow = source.kind === 'values' && source.rows.length === 1;

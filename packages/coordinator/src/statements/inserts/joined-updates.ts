@@ -6,7 +6,8 @@ import { runReplacement } from '../row-edits.ts';
 import { nearKeys, uniqueKeysOf } from './collisions.ts';
 import { FIRST_BATCH, fatesOf, INSERTED } from './fates.ts';
 import { rowsPerBatch } from './held-rows.ts';
-import { type UpdateRequest, updateInOrder } from './ordered-updates.ts';
+import { updateIfKeysStay, updateInOrder } from './ordered-updates.ts';
+import type { UpdateRequest } from './pass.ts';
 import { leastOf, NO_COLLISIONS, type Resolution } from './resolution.ts';
 import { contextWith, listOf, type Staged, sameKey, segmentsFor } from './staging.ts';
 
@@ -18,7 +19,7 @@ function together(left: Resolution, right: Resolution): Resolution {
     duplicates: left.duplicates + right.duplicates,
     deleted: 0,
     changed: left.changed + right.changed,
-    unchanged: left.unchanged + right.unchanged,
+
     firstMade: leastOf(left.firstMade, right.firstMade),
     updatedId: right.updatedId,
     remembered: right.remembered,
@@ -39,9 +40,9 @@ async function updateJoined(
   const join = { select, matched, context: contextWith({ present, added }, context) };
   const { replacement, keyChanges } = await context.bind(() => bindJoinedUpdate(upsert, join, context));
   if (keyChanges && (await singleRow(keyChanges, context.nested()))) return undefined;
-  const { unchangedCount: unchanged, ...edit } = await runReplacement(replacement, present, context);
+  const { unchangedCount, ...edit } = await runReplacement(replacement, present, context);
   const duplicates = liveRowCountOf(added.segments);
-  return { ...NO_COLLISIONS, edit, duplicates, changed: duplicates - unchanged, unchanged };
+  return { ...NO_COLLISIONS, edit, duplicates, changed: duplicates - unchangedCount };
 }
 
 /** Gives nothing if a key changes, since any later row may then meet another row than it seemed to. */
@@ -65,8 +66,8 @@ async function updateWithFixedKeys(staged: Staged, request: UpdateRequest): Prom
     parts.push(part);
   }
   for (let batch = FIRST_BATCH; present.has(batch); batch--) {
-    const part = await updateInOrder(rowsWith(batch), staged.order, request);
-    if (part.changesKeys && present.size > 1) return undefined;
+    const part = await updateIfKeysStay(rowsWith(batch), staged.order, request);
+    if (!part) return undefined;
     parts.push(part);
   }
   const inserted = rowsWith(INSERTED);

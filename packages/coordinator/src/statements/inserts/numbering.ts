@@ -20,7 +20,9 @@ import { textOf } from '../../variables/session-variables.ts';
 import type { StatementContext } from '../context.ts';
 import { singleRow } from '../query.ts';
 import { autoColumnOf, type Counter } from './auto-increments.ts';
-import { listOf, queryOver, readNumbers, type Staged, writeSegments } from './staging.ts';
+import { AS_STAGED, listOf, queryOver, readNumbers, type Staged, writeSegments } from './staging.ts';
+
+const MAX_SORTED_ROWS = 2 ** 18;
 
 const wholeOf = (value: unknown): bigint => (typeof value === 'bigint' ? value : 0n);
 
@@ -101,7 +103,8 @@ export class Numbering {
   async filled(staged: Staged, table: Table): Promise<BoundWrite> {
     const gaps = this.gapsIn(staged);
     const [{ plan, columns }, made] =
-      gaps === staged.rowCount ? await this.allMade(staged) : await this.someMade(staged, gaps);
+      (gaps === staged.rowCount ? await this.allMade(staged, staged.order) : undefined) ??
+      (await this.someMade(staged, gaps));
     const [position, ...values] = columns.map(({ column }) => column);
     const stored: Expression[] = values.slice(0, table.columns.length);
     return {
@@ -136,9 +139,11 @@ export class Numbering {
     return queryOver(sql, { added: table }, this.context);
   }
 
-  /** A row's value follows from its place within its piece and the sizes of the pieces before, so nothing is sorted. */
-  private async allMade(staged: Staged): Promise<[BoundQuery, Expression]> {
-    const { order } = staged;
+  /**
+   * A row's value follows from its place within its piece and the sizes of the pieces before, so nothing is sorted.
+   * Where a filter has left holes in the pieces, it gives nothing for few rows, and numbers many as they were staged.
+   */
+  private async allMade(staged: Staged, order: string): Promise<[BoundQuery, Expression] | undefined> {
     const sizes: number[] = [];
     const measure = this.query(`SELECT ${order} >> 32, MAX(${order} & 4294967295) + 1 FROM added GROUP BY 1`, staged);
     await readNumbers(measure, this.context, (at) => {
@@ -146,6 +151,8 @@ export class Numbering {
     });
     const starts = new BigInt64Array(sizes.length + 1);
     for (const [piece, size = 0] of sizes.entries()) starts[piece + 1] = starts[piece] + BigInt(size);
+    if (starts[sizes.length] > staged.rowCount)
+      return staged.rowCount > MAX_SORTED_ROWS ? this.allMade(staged, AS_STAGED) : undefined;
     const first = this.counter.take(starts[sizes.length], this.column);
     if (staged.rowCount > 0) this.first = first;
     const query = this.query(`SELECT ${order}, ${listOf(staged.table.columns, 'added')} FROM added`, staged);

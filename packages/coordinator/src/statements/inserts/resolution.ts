@@ -6,9 +6,8 @@ export interface Resolution {
   readonly duplicates: number;
   /** By REPLACE, with the statement's own rows that later ones replaced. */
   readonly deleted: number;
-  /** Of the duplicates, those whose update changed a row, and those whose update found nothing to change. */
+  /** Those of the duplicates whose update changed a row. */
   readonly changed: number;
-  readonly unchanged: number;
   /** The first AUTO_INCREMENT value that was made for a row which was inserted. */
   readonly firstMade?: bigint;
   /** The AUTO_INCREMENT value of a row that was updated. */
@@ -17,7 +16,7 @@ export interface Resolution {
   readonly remembered?: bigint;
 }
 
-export const NO_COLLISIONS = { duplicates: 0, deleted: 0, changed: 0, unchanged: 0 } as const;
+export const NO_COLLISIONS = { duplicates: 0, deleted: 0, changed: 0 } as const;
 
 export function leastOf(left: bigint | undefined, right: bigint | undefined): bigint | undefined {
   return left === undefined || (right !== undefined && right < left) ? right : left;

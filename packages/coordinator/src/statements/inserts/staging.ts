@@ -16,7 +16,7 @@ import type { StatementContext } from '../context.ts';
 import { parseSelect, planOf, run } from '../query.ts';
 import { runWrite } from '../write.ts';
 
-const ROWS_PER_ORDINAL = 2 ** 32;
+export const ROWS_PER_ORDINAL = 2 ** 32;
 
 /** The segment's index and the row, which a row id is made of. */
 export const splitRowId = (rowId: number): [number, number] => [
@@ -104,6 +104,8 @@ export const readNumbers = (
     for (; row < rowCount; row++) onRow(at);
   });
 
+export const AS_STAGED = 'added.row_id';
+
 /** Its rows are known by their indexes, which count through all its segments. */
 export class Staged {
   /** Has the target's columns first. */
@@ -136,7 +138,7 @@ export class Staged {
     }
     const table = { ...bound.table, columns, sortKey: [] };
     const segments = await writeSegments({ kind: 'write', plan, table, values }, context);
-    return new Staged({ ...table, segments }, position ? `added.c${positionId}` : 'added.row_id');
+    return new Staged({ ...table, segments }, position ? `added.c${positionId}` : AS_STAGED);
   }
 
   /** With another definition of one column, which its values fit. */

@@ -1,36 +1,31 @@
-import type { Column, Expression, Table, TableColumn } from '@quern/core';
-import { storedInstantOf } from '@quern/functions';
+import { BIGINT, type Table, type TableColumn } from '@quern/core';
 import type { Insert, Select } from '@quern/sql';
-import type { BoundWrite, Plan } from '../../logical-plan.ts';
-import { canCompute, columnsOf, nodesIn } from '../../nodes.ts';
+import type { BoundWrite } from '../../logical-plan.ts';
+import { columnsOf, factoryAfter, nodesIn, originOf, withOrigin } from '../../nodes.ts';
 import { type BindContext, findTable, forWriting } from '../context.ts';
 import { bindWrite } from '../definitions/row-rules.ts';
-import { nullableThroughout } from '../nullability.ts';
+import { withInstants } from '../instants.ts';
 import { countMismatch } from '../row-list.ts';
 import { bindQuery } from '../select.ts';
 import { columnsNamed } from '../stored-values.ts';
 import { type Upsert, upsertOf, withCarriedItems } from './upsert.ts';
-
 import { bindValues, type Numberer } from './values.ts';
 
 export type BoundInsert = BoundWrite & { readonly upsert?: Upsert };
 
-/** Gives a TIMESTAMP as the shift of its instant, where the plan still has that, so that storing it can undo the shift. */
-export function withInstants(plan: Plan, columns: readonly Column[]): Expression[] {
-  const outputs = nodesIn(plan).flatMap((node) => (node.kind === 'project' ? node.outputs : []));
-  const computed = new Map(outputs.map(({ column, expression }) => [column.id, expression]));
-  return columns.map((column) => {
-    const shift = computed.get(column.id);
-    if (!shift || !storedInstantOf(shift) || !canCompute(plan, shift)) return column;
-    return column.type.nullable ? nullableThroughout(shift) : shift;
-  });
+/** Threads share out the rows of a table, but MySQL would take them in their stored order. */
+function inStoredOrder(bound: BoundWrite): BoundWrite {
+  const origin = originOf(bound.plan);
+  if (origin.kind !== 'scan') return bound;
+  const rowId = origin.rowId ?? factoryAfter(nodesIn(bound.plan)).create('position', BIGINT);
+  return { ...bound, plan: withOrigin(bound.plan, { ...origin, rowId }), position: rowId };
 }
 
 function bindSelected(
   select: Select,
   table: Table,
   targets: readonly TableColumn[],
-  { onDuplicate }: Insert,
+  { duplicates, onDuplicate }: Insert,
   context: BindContext,
 ): BoundInsert {
   const { select: widened, names } = withCarriedItems(select, onDuplicate, table);
@@ -39,8 +34,10 @@ function bindSelected(
   const values = withInstants(plan, columnsOf(columns));
   const given = new Map(targets.map((target, position) => [target, values[position]]));
   const carried = new Map(names.map((name, position) => [name, values[targets.length + position]]));
+  const bound = bindWrite(plan, table, given, context.session);
+  const seesOrder = duplicates || onDuplicate || table.columns.some(({ autoIncrement }) => autoIncrement);
   return {
-    ...bindWrite(plan, table, given, context.session),
+    ...(seesOrder ? inStoredOrder(bound) : bound),
     upsert: onDuplicate && upsertOf(onDuplicate, table, targets, carried, context),
   };
 }
