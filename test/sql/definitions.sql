@@ -108,16 +108,10 @@ CREATE TABLE bad (a INT) ORDER BY (b);
 CREATE TABLE bad (a DECIMAL(39, 0));
 #> ERROR 1426 (42000): Too-big precision 39 specified for 'a'. Maximum is 38.
 -- @quern
-CREATE TABLE bad (a INT AUTO_INCREMENT);
-#> ERROR 1235 (42000): Quern does not support AUTO_INCREMENT
--- @quern
-CREATE TABLE bad (a INT CHECK (a > 0));
-#> ERROR 1235 (42000): Quern does not support CHECK constraints
--- @quern
 CREATE TABLE bad (a TEXT COLLATE utf8mb4_turkish_ci);
 #> ERROR 1235 (42000): Quern does not support the collation 'utf8mb4_turkish_ci': it has utf8mb4_0900_bin, utf8mb4_0900_ai_ci, utf8mb4_0900_as_ci, utf8mb4_0900_as_cs, utf8mb4_bin, utf8mb4_general_ci, utf8mb4_unicode_ci, utf8mb4_unicode_520_ci
 -- @quern
 CREATE TABLE bad (a INT(5) ZEROFILL);
-#> ERROR 1235 (42000): Quern does not support ZEROFILL
+#> ERROR 1235 (42000): Quern does not support ZEROFILL: use LPAD() where the zeros are to be shown
 SHOW TABLES;
 #> dumped

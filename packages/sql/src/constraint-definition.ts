@@ -51,7 +51,6 @@ export function parseReference(tokens: Tokens): Omit<ForeignKeyDefinition, 'name
     else if (tokens.accept('UPDATE')) onUpdate = parseAction(tokens);
     else throw tokens.error('expected DELETE or UPDATE');
   }
-  parseEnforcement(tokens);
   return { parent, parentColumns, onDelete, onUpdate };
 }
 

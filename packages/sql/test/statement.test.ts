@@ -34,7 +34,10 @@ const STATEMENTS: [string, object][] = [
     '/*!50001 CREATE ALGORITHM=UNDEFINED */ /*!50013 DEFINER=`root`@`localhost` SQL SECURITY DEFINER */ /*!50001 VIEW v (a) AS select 1 */',
     { kind: 'createView', columnNames: ['a'], sql: 'select 1' },
   ],
-  ['ALTER TABLE t DROP KEY i, ADD INDEX (a)', { dropped: ['i'], added: [{ kind: 'plain' }] }],
+  [
+    'ALTER TABLE t DROP KEY i, ADD INDEX (a)',
+    { actions: [{ kind: 'dropIndex', name: 'i' }], indexes: [{ kind: 'plain' }] },
+  ],
   ['EXECUTE s USING @a, 1', { kind: 'execute', parameters: [{}, {}] }],
   [
     'INSERT t (a, b) VALUES (1, DEFAULT), ()',
@@ -46,7 +49,7 @@ const STATEMENTS: [string, object][] = [
     "CREATE TABLE IF NOT EXISTS t (a INT DEFAULT -1 NOT NULL COMMENT 'c') ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 ORDER BY (a)",
     {
       ifNotExists: true,
-      columns: [{ default: { text: '-1' }, type: { nullable: false }, comment: 'c' }],
+      columns: [{ default: { node: { text: '-1' } }, type: { nullable: false }, comment: 'c' }],
       sortKey: ['a'],
     },
   ],
@@ -54,14 +57,19 @@ const STATEMENTS: [string, object][] = [
   ['DROP TABLE IF EXISTS a, d.b', { ifExists: true, names: [{ name: 'a' }, { database: 'd' }] }],
   [
     "LOAD DATA INFILE 'a.PARQUET' INTO TABLE t SET a = @A + 1",
-    { format: { kind: 'parquet' }, assignments: [{ column: 'a' }] },
+    { file: { path: 'a.PARQUET' }, assignments: [{ column: 'a' }] },
   ],
   [
     `LOAD DATA LOCAL INFILE 'a.csv' INTO TABLE t FIELDS TERMINATED BY ',' OPTIONALLY ENCLOSED BY '"' ESCAPED BY ''
      LINES TERMINATED BY '\\r\\n' IGNORE 1 LINES (a, @B)`,
     {
-      local: true,
-      format: { dialect: { fieldTerminator: ',', enclosure: '"', escape: '', lineTerminator: '\r\n', ignoreLines: 1 } },
+      file: {
+        local: true,
+        options: {
+          clauses: { fieldTerminator: ',', enclosure: '"', escape: '', lineTerminator: '\r\n' },
+          skipLines: 1,
+        },
+      },
       targets: [{ kind: 'column' }, { kind: 'variable', name: 'b' }],
     },
   ],
@@ -128,17 +136,16 @@ test.each([
   ['CREATE TABLE t (a DECIMAL(39))', 1426, 'Maximum is 38'],
   ['CREATE TABLE t (a DECIMAL(2, 3))', 1427, "'a'"],
   ['CREATE TABLE t (a CHAR(256))', 1074, 'max = 255'],
-  ['CREATE TABLE t (a INT, CONSTRAINT c CHECK (a > 0))', 1235, 'CHECK'],
-  ['CREATE TABLE t LIKE u', 1235, 'LIKE'],
+  ['CREATE TABLE t (a INT, b INT AS (a + 1))', 1235, 'generated'],
   ['CREATE FULLTEXT INDEX i ON t (a)', 1235, 'FULLTEXT'],
-  ['CREATE OR REPLACE TABLE t (a INT)', 1235, 'OR REPLACE'],
+  ['CREATE OR REPLACE DATABASE d', 1235, 'OR REPLACE'],
   ['CREATE VIEW v AS SELECT a FROM t WITH CHECK OPTION', 1235, 'CHECK OPTION'],
-  ['ALTER TABLE t ADD a INT', 1235, 'ALTER'],
+  ['ALTER VIEW v AS SELECT 1', 1235, 'ALTER'],
+  ['ALTER TABLE t DROP PARTITION p', 1235, 'partitions'],
   ['CREATE TABLE t (a INT) CHARSET latin1', 1235, 'latin1'],
   ['CREATE TABLE t (a BIT)', 1235, 'BIT'],
-  ['INSERT INTO t VALUES (1) ON DUPLICATE KEY UPDATE a = 1', 1235, 'ON DUPLICATE KEY'],
-  ["LOAD DATA INFILE 'a.csv' INTO TABLE t", 1235, 'CSV'],
-  ['UPDATE t SET a = 1', 1235, 'UPDATE'],
+  ["LOAD DATA INFILE 'a' INTO TABLE t FORMAT ORC", 1235, 'ORC'],
+  ['CALL p()', 1235, 'CALL'],
 ])('refuses %s', (sql, code, message) => {
   expect(failureOf(sql)).toMatchObject({ code, message: expect.stringContaining(message) });
 });

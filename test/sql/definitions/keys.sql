@@ -112,9 +112,6 @@ CREATE TABLE bad (a INT NULL PRIMARY KEY);
 -- @differs Its JSON is text
 CREATE TABLE bad (a JSON UNIQUE);
 #> ERROR 3152 (42000): JSON column 'a' cannot be in an index
--- @quern
-CREATE TABLE bad (a INT, FOREIGN KEY (a) REFERENCES many (n));
-#> ERROR 1235 (42000): Quern does not support FOREIGN KEY
 
 -- A new primary key makes its columns NOT NULL.
 CREATE TABLE loose (a INT DEFAULT NULL, b INT);
@@ -122,7 +119,7 @@ INSERT INTO loose VALUES (1, NULL), (2, 3);
 #> 2 inserted
 -- @differs MariaDB's error is 1265
 ALTER TABLE loose ADD PRIMARY KEY (b);
-#> ERROR 1138 (22004): Invalid use of NULL value in 'b', for a PRIMARY KEY
+#> ERROR 1138 (22004): Invalid use of NULL value in 'b', which is to be NOT NULL
 ALTER TABLE loose ADD PRIMARY KEY (a) COMMENT 'later';
 INSERT INTO loose VALUES (NULL, 1);
 #> ERROR 1048 (23000): NULL is not allowed for column 'a' at row 1

@@ -38,9 +38,14 @@ async function alterationOf(statement: AlterTable, table: Table, context: Statem
   return { ...alteration, nextAutoIncrement: least > start ? least : start };
 }
 
+/** A dump sends DISABLE KEYS and its like, which must not fail the open transactions as a new definition would. */
+const isEmpty = ({ actions, indexes, checks, foreignKeys, options, newName }: AlterTable): boolean =>
+  !newName && [actions, indexes, checks, foreignKeys, Object.keys(options)].every(({ length }) => length === 0);
+
 export async function alterTable(statement: AlterTable, context: StatementContext): Promise<Outcome> {
   const { state, snapshot, services } = context;
   const table = context.tableNamed(statement.table);
+  if (isEmpty(statement)) return { info: recordsInfo(0) };
   const isTemporary = context.temporaryTable(table.database, table.name) !== undefined;
   const named = statement.newName && renameOf(table, statement.newName, context);
   const rename = named && !isSameName(named, named.to) ? named : undefined;

@@ -1,4 +1,5 @@
 // Statements that define databases, tables and views.
+import { QuernError } from '@quern/core';
 import type { Outcome } from '@quern/mysql';
 import type { Definition, Statement } from '@quern/sql';
 import type { StatementContext } from '../context.ts';
@@ -27,7 +28,7 @@ export const isDefinition = (statement: Statement): statement is Definition => O
 /** As in MySQL, only the keyword TEMPORARY leaves a transaction open. */
 export const commitsImplicitly = (statement: Definition): boolean => !('temporary' in statement && statement.temporary);
 
-export function define(statement: Definition, context: StatementContext): Promise<Outcome> {
+function run(statement: Definition, context: StatementContext): Promise<Outcome> {
   switch (statement.kind) {
     case 'createDatabase':
       return createDatabase(statement, context);
@@ -48,5 +49,22 @@ export function define(statement: Definition, context: StatementContext): Promis
       return undropTable(statement, context);
     case 'createView':
       return createView(statement, context);
+  }
+}
+
+/** Whether the name of the statement's table has come to mean another, or none, since the statement began. */
+function isOvertaken(statement: Definition, context: StatementContext): boolean {
+  if (!('table' in statement) || !commitsImplicitly(statement)) return false;
+  const [database, name] = [context.databaseOr(statement.table.database), statement.table.name];
+  return context.snapshot.table(database, name)?.id !== context.services.catalog.snapshot.table(database, name)?.id;
+}
+
+/** A statement whose table was replaced while it waited for its turn applies to the new one. */
+export async function define(statement: Definition, context: StatementContext): Promise<Outcome> {
+  try {
+    return await run(statement, context);
+  } catch (error) {
+    if (!(error instanceof QuernError && error.kind === 'unknownTable' && isOvertaken(statement, context))) throw error;
+    return define(statement, context.latest());
   }
 }

@@ -1,6 +1,6 @@
 import { QuernError, type View } from '@quern/core';
 import type { Outcome } from '@quern/mysql';
-import { type BindContext, bindQuery, checkName, type ResultColumn } from '@quern/planner';
+import { type BindContext, bindQuery, checkName, type ResultColumn, withoutLocalFiles } from '@quern/planner';
 import type { CreateView } from '@quern/sql';
 import type { StatementContext } from '../context.ts';
 import { parseSelect } from '../query.ts';
@@ -13,7 +13,7 @@ const MAX_HEADING_LENGTH = 64;
 const defining = (defined: Pick<View, 'database' | 'name'>, context: StatementContext): BindContext => ({
   session: context.session,
   get files() {
-    return context.files;
+    return withoutLocalFiles(context.files);
   },
   table: (database, name) => context.table(database, name),
   tableAsOf: (database, name, utcMicros) => context.tableAsOf(database, name, utcMicros),

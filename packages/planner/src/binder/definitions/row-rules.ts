@@ -71,11 +71,11 @@ class Row {
 
 /** A check rides on one of the columns that it reads, so that a load can name that column. */
 function guardedValues(row: Row, table: Table, session: SessionContext): Expression[] {
-  const values = table.columns.map(({ id, name, isUnsigned }) => {
+  const values = table.columns.map(({ id, isUnsigned }) => {
     const value = row.stored(id);
     if (!isUnsigned) return value;
     const isNegative = bindCall('less', [value, literal(0n, BIGINT)], session);
-    return row.guard('range_guard', isNegative, `Out of range value for column '${name}'`)(value);
+    return row.guard('range_guard', isNegative, 'Out of range value, below zero,')(value);
   });
   const positions = new Map(table.columns.map(({ id }, position) => [id, position]));
   for (const { name, condition } of enforcedChecksOf(table)) {
@@ -83,7 +83,7 @@ function guardedValues(row: Row, table: Table, session: SessionContext): Express
     if (!ids.every((id) => positions.has(id))) continue;
     const isBroken = bindCall('is_false', [bindStored(condition, session, row.read)], session);
     const position = positions.get(ids[0]) ?? 0;
-    values[position] = row.guard('check_guard', isBroken, `Check constraint '${name}' is violated.`)(values[position]);
+    values[position] = row.guard('check_guard', isBroken, `Check constraint '${name}' is violated`)(values[position]);
   }
   return values;
 }
