@@ -1,3 +1,4 @@
+export { backUp, type CopyReport, listBackups, restore } from './backup.ts';
 export { Catalog, type HeldSnapshot } from './catalog.ts';
 export type { AlterTable, Change, CreateTable, EditRows, TableChange } from './change.ts';
 export { clockMicros } from './clock.ts';

@@ -1,5 +1,6 @@
 import { Command, type Option } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
+import { BACKUP_FLAGS, type BackupFlags, RESTORE_FLAGS, type RestoreFlags, runBackup, runRestore } from './backup.ts';
 import {
   COORDINATOR_FLAGS,
   type CoordinatorFlags,
@@ -9,6 +10,7 @@ import {
   type WorkerFlags,
 } from './flags.ts';
 import { runNode } from './lifetime.ts';
+import { LOAD_FLAGS, type LoadFlags } from './load-flags.ts';
 import { runCoordinator, runServe, runWorker } from './nodes.ts';
 import { tuneV8 } from './v8-settings.ts';
 
@@ -34,5 +36,17 @@ export async function main(launcherPath: string): Promise<void> {
   command('worker', "run one of a cluster's workers", WORKER_FLAGS).action((flags: WorkerFlags) =>
     runNode(flags.logLevel, (lifetime) => runWorker(flags, lifetime)),
   );
-  await program.parseAsync();
+  command('load', 'create tables from files, or add files to tables', LOAD_FLAGS)
+    .argument('<file...>', 'CSV, TSV, JSON Lines, Parquet or Arrow; text may be gzip or zstd')
+    .action(async (paths: string[], flags: LoadFlags) => (await import('./load.ts')).runLoad(paths, flags));
+  command('backup', 'copy a snapshot of a database, running or not', BACKUP_FLAGS).action((flags: BackupFlags) =>
+    runBackup(flags),
+  );
+  command('restore', 'make a data folder from a backup', RESTORE_FLAGS).action((flags: RestoreFlags) =>
+    runRestore(flags),
+  );
+  await program.parseAsync().catch((error: Error) => {
+    console.error(`quern: ${error.message}`);
+    process.exitCode = 1;
+  });
 }

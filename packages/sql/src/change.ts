@@ -22,7 +22,7 @@ function parseRows(tokens: Tokens, from: TableReference, verb: string, isSingle:
   return { from, where, orderBy, limit };
 }
 
-function parseAssignment(tokens: Tokens): Update['assignments'][number] {
+export function parseColumnAssignment(tokens: Tokens): Update['assignments'][number] {
   const names = [tokens.name()];
   while (names.length < 3 && tokens.accept('.')) names.unshift(tokens.label());
   const [name, table, database] = names;
@@ -35,7 +35,7 @@ export function parseUpdate(tokens: Tokens): Update {
   tokens.refuse({ IGNORE: 'UPDATE IGNORE' });
   const from = parseFrom(tokens);
   tokens.expect('SET');
-  const assignments = tokens.list(parseAssignment);
+  const assignments = tokens.list(parseColumnAssignment);
   return { kind: 'update', assignments, ...parseRows(tokens, from, 'UPDATE', from.kind !== 'join') };
 }
 

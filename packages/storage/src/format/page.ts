@@ -111,6 +111,14 @@ export class PageWriter {
 }
 
 /** Decodes the pages of one column into the heap. */
+export function verifyPages(file: SegmentFile, table: Uint32Array, firstOffset: number): void {
+  for (let [at, offset] = [0, firstOffset]; at < table.length; at += ENTRY.words) {
+    const stored = new Uint8Array(table[at + ENTRY.storedBytes]);
+    file.read(offset, stored, table[at + ENTRY.checksum]);
+    offset += stored.length;
+  }
+}
+
 export class PageReader {
   private readonly runtime: Runtime;
   private readonly file: SegmentFile;

@@ -68,6 +68,11 @@ export class SegmentFile {
     this.read(HEADER.bytes, this.directory, header.readUInt32LE(HEADER.directoryChecksum));
   }
 
+  get columnIds(): number[] {
+    const count = this.directory.length / ENTRY.bytes;
+    return Array.from({ length: count }, (_, index) => this.directory.readUInt32LE(index * ENTRY.bytes + ENTRY.id));
+  }
+
   has(columnId: number): boolean {
     return this.entryOf(columnId) !== undefined;
   }

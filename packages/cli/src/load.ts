@@ -1,0 +1,147 @@
+// `quern load`: sends files to a running server, which creates their tables with inferred types or adds to them.
+import { open } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { impliedByName } from '@quern/core';
+import { escapeId, escape as quoteText } from 'mysql2';
+import { type Connection, createConnection, type ResultSetHeader, type RowDataPacket } from 'mysql2/promise';
+import { type LoadFlags, READING_FLAGS } from './load-flags.ts';
+import { showProgress } from './progress-bar.ts';
+import { counted } from './wording.ts';
+
+const UPLOAD_CHUNK_BYTES = 1 << 20;
+const UNKNOWN_TABLE = 1146;
+
+const quoteName = (name: string): string => escapeId(name, true);
+
+const optionNameOf = (flagName: string): string => flagName.replaceAll('-', '_');
+
+function tableNameOf(path: string): string {
+  const name = basename(path);
+  const unpacked = impliedByName(name).compression ? name.slice(0, name.lastIndexOf('.')) : name;
+  return unpacked.replace(/(?<=.)\.[^.]*$/, '').replaceAll(/[^\p{L}\p{N}_]+/gu, '_');
+}
+
+function readingOptionsOf(flags: LoadFlags): string[] {
+  return READING_FLAGS.flatMap((flag) => {
+    const value = flags[flag.attributeName()];
+    if (value === undefined) return [];
+    return `${optionNameOf(flag.name())} = ${typeof value === 'string' ? quoteText(value) : value}`;
+  });
+}
+
+/** The server's messages name SQL's options. */
+function withFlagHint(error: unknown): unknown {
+  if (!(error instanceof Error && 'sqlState' in error)) return error;
+  const message = error.message.replaceAll('CHARACTER SET', 'character_set');
+  const flags = READING_FLAGS.filter((flag) =>
+    new RegExp(`\\b${optionNameOf(flag.name())}( =|\\b(?<=_\\w+))`).test(message),
+  );
+  return flags.length > 0
+    ? new Error(`${error.message}\nFor quern load, see ${flags.map(({ long }) => long).join(' and ')}.`)
+    : error;
+}
+
+class Loader {
+  private readonly connection: Connection;
+  private readonly flags: LoadFlags;
+
+  constructor(connection: Connection, flags: LoadFlags) {
+    this.connection = connection;
+    this.flags = flags;
+  }
+
+  async load(table: string, paths: readonly string[]): Promise<void> {
+    const { database, label, maxErrors } = this.flags;
+    const startMs = performance.now();
+    const isNew = (await this.columnsOf(table)) === undefined;
+    // Only LOAD DATA records a label and keeps rejected rows.
+    const isFilledAtOnce = isNew && label === undefined && maxErrors === undefined;
+    let rowCount = isNew ? await this.create(table, paths, isFilledAtOnce ? '' : 'LIMIT 0') : 0;
+    for (const path of isFilledAtOnce ? [] : paths) rowCount += await this.add(table, path, paths.length > 1);
+    const outcome = `${counted(rowCount, 'row')} in ${((performance.now() - startMs) / 1000).toFixed(1)} s`;
+    if (!isNew) return console.log(`Loaded into the existing table ${database}.${table}: ${outcome}.`);
+    console.log(`Created the table ${database}.${table}: ${outcome}.`);
+    const columns = (await this.columnsOf(table)) ?? [];
+    const width = Math.max(...columns.map(({ Field }) => Field.length));
+    for (const { Field, Type } of columns) console.log(`  ${Field.replaceAll(/\p{Cc}/gu, ' ').padEnd(width)}  ${Type}`);
+  }
+
+  private async create(table: string, paths: readonly string[], limit: string): Promise<number> {
+    const options = [...readingOptionsOf(this.flags), ...(this.flags.allText ? ['all_text = TRUE'] : [])];
+    const selectFrom = (path: string) => `SELECT * FROM file(${[`LOCAL ${quoteText(path)}`, ...options]}) ${limit}`;
+    const create = `CREATE TABLE ${quoteName(table)} AS`;
+    if (paths.length === 1) return (await this.send(paths[0], `${create} ${selectFrom(paths[0])}`)).affectedRows;
+    // The table must fit every file, so each is read before the types are settled.
+    const parts: Map<string, string>[] = [];
+    for (const [index, path] of paths.entries()) {
+      await this.send(path, `CREATE TEMPORARY TABLE ${quoteName(`part ${index}`)} AS ${selectFrom(path)}`);
+      parts.push(
+        new Map((await this.columnsOf(`part ${index}`))?.map(({ Field }) => [Field.toLowerCase(), quoteName(Field)])),
+      );
+    }
+    const names = [...new Map([...parts.flatMap((part) => [...part]), ...parts[0]])];
+    const selects = parts.map((part, index) => {
+      const items = names.map(([key, name]) => `${part.has(key) ? name : 'NULL'} AS ${name}`);
+      return `SELECT ${items} FROM ${quoteName(`part ${index}`)}`;
+    });
+    const [{ affectedRows }] = await this.connection.query<ResultSetHeader>(`${create} ${selects.join(' UNION ALL ')}`);
+    await this.connection.query(`DROP TEMPORARY TABLE ${parts.map((_, index) => quoteName(`part ${index}`))}`);
+    return affectedRows;
+  }
+
+  /** Each file is a commit of its own, so where there are several each has its own label. */
+  private async add(table: string, path: string, isOneOfSeveral: boolean): Promise<number> {
+    const { label, duplicates = '' } = this.flags;
+    const options = readingOptionsOf(this.flags);
+    if (label !== undefined) options.push(`label = ${quoteText(isOneOfSeveral ? `${label}:${path}` : label)}`);
+    const sql = `LOAD DATA LOCAL INFILE ${quoteText(path)} ${duplicates} INTO TABLE ${quoteName(table)}`;
+    const { affectedRows, info } = await this.send(path, options.length > 0 ? `${sql} WITH (${options})` : sql);
+    // The client library leaves the text's length in front of it.
+    const report = /Nothing was loaded.*|Records:.*/.exec(info)?.[0] ?? '';
+    if (isOneOfSeveral || !report.endsWith('Deleted: 0  Skipped: 0  Warnings: 0')) console.log(`${path}: ${report}`);
+    return affectedRows - Number(/Deleted: (\d+)/.exec(report)?.[1] ?? 0);
+  }
+
+  /** The server gets this file, whatever name it asks for. */
+  private async send(path: string, sql: string): Promise<ResultSetHeader> {
+    await using file = await open(path);
+    const status = await file.stat();
+    if (status.isDirectory()) throw new Error(`'${path}' is a folder; name its files`);
+    const stream = file.createReadStream({ highWaterMark: UPLOAD_CHUNK_BYTES, autoClose: false });
+    using _progress = showProgress(status.size, () => stream.bytesRead);
+    try {
+      return (await this.connection.query<ResultSetHeader>({ sql, infileStreamFactory: () => stream }))[0];
+    } finally {
+      stream.destroy();
+    }
+  }
+
+  private async columnsOf(table: string): Promise<{ Field: string; Type: string }[] | undefined> {
+    try {
+      const [rows] = await this.connection.query<RowDataPacket[]>(`SHOW COLUMNS FROM ${quoteName(table)}`);
+      return rows.map(({ Field, Type }) => ({ Field: String(Field), Type: String(Type) }));
+    } catch (error) {
+      if (error instanceof Error && 'errno' in error && error.errno === UNKNOWN_TABLE) return undefined;
+      throw error;
+    }
+  }
+}
+
+export async function runLoad(paths: readonly string[], flags: LoadFlags): Promise<void> {
+  const { host, port, user, passwordFile: password, database } = flags;
+  const connection = await createConnection({ host, port, user, password }).catch((error: Error) => {
+    if ('sqlState' in error) throw error;
+    throw new Error(`Cannot reach a server at ${host}:${port} (${error.message}). Start one with quern serve`);
+  });
+  try {
+    await connection.query(`CREATE DATABASE IF NOT EXISTS ${quoteName(database)}`);
+    await connection.query(`USE ${quoteName(database)}`);
+    const loader = new Loader(connection, flags);
+    for (const [table, files] of Map.groupBy(paths, (path) => flags.table ?? tableNameOf(path)))
+      await loader.load(table, files);
+  } catch (error) {
+    throw withFlagHint(error);
+  } finally {
+    connection.destroy();
+  }
+}

@@ -1,0 +1,52 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { afterAll, expect, test } from 'vitest';
+import { connectToDatabase, rowsOf } from './support/client.ts';
+import { QuernProcess } from './support/quern-process.ts';
+import { startTestServer } from './support/server.ts';
+
+const folder = await mkdtemp(join(tmpdir(), 'quern-load-'));
+const server = await startTestServer();
+const client = await connectToDatabase(server);
+afterAll(async () => {
+  await server.close();
+  await rm(folder, { recursive: true });
+});
+
+async function load(files: Record<string, string | Buffer>, ...flags: string[]) {
+  for (const [name, contents] of Object.entries(files)) await writeFile(join(folder, name), contents);
+  const paths = Object.keys(files).map((name) => join(folder, name));
+  const command = new QuernProcess(['load', ...paths, `--port=${server.port}`, '--database=test', ...flags]);
+  return { code: await command.exited, output: command.output };
+}
+
+test('creates a table with inferred types, says so, and adds to it once for each label', async () => {
+  const files = { "q1 sale's.csv.gz": gzipSync('code;sold;price\n007;2024-03-01;1,50\n042;2024-03-02;20,25\n') };
+  const { output } = await load(files);
+  expect(output).toMatch(
+    /^Created the table test.q1_sale_s: 2 rows in .*\n {2}code {3}\w*text\n {2}sold {3}date\n {2}price {2}decimal/,
+  );
+  expect((await load(files, '--label=again')).output).toContain('existing table test.q1_sale_s: 2 rows');
+  expect((await load(files, '--label=again')).output).toContain('Nothing was loaded');
+  expect(await rowsOf(client, 'SELECT code, SUM(price) FROM q1_sale_s GROUP BY 1 ORDER BY 1')).toEqual([
+    ['007', 3],
+    ['042', 40.5],
+  ]);
+});
+
+test('a new table fits all of its files', async () => {
+  await load({ 'a.csv': 'id,amount\n1,2.5\n', 'b.jsonl': '{"note":"x","Amount":0.125,"id":2}\n' }, '--table=we`ird');
+  expect(await rowsOf(client, 'SELECT * FROM `we``ird` ORDER BY id')).toEqual([
+    [1, 2.5, null],
+    [2, 0.125, 'x'],
+  ]);
+});
+
+test('an ambiguous file fails with the flag that settles it', async () => {
+  const files = { 'days.csv': 'id,day\n1,03/04/2024\n' };
+  expect(await load(files)).toMatchObject({ code: 1, output: expect.stringContaining('--date-order') });
+  await load(files, '--date-order=dmy');
+  expect(await rowsOf(client, 'SELECT day FROM days')).toEqual([['2024-04-03']]);
+});
