@@ -1,6 +1,6 @@
 // Chunks as Arrow IPC record batches. Arrow's library writes and reads the metadata. The body is laid out here, with
 // one copy on the way out and none on the way in.
-import { type Chunk, type ChunkColumn, type IntegerArray, WORDS } from '@quern/core';
+import { type Chunk, type ChunkColumn, type IntegerArray, packValidity, WORDS } from '@quern/core';
 import { Binary, Field, FixedSizeBinary, Float64, Int8, Int16, Int32, Int64, Message, Schema } from 'apache-arrow';
 import { BufferRegion, FieldNode, RecordBatch } from 'apache-arrow/ipc/metadata/message';
 
@@ -71,17 +71,6 @@ function decodeSchema(bytes: Uint8Array): Layout[] {
 const bytesOf = (view: ArrayBufferView): Buffer => Buffer.from(view.buffer, view.byteOffset, view.byteLength);
 const padded = (bytes: number): number => Math.ceil(bytes / ALIGNMENT) * ALIGNMENT;
 
-function packValidity(nulls: Uint8Array | undefined, rowCount: number): { bitmap: Buffer; nullCount: number } {
-  if (!nulls) return { bitmap: NO_BYTES, nullCount: 0 };
-  const bitmap = Buffer.alloc(Math.ceil(rowCount / 8));
-  let nullCount = 0;
-  for (let row = 0; row < rowCount; row++) {
-    bitmap[row >> 3] |= (nulls[row] ^ 1) << (row & 7);
-    nullCount += nulls[row];
-  }
-  return { bitmap: nullCount ? bitmap : NO_BYTES, nullCount };
-}
-
 function unpackValidity(bitmap: Uint8Array, rowCount: number): Uint8Array {
   const nulls = new Uint8Array(rowCount);
   for (let row = 0; row < rowCount; row++) nulls[row] = ~(bitmap[row >> 3] >> (row & 7)) & 1;
@@ -103,7 +92,7 @@ export function toRecordBatch({ rowCount, columns }: Chunk): ArrowBatch {
   for (const column of columns) {
     const { bitmap, nullCount } = packValidity(column.nulls, rowCount);
     nodes.push(new FieldNode(rowCount, nullCount));
-    buffers.push(bitmap, ...valueBuffers(column, rowCount).map(bytesOf));
+    buffers.push(nullCount > 0 ? bitmap : NO_BYTES, ...valueBuffers(column, rowCount).map(bytesOf));
   }
   const body = Buffer.allocUnsafe(buffers.reduce((bytes, buffer) => bytes + padded(buffer.length), 0));
   let offset = 0;

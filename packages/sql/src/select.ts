@@ -119,7 +119,7 @@ function parsePrimary(tokens: Tokens): Select {
 }
 
 function withoutInto(tokens: Tokens, select: Select): Select {
-  if (hasInto(select)) throw tokens.error('INTO must end a statement, or follow the select list of one without UNION');
+  if (hasInto(select)) throw tokens.error('INTO must end a statement, or follow its last select list');
   return select;
 }
 
@@ -130,13 +130,17 @@ function parseOperations(
   parseOperand: (tokens: Tokens) => Select,
 ): Select {
   const rest: SetOperation[] = [];
+  let last = first;
   for (;;) {
     const key = keys.find((candidate) => tokens.accept(candidate));
     if (!key) break;
     const all = tokens.acceptAny('ALL', 'DISTINCT') === 'ALL';
-    rest.push({ operator: SET_OPERATORS[key], all, operand: withoutInto(tokens, parseOperand(tokens)) });
+    withoutInto(tokens, last);
+    last = parseOperand(tokens);
+    rest.push({ operator: SET_OPERATORS[key], all, operand: last });
   }
-  return rest.length === 0 ? first : queryOf({ kind: 'compound', first: withoutInto(tokens, first), rest });
+  if (rest.length === 0) return first;
+  return { ...queryOf({ kind: 'compound', first, rest }), into: last.into, outfile: last.outfile };
 }
 
 const parseIntersection = (tokens: Tokens, first = parsePrimary(tokens)): Select =>
