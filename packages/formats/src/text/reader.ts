@@ -9,7 +9,9 @@ import { MAX_LINE_BYTES, Syntax, spelled } from './syntax.ts';
 
 const RAW = withNullable(BYTES, true);
 
-function faultError(fault: Fault, line: string, { format: { dialect }, columns }: DataFile<TextFormat>): QuernError {
+function faultError(fault: Fault, line: string, file: DataFile<TextFormat>): QuernError {
+  const { columns, hasNames } = file;
+  const { dialect } = file.format;
   const opened = `A field opened with ${dialect.enclosure} at ${line}`;
   switch (fault.kind) {
     case 'longLine':
@@ -24,7 +26,10 @@ function faultError(fault: Fault, line: string, { format: { dialect }, columns }
       return new QuernError('tooFewFields', `Too few fields at ${line}: the line is blank`);
     case 'fieldCount': {
       const counts = `expected ${columns.length} separated by '${spelled(dialect.fieldTerminator)}', found ${fault.found}`;
-      if (fault.found > columns.length) return new QuernError('tooManyFields', `Too many fields at ${line}: ${counts}`);
+      const advice =
+        hasNames && columns.length === 1 ? '. If a title was taken for the header, add the option skip_lines' : '';
+      if (fault.found > columns.length)
+        return new QuernError('tooManyFields', `Too many fields at ${line}: ${counts}${advice}`);
       const missing = `column '${columns[fault.found].name}' is missing`;
       return new QuernError('tooFewFields', `Too few fields at ${line}: ${counts}, so ${missing}`);
     }
