@@ -38,6 +38,9 @@ test('every acknowledged statement survives a kill, and the one in flight is who
   await sql.query("CREATE TABLE pairs (writer INT, step INT, note TEXT DEFAULT 'kept')");
   await sql.query('CREATE TABLE dropped (n INT)');
   await sql.query('INSERT INTO dropped VALUES (1)');
+  await sql.query('SET @before = NOW(6)');
+  await sql.query('INSERT INTO dropped VALUES (2)');
+  const [[before]] = await rowsOf(sql, 'SELECT CAST(@before AS CHAR)');
   await sql.query('DROP TABLE dropped');
   await sql.query('CREATE TABLE loaded (n INT, word TEXT)');
   await writeFile(join(server.importDir, 'two.tsv'), '1\tone\n2\t\\N\n');
@@ -70,6 +73,9 @@ test('every acknowledged statement survives a kill, and the one in flight is who
     [1, 'one'],
     [2, null],
   ]);
+  expect(await rowsOf(sql, `SELECT n FROM dropped AS OF TIMESTAMP '${before}'`)).toEqual([[1]]);
+  await sql.query('UNDROP TABLE dropped');
+  expect(await rowsOf(sql, 'SELECT n FROM dropped ORDER BY n')).toEqual([[1], [2]]);
 });
 
 test('a kill in the middle of an upload and of a write leaves no rows and no files', async () => {
@@ -86,7 +92,7 @@ test('a kill in the middle of an upload and of a write leaves no rows and no fil
       sql: "LOAD DATA LOCAL INFILE 'n.tsv' INTO TABLE interrupted",
       infileStreamFactory: () => unfinished,
     }),
-    sql.query('INSERT INTO interrupted SELECT number FROM numbers(1000000000000)'),
+    sql.query('INSERT INTO interrupted SELECT CRC32(number) FROM numbers(1000000000000)'),
   ]);
   await vi.waitFor(async () => {
     const folders = (await newFiles()).map((path) => basename(dirname(path)));
@@ -122,7 +128,7 @@ test('a damaged segment fails the queries that read it, by name, and no others',
   for (const table of ['sound', ...Object.keys(DAMAGE)]) {
     const before = await dataFiles(server);
     await sql.query(`CREATE TABLE ${table} (n BIGINT, digest TEXT)`);
-    await sql.query(`INSERT INTO ${table} SELECT number * number, MD5(number) FROM numbers(1000)`);
+    await sql.query(`INSERT INTO ${table} SELECT number * number, MD5(number) FROM numbers(5000)`);
     for (const path of await dataFiles(server)) if (!before.includes(path)) segments.set(table, path);
   }
   await kill();
@@ -131,12 +137,13 @@ test('a damaged segment fails the queries that read it, by name, and no others',
 
   for (const [table, path] of segments) {
     const rows = rowsOf(sql, `SELECT * FROM ${table}`);
-    if (table === 'sound') expect(await rows).toHaveLength(1000);
+    if (table === 'sound') expect(await rows).toHaveLength(5000);
     else {
       const errno = table === 'removed' ? 1017 : 1033;
       await expect(rows, table).rejects.toMatchObject({ errno, message: expect.stringContaining(parse(path).name) });
     }
   }
-  expect(await rowsOf(sql, 'SELECT COUNT(DISTINCT digest) FROM sound')).toEqual([[1000]]);
-  await sql.query(`DROP TABLE ${Object.keys(DAMAGE)}`);
+  expect(await rowsOf(sql, 'SELECT COUNT(DISTINCT digest) FROM sound')).toEqual([[5000]]);
+  await sql.query(`DROP TABLE ${[...segments.keys()]} PURGE`);
+  expect((await dataFiles(server)).filter((path) => [...segments.values()].includes(path))).toEqual([]);
 });
