@@ -8,6 +8,9 @@ INSERT INTO t VALUES (NULL, 'c'), (0, 'd'), (DEFAULT, 'e');
 SELECT LAST_INSERT_ID();
 #> 3
 
+INSERT INTO t VALUES ('x', 'x');
+#> ERROR 1366 (HY000): Incorrect integer value: 'x' for column 'id' at row 1
+
 -- A given value raises the counter, and is not remembered.
 INSERT INTO t VALUES ('10', 'f'), (-1, 'g');
 #> 2 inserted

@@ -68,7 +68,7 @@ INSERT INTO t (k) VALUES (7), (7) ON DUPLICATE KEY UPDATE s = REPEAT('x', 11);
 #> ERROR 1406 (22001): Data too long for varchar(10): 'xxxxxxxxxxx' for column 's'
 INSERT INTO t (k) VALUES (1) ON DUPLICATE KEY UPDATE missing = 1;
 #> ERROR 1054 (42S22): Unknown column 'missing' in 'field list'
-INSERT INTO t (k) VALUES (1) ON DUPLICATE KEY UPDATE n = VALUES(missing);
+INSERT INTO t (k) VALUES (7) ON DUPLICATE KEY UPDATE n = VALUES(missing);
 #> ERROR 1054 (42S22): Unknown column 'VALUES().missing' in 'field list'
 INSERT INTO t (k) VALUES (1) ON DUPLICATE KEY UPDATE k = 2;
 #> ERROR 1062 (23000): Duplicate entry '2' for key 't.PRIMARY'

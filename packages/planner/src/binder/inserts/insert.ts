@@ -8,6 +8,7 @@ import { withInstants } from '../instants.ts';
 import { countMismatch } from '../row-list.ts';
 import { bindQuery } from '../select.ts';
 import { columnsNamed } from '../stored-values.ts';
+import { checked } from './updates.ts';
 import { type Upsert, upsertOf, withCarriedItems } from './upsert.ts';
 import { bindValues, type Numberer } from './values.ts';
 
@@ -38,7 +39,7 @@ function bindSelected(
   const seesOrder = duplicates || onDuplicate || table.columns.some(({ autoIncrement }) => autoIncrement);
   return {
     ...(seesOrder ? inStoredOrder(bound) : bound),
-    upsert: onDuplicate && upsertOf(onDuplicate, table, targets, carried, context),
+    upsert: onDuplicate && checked(upsertOf(onDuplicate, table, targets, carried, context), context),
   };
 }
 
@@ -55,6 +56,6 @@ export function bindInsert(
   const implied = source.kind === 'values' && source.rows[0].length === 0 ? [] : table.columns;
   const targets = columns ? columnsNamed(table, columns) : implied;
   if (source.kind !== 'values') return bindSelected(source, table, targets, insert, context);
-  const upsert = onDuplicate && upsertOf(onDuplicate, table, targets, new Map(), context);
+  const upsert = onDuplicate && checked(upsertOf(onDuplicate, table, targets, new Map(), context), context);
   return { ...bindValues(source.rows, table, targets, context, numbererOf?.(table)), upsert };
 }

@@ -79,6 +79,16 @@ class PairScope extends RowScope {
   }
 }
 
+const newPair = (upsert: Upsert, { statement }: Environment): Column[] =>
+  pairColumnsOf(upsert).map(({ name, type }) => statement.factory.create(name, type));
+
+/** A mistake in an assignment is an error even where no key is taken. */
+export function checked(upsert: Upsert, context: BindContext): Upsert {
+  const environment = environmentOf(context);
+  new PairScope(upsert, newPair(upsert, environment), environment);
+  return upsert;
+}
+
 export interface JoinedUpdate {
   readonly replacement: BoundWrite;
   /** Gives a row if the update could change a unique key of some row. Absent where it surely does not. */
@@ -130,7 +140,7 @@ export interface RowUpdate {
 /** Its query reads the pair that is given. */
 export function bindRowUpdate(upsert: Upsert, pair: readonly Value[], context: BindContext): RowUpdate {
   const environment = environmentOf(forWriting(context));
-  const inputs = pairColumnsOf(upsert).map(({ name, type }) => environment.statement.factory.create(name, type));
+  const inputs = newPair(upsert, environment);
   const types = inputs.map(({ type }) => type);
   const scope = new PairScope(upsert, inputs, environment);
   const columns = [...scope.values.keys()];

@@ -28,8 +28,10 @@ interface Input {
 export type Numberer = (given: bigint | null) => bigint;
 
 function numbered(cell: Literal, { type }: TableColumn, number: Numberer, { session }: BindContext): Literal {
-  const { value } = evaluate(toStored(cell, withNullable(type, true), session));
-  return literal(number(typeof value === 'bigint' ? value : null), type);
+  const stored = toStored(cell, withNullable(type, true), session);
+  // A bad value is left for the write, which names its column and row.
+  if (stored.kind !== 'literal') return cell;
+  return literal(number(typeof stored.value === 'bigint' ? stored.value : null), type);
 }
 
 function bindCells(
