@@ -1,4 +1,5 @@
 // What SQL scripts cannot show of keys and temporary tables: several sessions, files, and restarts.
+import { randomUUID } from 'node:crypto';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -15,8 +16,11 @@ let sql: Connection;
 const segmentFiles = async (): Promise<string[]> =>
   (await dataFiles(server)).filter((path) => path.includes('segments'));
 
+/** Enough rows for a file of their own. */
+const MANY = 'SELECT number, MD5(number) FROM numbers(9000)';
+
 async function start(): Promise<void> {
-  server = await startTestServer({ dataDir });
+  server = await startTestServer({ dataDir, threads: 1 });
   sql = await connectToDatabase(server);
 }
 
@@ -31,10 +35,13 @@ afterAll(async () => {
 });
 
 test('a load that repeats a key leaves no rows and no files', async () => {
-  await sql.query('CREATE TABLE words (word VARCHAR(9) PRIMARY KEY)');
+  await sql.query('CREATE TABLE words (word VARCHAR(36) PRIMARY KEY)');
   await sql.query("INSERT INTO words VALUES ('m')");
   const before = await segmentFiles();
-  await writeFile(join(server.importDir, 'words.tsv'), 'a\nm\nz\n');
+  await writeFile(
+    join(server.importDir, 'words.tsv'),
+    `${Array.from({ length: 9000 }, () => randomUUID()).join('\n')}\nm\n`,
+  );
   await expect(sql.query("LOAD DATA INFILE 'words.tsv' INTO TABLE words")).rejects.toMatchObject({
     errno: 1062,
     message: "Duplicate entry 'm' for key 'words.PRIMARY'",
@@ -67,10 +74,10 @@ test('a primary key that is added during a load holds for its rows', async () =>
 test('a new key is checked without reading segments whose bounds rule it out', async () => {
   await sql.query('CREATE TABLE apart (id INT PRIMARY KEY, name TEXT UNIQUE)');
   const before = await segmentFiles();
-  await sql.query("INSERT INTO apart VALUES (1, 'user 1'), (5, 'user 5')");
+  await sql.query(`INSERT INTO apart ${MANY}`);
   const [written] = (await segmentFiles()).filter((path) => !before.includes(path));
   await rm(written);
-  await expect(sql.query("INSERT INTO apart VALUES (6, 'user 6')")).resolves.toMatchObject([
+  await expect(sql.query("INSERT INTO apart VALUES (9000, 'user 6')")).resolves.toMatchObject([
     { affectedRows: 1 },
     undefined,
   ]);
@@ -79,7 +86,7 @@ test('a new key is checked without reading segments whose bounds rule it out', a
 test('a temporary table is private, and its files go with its connection', async () => {
   const before = await segmentFiles();
   const owner = await connectToDatabase(server);
-  await owner.query('CREATE TEMPORARY TABLE mine SELECT 1 AS n');
+  await owner.query(`CREATE TEMPORARY TABLE mine ${MANY}`);
   await expect(sql.query('SELECT * FROM mine')).rejects.toMatchObject({ errno: 1146 });
   expect(await segmentFiles()).toHaveLength(before.length + 1);
   owner.destroy();
@@ -91,7 +98,7 @@ test('a kill keeps keys and views, and loses temporary tables', async () => {
   await sql.query('CREATE UNIQUE INDEX later ON kept (n)');
   await sql.query('CREATE VIEW doubled AS SELECT n * 2 FROM kept');
   const before = await segmentFiles();
-  await sql.query('CREATE TEMPORARY TABLE lost SELECT 1 AS n');
+  await sql.query(`CREATE TEMPORARY TABLE lost ${MANY}`);
   sql.on('error', () => {});
   await server.process.stop('SIGKILL');
   await server.close();

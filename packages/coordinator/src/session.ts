@@ -66,6 +66,8 @@ export class Session implements ClientSession {
       throw failure;
     } finally {
       await context.end();
+      // After a PURGE, the next statement must find the room.
+      if (statement?.kind === 'dropTable') await services.catalog.whenCollected();
       this.log(context.queryId, statement, performance.now() - startMs, failure);
     }
   }

@@ -101,7 +101,8 @@ describe('SET', () => {
     ['SET NAMES utf8mb4 COLLATE utf8mb4_turkish_ci', 1235],
     ["SET sql_mode = 'ANSI_QUOTES'", 1235],
     ["SET GLOBAL time_zone = '+01:00'", 1235],
-    ['BEGIN', 1235],
+    ["SET transaction_isolation = 'SERIALIZABLE'", 1235],
+    ["SET sql_mode = CONCAT(@@sql_mode, ',NO_AUTO_VALUE_ON_ZERO')", 0],
     ["SET time_zone = 'Europe/Oslo'", 0],
     ["SET time_zone = 'Europe/Nowhere'", 1298],
     ["SET time_zone = '+14:01'", 1298],
@@ -121,14 +122,6 @@ describe('SET', () => {
     expect(await rowsOf(read)).toEqual([['-03:30', '+00:00', 2]]);
     await connection.reset();
     expect(await rowsOf(read)).toEqual([['+00:00', '+00:00', null]]);
-  });
-
-  test('of autocommit to 0 refuses writes, which could not be rolled back', async () => {
-    await connection.query('CREATE TABLE t (a INT)');
-    await connection.query('SET autocommit = 0');
-    expect(await codeOf('INSERT INTO t VALUES (1)')).toBe(1235);
-    await connection.query('SET autocommit = DEFAULT');
-    expect(await rowsOf('INSERT INTO t VALUES (1), (2)')).toMatchObject({ affectedRows: 2 });
   });
 });
 

@@ -1,4 +1,4 @@
-import { type Chunk, QuernError, type SqlType } from '@quern/core';
+import { type Chunk, notSupported, QuernError, type SqlType } from '@quern/core';
 import type { Channel, SessionStatus } from './channel.ts';
 import { writeColumnDefinition } from './column-definition.ts';
 import type { ColumnDefinition, Outcome, Reply } from './handler.ts';
@@ -21,6 +21,8 @@ export class QueryReply implements Reply {
   private readonly peer: Peer;
   private types: readonly SqlType[] = [];
   private uploading = false;
+  /** Drivers take whatever follows their file for an OK or an error. */
+  private hasAskedForFile = false;
 
   constructor(peer: Peer, signal: AbortSignal) {
     this.peer = peer;
@@ -32,6 +34,9 @@ export class QueryReply implements Reply {
   }
 
   beginResult(columns: readonly ColumnDefinition[]): void {
+    if (this.hasAskedForFile) {
+      throw notSupported('a LOCAL file in a statement that returns rows. Use CREATE TEMPORARY TABLE ... AS SELECT');
+    }
     const { channel, capabilities, session } = this.peer;
     this.types = columns.map((column) => column.type);
     channel.writer.begin().length(columns.length).end();
@@ -54,6 +59,8 @@ export class QueryReply implements Reply {
     if (!(capabilities & CAPABILITY.localFiles)) {
       throw new QuernError('localInfileDisabled', 'Loading local data is disabled: enable local-infile in the client');
     }
+    if (this.hasAskedForFile) throw notSupported('two LOCAL files in one statement');
+    this.hasAskedForFile = true;
     channel.writer.begin().integer(MARKER.localFile, 1).text(name).end();
     channel.writer.send();
     this.uploading = true;

@@ -1,7 +1,9 @@
 // Transactions, table locks and OPTIMIZE TABLE.
 import type { Statement } from './ast.ts';
-import type { Tokens } from './tokens.ts';
+import { type Tokens, wordSet } from './tokens.ts';
 import type { TableLock, TransactionCharacteristics } from './transaction-ast.ts';
+
+const MODE_WORDS = wordSet('READ WRITE LOW_PRIORITY');
 
 function expectAny(tokens: Tokens, ...keys: string[]): string {
   const key = tokens.acceptAny(...keys);
@@ -67,7 +69,7 @@ function acceptNo(tokens: Tokens, word: string): boolean {
 function parseLock(tokens: Tokens): TableLock {
   const table = tokens.tableName();
   // A lock holds under every alias.
-  if (tokens.accept('AS') || tokens.isName()) tokens.name();
+  if (tokens.accept('AS') || (tokens.isName() && !MODE_WORDS.has(tokens.current.key))) tokens.name();
   if (tokens.accept('READ')) {
     tokens.accept('LOCAL');
     return { table, mode: 'read' };

@@ -14,6 +14,8 @@ interface Watched {
   readonly timer: NodeJS.Timeout;
   tidyByMs: number;
   isDue: boolean;
+  /** Whether it has been written to since its last tidying began. */
+  isBusy: boolean;
   pausedUntilMs: number;
 }
 
@@ -46,9 +48,11 @@ export class Compactor {
       timer: setTimeout(() => this.queueTidying(watched), QUIET_MS).unref(),
       tidyByMs: nowMs + LONGEST_WAIT_MS,
       isDue: false,
+      isBusy: true,
       pausedUntilMs: 0,
     };
     this.watched.set(id, watched);
+    watched.isBusy = true;
     if (nowMs < watched.tidyByMs) watched.timer.refresh();
     if (
       this.jobs.has(id) ||
@@ -77,6 +81,7 @@ export class Compactor {
     if (watched.isDue) return;
     watched.isDue = true;
     this.lastTidying = this.lastTidying.then(async () => {
+      watched.isBusy = false;
       if (performance.now() >= watched.pausedUntilMs) await this.compact(watched, untidy);
       watched.isDue = false;
       watched.tidyByMs = performance.now() + LONGEST_WAIT_MS;
@@ -84,7 +89,7 @@ export class Compactor {
       if (!untidy(this.currentVersion(watched)?.segments ?? [])) {
         clearTimeout(watched.timer);
         this.watched.delete(watched.table.id);
-      } else if (performance.now() < watched.pausedUntilMs) watched.timer.refresh();
+      } else if (watched.isBusy || performance.now() < watched.pausedUntilMs) watched.timer.refresh();
       else this.queueTidying(watched);
     });
   }

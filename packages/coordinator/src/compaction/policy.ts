@@ -5,6 +5,7 @@ import { isExact, liveRowCountOf, type RowSet, rowsOf, type Segment } from '@que
 const TIER_WIDTH = 16;
 /** From this size up, a segment costs a scan nothing for being separate. */
 const LARGE_ROWS = 2 ** 18;
+const LARGE_BYTES = 2 ** 25;
 /** A quiet table keeps `SETTLED_COUNT` segments below this size. */
 const SMALL_ROWS = 2 ** 16;
 const SETTLED_COUNT = 4;
@@ -15,6 +16,18 @@ const JOB_ROWS = 2 ** 21;
 const JOB_SEGMENTS = 1024;
 
 const sizeOf = (segment: Segment): number => liveRowCountOf([segment]);
+
+/** Segments that ended because their rows are long. Known by their statistics, which deleting rows leaves alone. */
+const cutShort = new WeakSet<Segment['statistics']>();
+
+/** Call it with the output of every rewrite, or one that cannot make fewer segments would be repeated for ever. */
+export function noteRewritten(output: readonly Segment[]): void {
+  const allButSmallest = output.toSorted((left, right) => left.rowCount - right.rowCount).slice(1);
+  for (const { statistics } of allButSmallest) cutShort.add(statistics);
+}
+
+const isBelow = (segment: Segment, rows: number): boolean =>
+  sizeOf(segment) < rows && segment.sizeBytes < LARGE_BYTES && !cutShort.has(segment.statistics);
 
 /** Cuts segments into runs that can each be rewritten at once. */
 function jobsOf(segments: readonly Segment[]): Segment[][] {
@@ -36,9 +49,8 @@ export function crowdedTier(segments: readonly Segment[]): Segment[] | undefined
   if (segments.length < TIER_WIDTH) return undefined;
   const tiers: Segment[][] = [];
   for (const segment of segments) {
-    const size = sizeOf(segment);
-    if (size >= LARGE_ROWS) continue;
-    const tier = Math.floor(Math.log2(size) / Math.log2(TIER_WIDTH));
+    if (!isBelow(segment, LARGE_ROWS)) continue;
+    const tier = Math.floor(Math.log2(sizeOf(segment)) / Math.log2(TIER_WIDTH));
     tiers[tier] ??= [];
     tiers[tier].push(segment);
   }
@@ -48,7 +60,7 @@ export function crowdedTier(segments: readonly Segment[]): Segment[] | undefined
 
 /** Small segments, but none that is much larger than the others together. */
 function leftOvers(segments: readonly Segment[]): Segment[] | undefined {
-  const small = segments.filter((segment) => sizeOf(segment) < SMALL_ROWS);
+  const small = segments.filter((segment) => isBelow(segment, SMALL_ROWS));
   if (small.length <= SETTLED_COUNT) return undefined;
   let [smallerRows, limit] = [0, 0];
   for (const size of small.map(sizeOf).sort((left, right) => left - right)) {
@@ -87,10 +99,10 @@ function wasteful(segments: readonly Segment[]): Segment[] | undefined {
 
 /** What a table needs once its writes pause. */
 export const untidy = (segments: readonly Segment[]): Segment[] | undefined =>
-  leftOvers(segments) ?? crowdedTier(segments) ?? wasteful(segments);
+  wasteful(segments) ?? leftOvers(segments) ?? crowdedTier(segments);
 
 /** The rewrites that leave no deleted row, no borrowed column and few segments. */
 export const optimizingJobs = (segments: readonly Segment[]): Segment[][] =>
-  jobsOf(segments.filter((segment) => !isExact(segment) || segment.rowCount < LARGE_ROWS)).filter(
+  jobsOf(segments.filter((segment) => !isExact(segment) || isBelow(segment, LARGE_ROWS))).filter(
     (job) => job.length > 1 || !isExact(job[0]),
   );

@@ -3,6 +3,7 @@ import { edited, liveRowCountOf, type Segment, type Table } from '@quern/core';
 import type { StatementContext } from '../statements/context.ts';
 import { moveRows } from '../statements/row-edits.ts';
 import { sameTableIn } from '../transactions/pending-table.ts';
+import { noteRewritten } from './policy.ts';
 import { RowMove } from './row-moves.ts';
 
 /**
@@ -12,6 +13,7 @@ import { RowMove } from './row-moves.ts';
 export async function rewrite(table: Table, sources: readonly Segment[], context: StatementContext): Promise<void> {
   const { catalog, moves } = context.services;
   const { added, origins } = await moveRows(table, sources, context);
+  noteRewritten(added);
   const move = new RowMove(sources, added, origins);
   const latest = sameTableIn(catalog.tip, table);
   if (!latest) return;

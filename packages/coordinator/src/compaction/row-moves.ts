@@ -35,6 +35,11 @@ export class RowMove {
     return this.places.has(id);
   }
 
+  /** The ids of its output, if all of its rows came from segments that have these ids. */
+  targetsFrom(ids: ReadonlySet<string>): string[] {
+    return this.places.keys().every((id) => ids.has(id)) ? this.targets.map(({ id }) => id) : [];
+  }
+
   /** The places of those of the rows that were moved. The others had been deleted. */
   placesOf(sourceId: string, rows?: RowSet): Uint32Array {
     const all = this.places.get(sourceId) ?? new Uint32Array();
@@ -100,6 +105,15 @@ export function mergedDeletions(left: Deletions, right: Deletions): Deletions {
   const merged = { ...left };
   for (const [id, rows] of Object.entries(right)) merged[id] = unionOf(merged[id], rows);
   return merged;
+}
+
+/** The ids of a table's segments, and of those that compaction has made of nothing else since. */
+export function withDescendants({ segments }: Table, since: MoveMark): Set<string> {
+  const ids = new Set(segments.map(({ id }) => id));
+  for (let mark = since.next; mark; mark = mark.next) {
+    for (const id of mark.move?.targetsFrom(ids) ?? []) ids.add(id);
+  }
+  return ids;
 }
 
 /** The same rows by their positions in a later version of the table. Fails where one was deleted before it moved. */

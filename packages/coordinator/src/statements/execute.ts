@@ -4,10 +4,10 @@ import { optimize } from '../compaction/optimize.ts';
 import { knownDatabase } from '../session-state.ts';
 import {
   beginTransaction,
-  commitImplicitly,
   commitTransaction,
   finishTransaction,
   inTransaction,
+  outsideTransaction,
   setNextTransaction,
   useSavepoint,
 } from '../transactions/control.ts';
@@ -27,7 +27,7 @@ export async function execute(statement: Statement, context: StatementContext): 
   const { state } = context;
   const usingTables = (run: (context: StatementContext) => Promise<Outcome>) => inTransaction(statement, context, run);
   if (isDefinition(statement)) {
-    if (commitsImplicitly(statement)) return define(statement, await commitImplicitly(context));
+    if (commitsImplicitly(statement)) return outsideTransaction(context, (inner) => define(statement, inner));
     return usingTables((inner) => define(statement, inner));
   }
   switch (statement.kind) {
@@ -47,7 +47,7 @@ export async function execute(statement: Statement, context: StatementContext): 
     case 'delete':
       return usingTables((inner) => deleteRows(statement, inner));
     case 'optimize':
-      return optimize(statement.tables, await commitImplicitly(context));
+      return outsideTransaction(context, (inner) => optimize(statement.tables, inner));
     case 'use':
       state.database = knownDatabase(context.snapshot, statement.database);
       return {};

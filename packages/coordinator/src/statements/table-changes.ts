@@ -2,17 +2,11 @@
 import assert from 'node:assert';
 import { type Change, changedTable } from '@quern/catalog';
 import { QuernError, type Table } from '@quern/core';
-import { checkRowsUnchanged, settled } from '../transactions/commit.ts';
-import { isConflict } from '../transactions/pending-table.ts';
+import { checkRowsUnchanged } from '../transactions/commit.ts';
 import { takeTurns } from '../transactions/session-turns.ts';
 import type { StatementContext } from './context.ts';
 
-export { takeTurns };
-
 type Decide = (current: Table, context: StatementContext) => Promise<readonly Change[]>;
-
-/** Only another coordinator's commit calls for a second. */
-const MAX_ATTEMPTS = 16;
 
 async function changeTemporary(table: Table, context: StatementContext, decide: Decide): Promise<void> {
   const { state } = context;
@@ -25,7 +19,7 @@ async function changeTemporary(table: Table, context: StatementContext, decide: 
 
 async function changeLatest({ database, name, id }: Table, outer: StatementContext, decide: Decide): Promise<void> {
   const { services, reply } = outer;
-  await settled(services);
+  await services.catalog.settled();
   const context = outer.latest();
   const current = context.snapshot.table(database, name);
   if (current?.id !== id) {
@@ -37,16 +31,8 @@ async function changeLatest({ database, name, id }: Table, outer: StatementConte
   if (changes.length > 0) await services.catalog.submit(changes);
 }
 
-/** `decide` sees the table's latest version while other writers wait, and is asked again after a conflict. */
+/** `decide` sees the table's latest version while other writers wait. */
 export function changeTable(table: Table, context: StatementContext, decide: Decide): Promise<void> {
   if (context.state.temporaryTables.includes(table)) return changeTemporary(table, context, decide);
-  return takeTurns([table], context, async () => {
-    for (let count = 1; ; count++) {
-      try {
-        return await changeLatest(table, context, decide);
-      } catch (error) {
-        if (!isConflict(error) || count === MAX_ATTEMPTS) throw error;
-      }
-    }
-  });
+  return takeTurns([table], context, () => changeLatest(table, context, decide));
 }

@@ -3,8 +3,7 @@ import type { Table } from '@quern/core';
 import type { Outcome } from '@quern/mysql';
 import { characteristicsOf } from '../session-state.ts';
 import type { StatementContext } from '../statements/context.ts';
-import { settled } from './commit.ts';
-import { isConflict } from './pending-table.ts';
+import { retrying } from './conflicts.ts';
 import { takeTurns } from './session-turns.ts';
 import { type TableEdit, Transaction } from './transaction.ts';
 
@@ -19,10 +18,7 @@ export interface RowChanges {
 
 type Work = (context: StatementContext) => Promise<RowChanges>;
 
-/** The second attempt holds its tables' turns, so only a replaced table or another coordinator calls for a third. */
-const MAX_ATTEMPTS = 16;
-
-async function commitAlone(outer: StatementContext, work: Work): Promise<Outcome> {
+function commitAlone(outer: StatementContext, work: Work): Promise<Outcome> {
   const { services, state } = outer;
   let written: Table[] = [];
   const attempt = async (): Promise<Outcome> => {
@@ -38,14 +34,8 @@ async function commitAlone(outer: StatementContext, work: Work): Promise<Outcome
       transaction.end();
     }
   };
-  const retry = (): Promise<Outcome> => takeTurns(written, outer, () => settled(services).then(attempt));
-  for (let count = 1; ; count++) {
-    try {
-      return await (count === 1 ? attempt() : retry());
-    } catch (error) {
-      if (!isConflict(error) || count === MAX_ATTEMPTS) throw error;
-    }
-  }
+  const retry = (): Promise<Outcome> => takeTurns(written, outer, () => services.catalog.settled().then(attempt));
+  return retrying(state, (isRetry) => (isRetry ? retry() : attempt()));
 }
 
 /**

@@ -4,8 +4,9 @@ import { type Change, versionOf } from '@quern/catalog';
 import type { Table } from '@quern/core';
 import { followMoves } from '../compaction/row-moves.ts';
 import type { Services, StatementContext } from '../statements/context.ts';
+import { conflict } from './conflicts.ts';
 import type { Guard } from './guards.ts';
-import { checkConcurrentKeys, conflict, isEmpty, laterVersion, type PendingTable } from './pending-table.ts';
+import { checkConcurrentKeys, isEmpty, laterVersion, type PendingTable } from './pending-table.ts';
 import { takeTurns } from './session-turns.ts';
 
 /** All that a transaction has done. */
@@ -16,9 +17,6 @@ export interface Writes {
   readonly temporaryTables: ReadonlyMap<Table, PendingTable>;
   readonly changes: readonly Change[];
 }
-
-/** Waits until the catalog's snapshot shows every commit that is under way, or that commit has failed. */
-export const settled = ({ catalog }: Services): Promise<unknown> => Promise.allSettled([catalog.whenDurable()]);
 
 export function checkRowsUnchanged(seen: Table, { catalog, moves }: Services): void {
   if (moves.versionOf(seen) === moves.versionOf(laterVersion(catalog.tip, seen))) return;

@@ -5,9 +5,8 @@ import type { Statement, TransactionCharacteristics } from '@quern/sql';
 import { characteristicsOf, type SessionState } from '../session-state.ts';
 import type { StatementContext } from '../statements/context.ts';
 import { parseIsolation, takesSnapshotPerStatement } from '../variables/parsers.ts';
-import { settled } from './commit.ts';
+import { isConflict, retrying } from './conflicts.ts';
 import { withLockingReads } from './locking-reads.ts';
-import { isConflict } from './pending-table.ts';
 import { type Characteristics, readOnlyTransaction, Transaction, unknownSavepoint } from './transaction.ts';
 
 /** Rolls back whatever has not been committed. */
@@ -19,7 +18,7 @@ export function endTransaction(state: SessionState): void {
 /** The client will try again at once, and must then see the commit that it lost to. */
 async function giveUp({ state, services }: StatementContext): Promise<void> {
   endTransaction(state);
-  await settled(services);
+  await services.catalog.settled();
 }
 
 /** The transaction is over, whether or not this succeeds. */
@@ -33,13 +32,19 @@ export async function commitTransaction(context: StatementContext): Promise<void
   endTransaction(context.state);
 }
 
-/** For statements that cannot be part of a transaction. Gives a context that sees what it committed. */
-export async function commitImplicitly(context: StatementContext): Promise<StatementContext> {
-  const { state } = context;
-  if (state.transaction?.characteristics.isReadOnly ?? characteristicsOf(state).isReadOnly) throw readOnlyTransaction();
+/** Commits what is open, then runs a statement that cannot be part of a transaction. */
+export async function outsideTransaction(
+  context: StatementContext,
+  run: (context: StatementContext) => Promise<Outcome>,
+): Promise<Outcome> {
+  const { services, state } = context;
   await commitTransaction(context);
   state.nextTransaction = undefined;
-  return context.latest();
+  if (state.variables.characteristics.isReadOnly) throw readOnlyTransaction();
+  return retrying(state, async (isRetry) => {
+    if (isRetry) await services.catalog.settled();
+    return run(context.latest());
+  });
 }
 
 export function beginTransaction(context: StatementContext, wanted: Partial<Characteristics>): Transaction {

@@ -1,9 +1,10 @@
 // One table's uncommitted edits, and how they carry over to a version that others have committed since.
 import type { Snapshot } from '@quern/catalog';
 import { edited, QuernError, type RowEdit, type Segment, type Table } from '@quern/core';
-import { followMoves, type MoveMark, mergedDeletions } from '../compaction/row-moves.ts';
+import { followMoves, type MoveMark, mergedDeletions, withDescendants } from '../compaction/row-moves.ts';
 import type { StatementContext } from '../statements/context.ts';
 import { checkKeys, hasUniqueKey } from '../statements/unique-keys.ts';
+import { conflict } from './conflicts.ts';
 
 /** Immutable, so that a savepoint only has to keep it. */
 export interface PendingTable {
@@ -63,11 +64,6 @@ export function withMerged(pending: PendingTable, sources: readonly Segment[], m
   };
 }
 
-export const conflict = (reason: string): QuernError =>
-  new QuernError('writeConflict', `${reason}; try restarting transaction`);
-
-export const isConflict = (error: unknown): boolean => error instanceof QuernError && error.kind === 'writeConflict';
-
 /** The same table in another snapshot, unless it has been dropped, renamed or altered. */
 export function sameTableIn(snapshot: Snapshot, { database, name, id, schemaVersion }: Table): Table | undefined {
   const found = snapshot.table(database, name);
@@ -88,7 +84,7 @@ export function rebased({ edit, mark, view }: PendingTable, later: Table, laterM
   return { base: later, mark: laterMark, edit: moved, view: { ...later, segments, nextAutoIncrement } };
 }
 
-/** Fails if a key that the edits add is in a segment that has appeared since their base. */
+/** Fails if a key that the edits add has been committed since their base. */
 export async function checkConcurrentKeys(
   { base, edit, mark }: PendingTable,
   later: Table,
@@ -96,7 +92,7 @@ export async function checkConcurrentKeys(
 ): Promise<void> {
   const { moves } = context.services;
   if (edit.added.length === 0 || !hasUniqueKey(base) || moves.versionOf(base) === moves.versionOf(later)) return;
-  const known = idsOf(base.segments);
+  const known = withDescendants(base, mark);
   const kept = edited(later.segments, { added: [], deleted: followMoves(edit.deleted, mark, later) });
   const appeared = kept.filter(({ id }) => !known.has(id));
   try {

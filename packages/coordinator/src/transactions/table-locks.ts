@@ -6,7 +6,6 @@ import type { TableLock, TableName } from '@quern/sql';
 import type { SessionState } from '../session-state.ts';
 import type { StatementContext } from '../statements/context.ts';
 import { parseSelect } from '../statements/query.ts';
-import { settled } from './commit.ts';
 import { commitTransaction } from './control.ts';
 import type { TurnRequest } from './turns.ts';
 
@@ -38,6 +37,6 @@ export async function lockTables(locks: readonly TableLock[], outer: StatementCo
   }
   const requests = [...byTable.values()];
   state.turns = { requests, unlock: await services.turns.take(requests, reply.signal) };
-  await settled(services);
+  await services.catalog.settled();
   return {};
 }

@@ -2,7 +2,7 @@
 // change the same row or add the same key, the first to commit wins.
 import type { Change, HeldSnapshot, Snapshot } from '@quern/catalog';
 import { edited, QuernError, type RowEdit, type Segment, type Table } from '@quern/core';
-import { crowdedTier } from '../compaction/policy.ts';
+import { crowdedTier, noteRewritten } from '../compaction/policy.ts';
 import type { MoveMark } from '../compaction/row-moves.ts';
 import type { SessionState } from '../session-state.ts';
 import type { Services, StatementContext } from '../statements/context.ts';
@@ -209,5 +209,6 @@ async function merged(
   const sources = crowdedTier(privateSegmentsOf(pending));
   if (!sources) return pending;
   const { added } = await moveRows(pending.view, sources, context);
+  noteRewritten(added);
   return merged(withMerged(pending, sources, added), privateSegmentsOf, context);
 }
