@@ -36,7 +36,8 @@ export function warmUp(services: Services, durationMs: number): Promise<void> {
   assert(create.kind === 'createTable' && fill.kind === 'insert');
   return runInternally(services, new AbortController().signal, async (context) => {
     const contextWith = (table: Table) => context.nested({ database: DATABASE }, [table]);
-    const empty: Table = { ...bindTableSchema(create, context), id: 0, database: DATABASE, name: 't', segments: [] };
+    const schema = bindTableSchema(create, context.nested({ database: DATABASE }));
+    const empty: Table = { ...schema, id: 0, database: DATABASE, name: 't', segments: [] };
     const reports = await runWrite(bindInsert(fill, contextWith(empty)), context);
     const table = { ...empty, segments: reports.flatMap(({ segments }) => segments) };
     for (let turn = 0; performance.now() < endMs; turn++) {
