@@ -211,8 +211,7 @@ test('the unmatched rows of a full join share the sink of its probe', () => {
       Partition by: s; order: id; keeps: s, id, f
     Fragment 3 on every thread of every worker
       Window from fragments 1 to 2 calls: SUM(f) [2 PRECEDING to CURRENT ROW]
-      Project CHECKED_SUM(SUM(f)) AS SUM(a.f) OVER (PARTITION BY b.s ORDER BY a.id ROWS 2 PRECEDING)
-      Result SUM(a.f) OVER (PARTITION BY b.s ORDER BY a.id ROWS 2 PRECEDING)
+      Result SUM(f)
       Exchange to the coordinator
     Rules applied: none"
   `);

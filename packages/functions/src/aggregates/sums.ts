@@ -19,15 +19,19 @@ const SUM_DIGITS = 22;
 /** All that 256 bits hold. A sum that may outgrow a decimal runs in this, and is checked at the end. */
 export const WIDEST_PRECISION = 76;
 
+/** Only at the step that overflows can an infinite sum be told from a sum of infinities. */
+const FLOAT_SUM = { name: 'sum', type: DOUBLE };
+
 const addition = {
   merge(current, incoming, replace) {
     if (current instanceof I64) replace(current.add(intOf(incoming)));
-    else if (current instanceof F64) replace(current.add(floatOf(incoming)));
+    else if (current instanceof F64)
+      replace(finiteResult(current.add(floatOf(incoming)), FLOAT_SUM, current, floatOf(incoming)));
     else replace(wideOf(current).add(wideOf(incoming)));
   },
   repeat(state, times) {
     if (state instanceof I64) return state.mul(times);
-    if (state instanceof F64) return state.mul(times.toF64());
+    if (state instanceof F64) return finiteResult(state.mul(times.toF64()), FLOAT_SUM, state);
     return wideOf(state).multiply(Wide.of(times).resize(wideOf(state).words.length));
   },
   startsAtZero: true,
@@ -76,24 +80,19 @@ function addSum(number: Expression, add: AddAggregate): Expression {
   return add('sum', [number], nullable(decimalType(precision > MAX_PRECISION ? WIDEST_PRECISION : precision, scale)));
 }
 
-/** Fails where a finished sum is beyond its type, so that no addition needs a check. */
+/** Fails where a finished sum of decimals is beyond its type, so that no addition needs a check. */
 export const checkedSum: ScalarFunction = {
   name: 'checked_sum',
   arity: [1, 1],
   cheap: true,
   bind([total]) {
     const { type } = total;
-    if (type.kind !== 'decimal') return strictCall('checked_sum', [total], type);
-    return type.precision > MAX_PRECISION
+    return type.kind === 'decimal' && type.precision > MAX_PRECISION
       ? strictCall('checked_sum', [total], decimalType(MAX_PRECISION, type.scale))
       : total;
   },
-  emit([total], { type }) {
-    const site = { name: 'sum', type };
-    return total.scalar instanceof F64 ? finiteResult(total.scalar, site) : exactResult(Exact.of(total), site);
-  },
-  range: ([known], { args, type }) =>
-    type.kind === 'float' ? undefined : Bounds.of(args[0].type, known).ifHeldBy(type),
+  emit: ([total], { type }) => exactResult(Exact.of(total), { name: 'sum', type }),
+  range: ([known], { args, type }) => Bounds.of(args[0].type, known).ifHeldBy(type),
 };
 
 const sum: AggregateFunction = {

@@ -52,11 +52,14 @@ function meanOf(value: SqlValue): Pick<Moments, 'pivot' | 'offset'> {
   );
 }
 
+const SITE = { name: 'variance', type: DOUBLE };
+
 function merged(left: Moments, right: Moments): Moments {
   const count = left.count.add(right.count);
   const distance = right.pivot.sub(left.pivot).add(right.offset.sub(left.offset));
   const shift = distance.mul(right.count.toF64().div(count.toF64()));
   const squares = left.squares.add(right.squares).add(distance.mul(shift).mul(left.count.toF64()));
+  finiteResult(squares, SITE, left.squares, right.squares);
   return { pivot: left.pivot, offset: left.offset.add(shift), squares, count };
 }
 
@@ -69,7 +72,11 @@ const momentsFrom = (name: string, stateOf: (value: SqlValue) => Scalar): Aggreg
     merge: (current, incoming, replace) => replace(packed(merged(unpacked(current), unpacked(incoming)))),
     repeat(state, times) {
       const one = unpacked(state);
-      return packed({ ...one, squares: one.squares.mul(times.toF64()), count: one.count.mul(times) });
+      return packed({
+        ...one,
+        squares: finiteResult(one.squares.mul(times.toF64()), SITE, one.squares),
+        count: one.count.mul(times),
+      });
     },
     startsAtZero: false,
     mergedBy: 'merged_moments',
@@ -78,7 +85,11 @@ const momentsFrom = (name: string, stateOf: (value: SqlValue) => Scalar): Aggreg
   },
 });
 
-const moments = momentsFrom('moments', (value) => packed({ ...meanOf(value), squares: f64(0), count: i64(1) }));
+const moments = momentsFrom('moments', (value) => {
+  const mean = meanOf(value);
+  // Zero, except that NaN or an infinity makes the spread NaN.
+  return packed({ ...mean, squares: mean.pivot.sub(mean.pivot), count: i64(1) });
+});
 const mergedMoments = momentsFrom('merged_moments', ({ scalar }) => scalar);
 
 /** Takes a state, the degrees of freedom that the mean uses up, and the square of the held form of 1. */
@@ -89,7 +100,7 @@ export const varianceOfMoments: ScalarFunction = {
   emit([state, used, unit], { type }) {
     const { squares, count } = unpacked(state.scalar);
     const freedom = count.sub(intOf(used));
-    const scalar = finiteResult(squares, { name: 'variance', type }).div(freedom.toF64().mul(floatOf(unit)));
+    const scalar = squares.div(freedom.toF64().mul(floatOf(unit)));
     return { type, scalar, isNull: freedom.isZero() };
   },
 };

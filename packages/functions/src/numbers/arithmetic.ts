@@ -76,7 +76,7 @@ const binary = (operator: Operator): ScalarFunction & Required<Pick<ScalarFuncti
     const { type } = site;
     return unlessNull(operator.divides && type.nullable ? isZero(right) : undefined, type, () => {
       if (operator.float && type.kind === 'float')
-        return finiteResult(operator.float(floatOf(left), floatOf(right)), site);
+        return finiteResult(operator.float(floatOf(left), floatOf(right)), site, floatOf(left), floatOf(right));
       const [first, known] = [Exact.of(left), site.constants[1]];
       const second = typeof known === 'bigint' && known !== 0n ? first.constant(known) : Exact.of(right);
       return exactResult(operator.exact(first, second, scalesOf(left.type, right.type, type)), site);

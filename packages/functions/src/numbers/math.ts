@@ -47,14 +47,19 @@ const pow: ScalarFunction = {
   doc: { usage: 'POW(x, y)', summary: 'x to the power of y.' },
   arity: [2, 2],
   emit: ([base, exponent], site) =>
-    finiteResult(callHost(['f64', 'f64'], ['f64'], Math.pow, floatOf(base), floatOf(exponent))[0], site),
+    finiteResult(
+      callHost(['f64', 'f64'], ['f64'], Math.pow, floatOf(base), floatOf(exponent))[0],
+      site,
+      floatOf(base),
+      floatOf(exponent),
+    ),
 };
 
 const exp: ScalarFunction = {
   ...ofDoubles('exp'),
   doc: { usage: 'EXP(x)', summary: 'e to the power of x.' },
   arity: [1, 1],
-  emit: ([value], site) => finiteResult(apply(Math.exp, floatOf(value)), site),
+  emit: ([value], site) => finiteResult(apply(Math.exp, floatOf(value)), site, floatOf(value)),
 };
 
 const logarithm = (name: string, math: (value: number) => number, base: string): ScalarFunction => ({

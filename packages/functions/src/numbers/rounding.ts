@@ -89,7 +89,7 @@ const body = (rounding: Rounding): Partial<ScalarFunction> => ({
     if (value.scalar instanceof F64)
       return known === 0
         ? value.scalar[FLOAT_ROUNDING[rounding]]()
-        : finiteResult(roundFloat(value.scalar, places, rounding), site);
+        : finiteResult(roundFloat(value.scalar, places, rounding), site, value.scalar);
     if (known !== undefined)
       return exactResult(roundExact(Exact.of(value), value.type, site.type, known, rounding), site);
     return exactResult(roundExactByRow(value, places, site.type, rounding), site);

@@ -21,7 +21,7 @@ const ratio = (name: 'sin' | 'cos' | 'tan', title: string): ScalarFunction => ({
 
 const cotangent: ScalarFunction = {
   ...ofOneDouble('cot', 'The cotangent of x radians. It is an error if x is 0.'),
-  emit: ([angle], site) => finiteResult(f64(1).div(apply(Math.tan, floatOf(angle))), site),
+  emit: ([angle], site) => finiteResult(f64(1).div(apply(Math.tan, floatOf(angle))), site, floatOf(angle)),
 };
 
 const inverse = (name: 'asin' | 'acos', title: string): ScalarFunction => ({
@@ -47,7 +47,7 @@ const arcTangent: ScalarFunction = {
 const changeOfUnit = (name: string, from: string, factor: number): ScalarFunction => ({
   ...ofOneDouble(name, `x ${from} in ${name}.`),
   cheap: true,
-  emit: ([angle], site) => finiteResult(floatOf(angle).mul(factor), site),
+  emit: ([angle], site) => finiteResult(floatOf(angle).mul(factor), site, floatOf(angle)),
 });
 
 export const trigonometricFunctions: readonly ScalarFunction[] = [
