@@ -15,10 +15,23 @@ import type { Input } from '../input.ts';
 import { KIND } from './keys.ts';
 import { LineCounter, nextLineStart } from './lines.ts';
 import { MAX_ROW_BYTES, Scanner } from './scanner.ts';
-import { survey } from './survey.ts';
+import { type Survey, survey } from './survey.ts';
 
 /** How MySQL's JSON spells a binary string. */
 const BINARY_PREFIX = 'base64:type15:';
+const MAX_KEPT_SURVEYS = 256;
+
+/** By file version, oldest first. Every query on a file would otherwise read it once more. */
+const surveys = new Map<string, Survey>();
+
+async function surveyOnce(input: Input, skipLines: number, wanted: readonly string[] | undefined): Promise<Survey> {
+  if (wanted) return survey(input, skipLines, wanted);
+  const key = `${skipLines},${input.version}`;
+  const found = surveys.get(key) ?? (await survey(input, skipLines, undefined));
+  surveys.set(key, found);
+  for (const oldest of surveys.keys().take(Math.max(0, surveys.size - MAX_KEPT_SURVEYS))) surveys.delete(oldest);
+  return found;
+}
 
 function rawFormOf(kinds: number, expected: ExpectedField | undefined): FileField['raw'] {
   // A load may have seen only the first rows, so its column decides.
@@ -64,7 +77,7 @@ async function* scan(
 
 export const jsonlReader: FormatReader<JsonFormat> = {
   async describe(input, options, expected) {
-    const { crossesLines, keys, pieces, estimatedRows } = await survey(
+    const { crossesLines, keys, pieces, estimatedRows } = await surveyOnce(
       input,
       options.skipLines ?? 0,
       expected?.map(({ name }) => name),
