@@ -77,7 +77,7 @@ INSERT INTO item (n) VALUES (1), (2);
 INSERT INTO item (n, twice) VALUES (DEFAULT, DEFAULT);
 #> 1 inserted
 INSERT INTO item (n, twice) VALUES (5, DEFAULT), (6, 0);
-#> ERROR 1235 (42000): Quern does not support DEFAULT here, for a column whose default reads other columns
+#> 2 inserted
 INSERT INTO item (n) SELECT n + 10 FROM item WHERE n < 3;
 #> 2 inserted
 SELECT n, twice, head = LEFT(code, 8), DEFAULT(n) FROM item;
@@ -86,9 +86,11 @@ SELECT n, twice, head = LEFT(code, 8), DEFAULT(n) FROM item;
 #> 12 | 24 | 1 | 4
 #> 2 | 4 | 1 | 4
 #> 4 | 8 | 1 | 4
+#> 5 | 10 | 1 | 4
+#> 6 | 0 | 1 | 4
 ALTER TABLE item ADD token CHAR(36) DEFAULT (UUID());
 SELECT COUNT(*), COUNT(DISTINCT code), COUNT(DISTINCT token) FROM item;
-#> 5 | 5 | 5
+#> 7 | 7 | 7
 UPDATE item SET n = DEFAULT(n) + 100 WHERE n = 1;
 #> Rows matched: 1  Changed: 1
 UPDATE item SET n = 2 WHERE n = 2;
@@ -96,7 +98,7 @@ UPDATE item SET n = 2 WHERE n = 2;
 SELECT n FROM item WHERE made > '2001-01-01';
 #> 104
 INSERT INTO item (n) VALUES (DEFAULT(n) + 1);
-#> ERROR 1235 (42000): Quern does not support DEFAULT(column) in this place
+#> 1 inserted
 INSERT INTO item (price) VALUES (-1);
 #> ERROR 1264 (22003): Out of range value, below zero, for column 'price' at row 1
 UPDATE item SET price = -0.5;
@@ -123,6 +125,17 @@ CREATE TABLE bad (x DOUBLE UNSIGNED DEFAULT -1);
 CREATE TABLE codes (code CHAR(2) CHARACTER SET ascii COLLATE ascii_general_ci) SELECT 'de' AS code;
 SELECT * FROM codes WHERE code = 'DE';
 #> de
+
+CREATE TABLE mixed (id INT AUTO_INCREMENT KEY, a INT, e ENUM('1','x') NOT NULL DEFAULT (CONCAT(a)), r DOUBLE DEFAULT (RAND()));
+INSERT INTO mixed (a, e, r) VALUES (1, DEFAULT, DEFAULT), (7, 'x', DEFAULT);
+#> 2 inserted
+INSERT INTO mixed (a, e, r) VALUES ((SELECT 1), DEFAULT, DEFAULT), (8, 'x', DEFAULT);
+#> 2 inserted
+SELECT a, e, (SELECT COUNT(DISTINCT r) FROM mixed) FROM mixed;
+#> 1 | 1 | 4
+#> 1 | 1 | 4
+#> 7 | x | 4
+#> 8 | x | 4
 
 -- A foreign key is recorded, and not enforced.
 CREATE TABLE parent (id INT PRIMARY KEY, name CHAR(1));

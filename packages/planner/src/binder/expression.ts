@@ -264,7 +264,7 @@ export class ExpressionBinder {
   }
 }
 
-const NO_COLUMNS: Scope = {
+export const NO_COLUMNS: Scope = {
   column(node) {
     throw unknownColumn(writtenName(node), 'field list');
   },
@@ -272,6 +272,11 @@ const NO_COLUMNS: Scope = {
 };
 
 /** The value of an expression that reads no table. */
-export function bindConstant(node: ExpressionNode, context: BindContext, isAmongNumbers = false): Literal {
-  return evaluate(carried(new ExpressionBinder(context, NO_COLUMNS).bind(node, isAmongNumbers)));
+export function bindConstant(
+  node: ExpressionNode,
+  context: BindContext,
+  isAmongNumbers = false,
+  scope = NO_COLUMNS,
+): Literal {
+  return evaluate(carried(new ExpressionBinder(context, scope).bind(node, isAmongNumbers)));
 }

@@ -9,6 +9,7 @@ import {
   type Table,
   type TableColumn,
   TEXT,
+  withNullable,
 } from '@quern/core';
 import { bindCall, isVolatile, type SessionContext } from '@quern/functions';
 import type { BoundWrite, Plan } from '../../logical-plan.ts';
@@ -88,17 +89,31 @@ function guardedValues(row: Row, table: Table, session: SessionContext): Express
   return values;
 }
 
+/** Each takes the column's type first, since the type that the two have in common might lose something. */
+function chosen(
+  condition: Expression,
+  values: readonly Expression[],
+  { type }: TableColumn,
+  session: SessionContext,
+): Expression {
+  const typed = values.map((value) => inSessionTime(toStored(value, withNullable(type, true), session), session));
+  return bindCall('if', [condition, ...typed], session);
+}
+
 /**
  * Writes the given values, and the defaults of the other columns. Where the table is a copy with only some of the
- * columns, the checks that read any other are left out.
+ * columns, the checks that read any other are left out. `takesDefault` has the conditions under which a given value
+ * yields to its column's DEFAULT (expression).
  */
 export function bindWrite(
   plan: Plan,
   table: Table,
   given: ReadonlyMap<TableColumn, Expression>,
   session: SessionContext,
+  takesDefault?: ReadonlyMap<TableColumn, Expression>,
 ): BoundWrite {
-  const isComputed = (column: TableColumn): boolean => column.default?.kind === 'expression' && !given.has(column);
+  const isComputed = (column: TableColumn): boolean =>
+    column.default?.kind === 'expression' && (!given.has(column) || takesDefault?.has(column) === true);
   if (!table.checks?.length && !table.columns.some((column) => column.isUnsigned || isComputed(column))) {
     return { kind: 'write', plan, table, values: storedRow(table, given, session) };
   }
@@ -107,8 +122,11 @@ export function bindWrite(
   const values = storedRow({ ...table, columns: plain }, given, session);
   for (const [position, column] of plain.entries()) row.set(column, values[position]);
   for (const column of table.columns) {
-    if (column.default?.kind !== 'expression' || given.has(column)) continue;
-    row.set(column, toStored(bindStored(column.default.expression, session, row.read), column.type, session));
+    if (column.default?.kind !== 'expression' || !isComputed(column)) continue;
+    const computed = bindStored(column.default.expression, session, row.read);
+    const [condition, other] = [takesDefault?.get(column), given.get(column)];
+    const value = condition && other ? chosen(condition, [computed, other], column, session) : computed;
+    row.set(column, toStored(value, column.type, session));
   }
   return row.writeOf(table, guardedValues(row, table, session));
 }

@@ -6,12 +6,13 @@ import type { BoundWrite, Plan } from '../../logical-plan.ts';
 import type { BindContext } from '../context.ts';
 import { bindWrite } from '../definitions/row-rules.ts';
 import { type Environment, environmentOf, type Relation } from '../environment.ts';
-import { bindConstant, evaluate, isNumber } from '../expression.ts';
+import { bindConstant, evaluate, isNumber, NO_COLUMNS, type Scope } from '../expression.ts';
 import { Outputs } from '../outputs.ts';
 import { countMismatch } from '../row-list.ts';
 import { bindSelect } from '../select.ts';
 import { branchOf } from '../set-operations.ts';
-import { defaultOf, toStored } from '../stored-values.ts';
+import { columnNamed, defaultOf, toStored } from '../stored-values.ts';
+import { withDefaultFlags } from './default-flags.ts';
 import { LiteralColumn } from './literal-column.ts';
 
 type Rows = readonly (readonly ValueNode[])[];
@@ -27,6 +28,12 @@ interface Input {
 /** Gives the AUTO_INCREMENT value of each row in turn, from the one that the statement has for it. */
 export type Numberer = (given: bigint | null) => bigint;
 
+/** How the cells of literal rows are bound. */
+interface Cells {
+  readonly scope: Scope;
+  readonly number?: Numberer;
+}
+
 function numbered(cell: Literal, { type }: TableColumn, number: Numberer, { session }: BindContext): Literal {
   const stored = toStored(cell, withNullable(type, true), session);
   // A bad value is left for the write, which names its column and row.
@@ -39,7 +46,7 @@ function bindCells(
   position: number,
   target: TableColumn,
   context: BindContext,
-  number?: Numberer,
+  { scope, number }: Cells,
 ): LiteralColumn {
   const cells = new LiteralColumn(rows.length);
   const isNumeric = isNumber(target.type);
@@ -51,7 +58,7 @@ function bindCells(
       defaultValue ??= defaultOf(target, context.session);
       cell = evaluate(defaultValue);
     } else {
-      cell = bindConstant(node, context, isNumeric);
+      cell = bindConstant(node, context, isNumeric, scope);
     }
     cells.set(row, number && target.autoIncrement ? numbered(cell, target, number, context) : cell);
   }
@@ -63,10 +70,10 @@ function bindConstantRows(
   rows: Rows,
   targets: readonly TableColumn[],
   { context, statement: { factory } }: Environment,
-  number?: Numberer,
+  cells: Cells,
 ): Input {
   const bound = targets.map((target, position) =>
-    bindCells(rows, position, target, context, number).finish(target.name, target.type, factory),
+    bindCells(rows, position, target, context, cells).finish(target.name, target.type, factory),
   );
   const chunk = { rowCount: rows.length, columns: bound.flatMap(({ data }) => data) };
   return {
@@ -95,11 +102,11 @@ const isComputed = (node: ValueNode): boolean =>
   node.kind !== 'number' && node.kind !== 'string' && node.kind !== 'default' && hasSubquery(node);
 
 /** Each row that has a subquery is a query of its own. Its values go straight to the targets' types, as literals do. */
-function bindComputedRows(rows: Rows, targets: readonly TableColumn[], environment: Environment): Input {
+function bindComputedRows(rows: Rows, targets: readonly TableColumn[], environment: Environment, scope: Scope): Input {
   const inputs: Input[] = [];
   let start = 0;
   const addConstantRows = (end: number): void => {
-    if (start < end) inputs.push(bindConstantRows(rows.slice(start, end), targets, environment));
+    if (start < end) inputs.push(bindConstantRows(rows.slice(start, end), targets, environment, { scope }));
     start = end + 1;
   };
   for (const [index, row] of rows.entries()) {
@@ -117,33 +124,24 @@ function bindComputedRows(rows: Rows, targets: readonly TableColumn[], environme
 }
 
 export function bindValues(
-  rows: Rows,
+  written: Rows,
   table: Table,
   named: readonly TableColumn[],
   context: BindContext,
   number?: Numberer,
 ): BoundWrite {
-  const mismatch = rows.findIndex((row) => row.length !== named.length);
+  const mismatch = written.findIndex((row) => row.length !== named.length);
   if (mismatch >= 0) throw countMismatch(mismatch);
-  // Only where it is left out can a default read the row's other columns.
-  const isKept = named.map(
-    (target, position) => target.default?.kind !== 'expression' || rows.some((row) => row[position].kind !== 'default'),
-  );
-  if (isKept.includes(false)) {
-    const kept = <T>(items: readonly T[]): T[] => items.filter((_, position) => isKept[position]);
-    return bindValues(rows.map(kept), table, kept(named), context, number);
-  }
+  const { rows, flags } = withDefaultFlags(written, named);
   const environment = environmentOf(context);
+  const scope: Scope = { ...NO_COLUMNS, origin: ({ name }) => columnNamed(table, name) };
   const isConstant = !rows.some((row) => row.some(isComputed));
   const unnamed = isConstant ? table.columns.filter((column) => column.autoIncrement && !named.includes(column)) : [];
-  const targets = [...named, ...unnamed];
+  const targets = [...named, ...flags.values(), ...unnamed];
   const { plan, values } = isConstant
-    ? bindConstantRows(rows, targets, environment, number)
-    : bindComputedRows(rows, targets, environment);
-  return bindWrite(
-    plan,
-    table,
-    new Map(targets.map((target, position) => [target, values[position]])),
-    context.session,
-  );
+    ? bindConstantRows(rows, targets, environment, { scope, number })
+    : bindComputedRows(rows, targets, environment, scope);
+  const given = new Map(targets.map((target, position) => [target, values[position]]));
+  const takesDefault = new Map([...flags.keys()].map((target, index) => [target, values[named.length + index]]));
+  return bindWrite(plan, table, given, context.session, takesDefault);
 }
