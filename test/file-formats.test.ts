@@ -55,6 +55,16 @@ describe('JSON Lines', () => {
     ]);
   });
 
+  test('reads a key as JSON in all files if it nests in one', async () => {
+    await writeFile(imported('part1.jsonl'), '{"a":"1"}');
+    await writeFile(imported('part2.jsonl'), '{"a":[1]}\n{"a":"2"}');
+    expect(await rows("SELECT JSON_TYPE(a) FROM 'part*.jsonl' ORDER BY 1")).toEqual([
+      ['ARRAY'],
+      ['STRING'],
+      ['STRING'],
+    ]);
+  });
+
   test('loads by name, and says where a value is bad', async () => {
     await sql.query('CREATE TABLE events (id INT, tags JSON, note TEXT)');
     await writeFile(imported('b.json'), '[{"Note":"a\\tb","tags":"x","id":"1","other":0},\n{"id":2,"tags":[1,2]}]');

@@ -132,7 +132,11 @@ describe('damage', () => {
     ['{"a":1', 'found the end of the line'],
     ['{"a":"\\ud800"}', 'a whole surrogate pair'],
     ['{"a":"\\q"}', 'a valid escape'],
-    ['{"a":[1', 'the rest of an array or object'],
+    ['{"a":[1', 'the rest of a valid array or object'],
+    ['{"a":[1,,2]}', 'byte 9'],
+    ['{"a":{"b" 1}}', 'byte 11'],
+    ['{"a":[{"b":NaN}]}', "found 'NaN}]}'"],
+    [`{"a":${'['.repeat(101)}${']'.repeat(101)}}`, 'byte 106'],
     ['{"a":null,"A":2}', 'already has a value for this key'],
   ])('reports %s, and can go on after it', async (line, message) => {
     const file = await open(`{"a":1}\n\n${line}\n{"a":2}\n`);

@@ -47,6 +47,19 @@ async function mapSeveral<Item, Result>(
   return results;
 }
 
+/** A key that nests in one JSON file is JSON in all, so that its strings are read alike. */
+function withSharedJson(matches: readonly MatchedFile[]): MatchedFile[] {
+  const nesting = matches.flatMap(({ file }) => file.columns.filter(({ raw }) => raw === 'json'));
+  const names = new Set(nesting.map(({ name }) => name.toLowerCase()));
+  const widened = (field: FileField): FileField =>
+    names.has(field.name.toLowerCase()) ? { ...field, raw: 'json' } : field;
+  return matches.map((match) =>
+    match.file.format.kind === 'jsonl'
+      ? { ...match, file: { ...match.file, columns: match.file.columns.map(widened) } }
+      : match,
+  );
+}
+
 /** The files that one statement reads, and the copies that it makes of those which workers can't read as they are. */
 export class StatementFiles implements FileAccess {
   private readonly services: FileServices;
@@ -69,7 +82,7 @@ export class StatementFiles implements FileAccess {
       mapSeveral(files, async (found, index) => ({
         ...(await this.describe(found, optionsFor(found.label, options), expected)),
         folderValues: values[index],
-      })),
+      })).then(withSharedJson),
     );
   }
 

@@ -130,7 +130,7 @@ function takeString({ position, spill, failIf }: Scan, entry: I64, span: Span): 
 }
 
 /** Gives the value's kind, which is 0 for null. */
-function takeUnquoted({ position, crossesLines, failIf }: Scan, span: Span): I32 {
+function takeUnquoted({ position, spill, crossesLines, failIf }: Scan, span: Span): I32 {
   const start = position.get();
   const [end, kind] = [variable(endOfDigits(start)), variable(i32(KIND.literal))];
   // Most are whole numbers that the next key follows at once.
@@ -138,7 +138,7 @@ function takeUnquoted({ position, crossesLines, failIf }: Scan, span: Span): I32
     when(
       isAt(start, '{').or(isAt(start, '[')),
       () => {
-        const [stop, isWhole] = endOfNested(start, crossesLines);
+        const [stop, isWhole] = endOfNested(start, spill.get(), i32(0), crossesLines);
         failIf(isWhole.not(), 'nested', stop);
         end.set(stop);
         kind.set(i32(KIND.nested));

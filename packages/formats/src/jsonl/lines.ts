@@ -1,5 +1,5 @@
 // Lines of a JSON file, and what is said about a bad one.
-import { QuernError } from '@quern/core';
+import { MAX_JSON_DEPTH, QuernError } from '@quern/core';
 import type { Input } from '../input.ts';
 import { type Fault, MAX_ROW_BYTES } from './scanner.ts';
 
@@ -71,6 +71,6 @@ const EXPECTED = {
   colon: "':' after a key",
   value: 'a value',
   string: 'a closing quote, a valid escape or a whole surrogate pair',
-  nested: 'the rest of an array or object',
+  nested: `the rest of a valid array or object, at most ${MAX_JSON_DEPTH} deep`,
   comma: "',' or '}' after a value",
 };

@@ -1,5 +1,6 @@
 // Generated code that finds the end of one JSON value. The text ends with a zero byte, at which all of it stops, and
 // there is room to read and write 16 bytes beyond. A routine gives the place where it stopped, and whether all was well.
+import { MAX_JSON_DEPTH } from '@quern/core';
 import {
   type I32,
   type I64,
@@ -139,40 +140,6 @@ export const unescapeString = routine(['i64', 'i64'], ['i64', 'i64'], (start, ta
   return [position.get(), i64(0)];
 });
 
-/** Only matches brackets and strings. What lies between is checked when the value is read as JSON. */
-export const endOfNested = routine(['i64', 'i32'], ['i64', 'i32'], (start, crossesLines) => {
-  const [position, depth] = [variable(start), variable(i32(0))];
-  loop(({ exit }) => {
-    const at = find(position.get(), (bytes) => {
-      // Square brackets differ from curly ones in this bit alone.
-      const folded = bytes.or(lanesOf(0x20));
-      return equalTo(folded, '{').or(equalTo(folded, '}')).or(endsPlainText(bytes));
-    });
-    const byte = byteAt(at);
-    const step = byte
-      .or(0x20)
-      .eq(code('{'))
-      .sub(byte.or(0x20).eq(code('}')));
-    position.set(at);
-    when(
-      byte.eq(code('"')),
-      () => {
-        position.set(endOfPlainText(at.add(1)));
-        whileLoop(
-          () => isAt(position.get(), '\\').and(byteAt(position.get(), 1).ge(code(' '))),
-          () => position.update((slash) => endOfPlainText(slash.add(2))),
-        );
-        exit.jumpIf(isAt(position.get(), '"').not());
-      },
-      () => exit.jumpIf(step.isZero().and(isSpace(byte, crossesLines).not())),
-    );
-    position.update((last) => last.add(1));
-    depth.update((open) => open.add(step));
-    when(depth.get().isZero(), () => returnValue(position.get(), i32(1)));
-  });
-  return [position.get(), i32(0)];
-});
-
 export const startsWith = (at: I64, word: string): I32 =>
   loadPrefix(at, i32(word.length)).eq(Buffer.from(word.padEnd(8, '\0')).readBigInt64LE());
 
@@ -194,3 +161,53 @@ export const endOfLiteral = routine(['i64'], ['i64'], (start) => {
   when(byteAt(at).or(0x20).eq(code('e')), () => requireDigits(at.add(1).at(isAt(at, '-', 1).or(isAt(at, '+', 1)))));
   return [position.get()];
 });
+
+type EndOfValue = (start: I64, scratch: I64, depth: I32, crossesLines: I32) => [I64, I32];
+
+/** Checks a value inside an array or object, or one of those itself. Its strings are unescaped into `scratch`. */
+export const endOfNested: EndOfValue = routine(
+  ['i64', 'i64', 'i32', 'i32'],
+  ['i64', 'i32'],
+  (start, scratch, depth, crossesLines) => {
+    const failIf = (condition: I32, at: I64): void => when(condition, () => returnValue(at, i32(0)));
+    when(isAt(start, '"'), () => {
+      const [stop, copyEnd] = unescapeString(start.add(1), scratch);
+      failIf(copyEnd.isZero(), stop);
+      returnValue(stop.add(1), i32(1));
+    });
+    const isObject = isAt(start, '{');
+    when(isObject.or(isAt(start, '[')).not(), () => {
+      const [end] = endOfLiteral(start);
+      // A JSON column could hold none of these.
+      const digits = start.at(isAt(start, '-'));
+      const hasLeadingZero = isAt(digits, '0').and(byteAt(digits, 1).sub(code('0')).ltUnsigned(10));
+      failIf(end.eq(start).or(isAt(digits, 'N')).or(isAt(digits, 'I')).or(hasLeadingZero), start);
+      returnValue(end, i32(1));
+    });
+    failIf(depth.eq(MAX_JSON_DEPTH), start);
+    const closer = isObject.select(i32(code('}')), i32(code(']')));
+    const position = variable(skipSpace(start.add(1), crossesLines));
+    const takeValue = (): void => {
+      const [stop, isWhole] = endOfNested(position.get(), scratch, depth.add(1), crossesLines);
+      failIf(isWhole.not(), stop);
+      position.set(skipSpace(stop, crossesLines));
+    };
+    const takeMark = (mark: string): void => {
+      failIf(isAt(position.get(), mark).not(), position.get());
+      position.update((at) => skipSpace(at.add(1), crossesLines));
+    };
+    when(byteAt(position.get()).ne(closer), () =>
+      loop(({ exit }) => {
+        when(isObject, () => {
+          failIf(isAt(position.get(), '"').not(), position.get());
+          takeValue();
+          takeMark(':');
+        });
+        takeValue();
+        exit.jumpIf(byteAt(position.get()).eq(closer));
+        takeMark(',');
+      }),
+    );
+    return [position.get().add(1), i32(1)];
+  },
+);
