@@ -32,9 +32,8 @@ export async function loads(contest: Contest, rows: number): Promise<void> {
     for (const format of ['csv', 'tsv', 'jsonl'] as const) {
       const path = await saveAs(format, table, contest);
       for (const run of [theirs, own]) await run(createStatement(copy));
-      const theirMs = await millisecondsOf(() =>
-        theirs(`COPY loaded FROM ${quote(path)} (${FORMATS[format]}); CHECKPOINT`),
-      );
+      const options = `${FORMATS[format]}${format === 'jsonl' ? '' : ', ALLOW_QUOTED_NULLS false'}`;
+      const theirMs = await millisecondsOf(() => theirs(`COPY loaded FROM ${quote(path)} (${options}); CHECKPOINT`));
       const ownMs = await millisecondsOf(() => own(`LOAD DATA INFILE ${quote(path)} INTO TABLE loaded`));
       printRow([`${table.name}.${format}`, ((await stat(path)).size / 1e6).toFixed(0), ...raceCells(theirMs, ownMs)]);
       contest.expectSame(path, await theirs(digestOf(table)), await own(digestOf(copy)));
