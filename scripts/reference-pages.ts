@@ -129,7 +129,7 @@ ${flagTable(RESTORE_FLAGS)}
 ## System variables
 
 \`SET\` changes a variable for the session, and \`SHOW VARIABLES\` or \`SELECT @@name\` reads it. \`SET GLOBAL\` is refused.
-The character sets, \`collation_server\` and the isolation level can be set only to the value that they have.
+The character sets and \`collation_server\` can be set only to the value that they have.
 
 ${variableTable()}
 
