@@ -10,6 +10,8 @@ export interface RowEdit {
   readonly added: readonly Segment[];
   /** Of the segments that the table had before the edit. */
   readonly deleted: Deletions;
+  /** Rows that an update matched, where it left some as they were. They conflict as changed ones do. */
+  readonly matched?: Deletions;
 }
 
 export const rowConflict = (): QuernError =>
@@ -17,6 +19,14 @@ export const rowConflict = (): QuernError =>
 
 export const liveRowCountOf = (segments: readonly Pick<Segment, 'rowCount' | 'deleted'>[]): number =>
   segments.reduce((rows, { rowCount, deleted }) => rows + rowCount - (deleted?.count ?? 0), 0);
+
+export const idsOf = (segments: readonly Pick<Segment, 'id'>[]): Set<string> => new Set(segments.map(({ id }) => id));
+
+export function mergedDeletions(left: Deletions, right: Deletions): Deletions {
+  const merged = { ...left };
+  for (const [id, rows] of Object.entries(right)) merged[id] = unionOf(merged[id], rows);
+  return merged;
+}
 
 /** The ids of the files in the store that a segment needs. Other segments may need the same. */
 export const filesOf = (segment: Segment): string[] =>

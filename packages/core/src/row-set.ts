@@ -69,9 +69,25 @@ export function copyBits(set: RowSet, firstRow: number, target: Uint32Array): bo
   return start < end;
 }
 
+/** Takes time by the bitmap's words, and not by its rows. */
+function withRows(bitmap: RowSet, rows: Uint32Array): RowSet {
+  const old = wordsOf(bitmap);
+  const words = new Uint32Array(Math.max(old.length, wordCountFor(rows[rows.length - 1])));
+  words.set(old);
+  let { count } = bitmap;
+  for (let index = 0; index < rows.length; index++) {
+    const row = rows[index];
+    count += ~(words[row >>> 5] >>> row) & 1;
+    words[row >>> 5] |= 1 << row;
+  }
+  const union: RowSet = { count, form: 'bitmap', bytes: new Uint8Array(words.buffer) };
+  return count <= words.length ? rowSetOf(rowsOf(union)) : union;
+}
+
 /** Its count is less than the sum of theirs where they overlap. */
 export function unionOf(left: RowSet | undefined, right: RowSet): RowSet {
   if (!left) return right;
+  if (left.form === 'bitmap') return withRows(left, rowsOf(right));
   const [first, second] = [rowsOf(left), rowsOf(right)];
   const rows = new Uint32Array(first.length + second.length);
   let [count, next] = [0, 0];

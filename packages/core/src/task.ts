@@ -77,6 +77,8 @@ export type RowTrace =
   /** Rows of the segment with this ordinal. Where a new segment replaces them, it has them in the same order. */
   | { readonly kind: 'marked'; readonly ordinal: number; readonly rows: RowSet; readonly replacedBy?: string }
   | { readonly kind: 'unchanged'; readonly count: number }
+  /** The changed rows and the unchanged, from a thread that met some of the latter. */
+  | { readonly kind: 'matched'; readonly ordinal: number; readonly rows: RowSet }
   /** The id that each row of a new segment had before. */
   | { readonly kind: 'moved'; readonly segmentId: string; readonly rowIds: BigInt64Array };
 

@@ -4,6 +4,7 @@ import type { TableName } from '@quern/sql';
 import type { StatementContext } from '../statements/context.ts';
 import { sendListing } from '../statements/listing.ts';
 import { moveRows } from '../statements/row-edits.ts';
+import { conflict } from '../transactions/conflicts.ts';
 import { optimizingJobs } from './policy.ts';
 import { rewrite } from './rewrite.ts';
 
@@ -17,17 +18,19 @@ async function optimizeTemporary(table: Table, context: StatementContext): Promi
   state.temporaryTables = state.temporaryTables.map((other) => (other === table ? { ...table, segments } : other));
 }
 
-async function optimizeStored(database: string, name: string, context: StatementContext): Promise<void> {
+async function optimizeStored({ database, name, id }: Table, context: StatementContext): Promise<void> {
   const table = context.table(database, name);
+  // Another table has taken the name, and may be in the midst of a compaction of its own.
+  if (table.id !== id) throw conflict(`Table '${database}.${name}' was replaced`);
   for (const sources of optimizingJobs(table.segments)) await rewrite(table, sources, context);
 }
 
 export async function optimize(names: readonly TableName[], context: StatementContext): Promise<Outcome> {
   const tables = names.map((name) => context.tableNamed(name));
-  for (const { database, name, id } of tables) {
-    const temporary = context.temporaryTable(database, name);
+  for (const table of tables) {
+    const temporary = context.temporaryTable(table.database, table.name);
     if (temporary) await optimizeTemporary(temporary, context);
-    else await context.services.compactor.alone(id, () => optimizeStored(database, name, context.latest()));
+    else await context.services.compactor.alone(table.id, () => optimizeStored(table, context.latest()));
   }
   const rows = tables.map(({ database, name }) => [`${database}.${name}`, 'optimize', 'status', 'OK']);
   return sendListing({ columns: ['Table', 'Op', 'Msg_type', 'Msg_text'], rows }, context.reply);

@@ -3,9 +3,10 @@ import { isExact, liveRowCountOf, type RowSet, rowsOf, type Segment } from '@que
 
 /** This many segments of like size become one, so a row that came alone is rewritten five times at most. */
 const TIER_WIDTH = 16;
-/** From this size up, a segment costs a scan nothing for being separate. */
+/** From any of these sizes up, a segment costs a scan nothing for being separate. A load of wide rows makes no larger. */
 const LARGE_ROWS = 2 ** 18;
-const LARGE_BYTES = 2 ** 25;
+const LARGE_VALUES = 2 ** 21;
+const LARGE_BYTES = 2 ** 23;
 /** A quiet table keeps `SETTLED_COUNT` segments below this size. */
 const SMALL_ROWS = 2 ** 16;
 const SETTLED_COUNT = 4;
@@ -26,8 +27,13 @@ export function noteRewritten(output: readonly Segment[]): void {
   for (const { statistics } of allButSmallest) cutShort.add(statistics);
 }
 
-const isBelow = (segment: Segment, rows: number): boolean =>
-  sizeOf(segment) < rows && segment.sizeBytes < LARGE_BYTES && !cutShort.has(segment.statistics);
+/** Those that merging could improve, and that have fewer rows than this. */
+function below(segments: readonly Segment[], rows: number): Segment[] {
+  const limit = Math.min(rows, LARGE_VALUES / Object.keys(segments.at(0)?.statistics ?? {}).length);
+  return segments.filter(
+    (segment) => sizeOf(segment) < limit && segment.sizeBytes < LARGE_BYTES && !cutShort.has(segment.statistics),
+  );
+}
 
 /** Cuts segments into runs that can each be rewritten at once. */
 function jobsOf(segments: readonly Segment[]): Segment[][] {
@@ -44,23 +50,22 @@ function jobsOf(segments: readonly Segment[]): Segment[][] {
   return jobs;
 }
 
-/** The lowest tier that is full, if any is. */
+/** The fullest tier, if it is full. Under constant writes the lowest always is, and must not keep the others waiting. */
 export function crowdedTier(segments: readonly Segment[]): Segment[] | undefined {
   if (segments.length < TIER_WIDTH) return undefined;
   const tiers: Segment[][] = [];
-  for (const segment of segments) {
-    if (!isBelow(segment, LARGE_ROWS)) continue;
+  for (const segment of below(segments, LARGE_ROWS)) {
     const tier = Math.floor(Math.log2(sizeOf(segment)) / Math.log2(TIER_WIDTH));
     tiers[tier] ??= [];
     tiers[tier].push(segment);
   }
-  const full = tiers.find((tier) => tier?.length >= TIER_WIDTH);
-  return full && jobsOf(full)[0];
+  const fullest = tiers.reduce((most, tier) => (tier.length > most.length ? tier : most), []);
+  return fullest.length >= TIER_WIDTH ? jobsOf(fullest)[0] : undefined;
 }
 
 /** Small segments, but none that is much larger than the others together. */
 function leftOvers(segments: readonly Segment[]): Segment[] | undefined {
-  const small = segments.filter((segment) => isBelow(segment, SMALL_ROWS));
+  const small = below(segments, SMALL_ROWS);
   if (small.length <= SETTLED_COUNT) return undefined;
   let [smallerRows, limit] = [0, 0];
   for (const size of small.map(sizeOf).sort((left, right) => left - right)) {
@@ -102,7 +107,8 @@ export const untidy = (segments: readonly Segment[]): Segment[] | undefined =>
   wasteful(segments) ?? leftOvers(segments) ?? crowdedTier(segments);
 
 /** The rewrites that leave no deleted row, no borrowed column and few segments. */
-export const optimizingJobs = (segments: readonly Segment[]): Segment[][] =>
-  jobsOf(segments.filter((segment) => !isExact(segment) || isBelow(segment, LARGE_ROWS))).filter(
-    (job) => job.length > 1 || !isExact(job[0]),
-  );
+export function optimizingJobs(segments: readonly Segment[]): Segment[][] {
+  const small = new Set(below(segments, LARGE_ROWS));
+  const jobs = jobsOf(segments.filter((segment) => !isExact(segment) || small.has(segment)));
+  return jobs.filter((job) => job.length > 1 || !isExact(job[0]));
+}

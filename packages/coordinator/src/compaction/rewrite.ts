@@ -2,9 +2,9 @@ import { versionOf } from '@quern/catalog';
 import { edited, liveRowCountOf, type Segment, type Table } from '@quern/core';
 import type { StatementContext } from '../statements/context.ts';
 import { moveRows } from '../statements/row-edits.ts';
-import { sameTableIn } from '../transactions/pending-table.ts';
+import { laterVersion, sameTableIn } from '../transactions/pending-table.ts';
 import { noteRewritten } from './policy.ts';
-import { RowMove } from './row-moves.ts';
+import { deletionsAt, placesOf, RowMove } from './row-move.ts';
 
 /**
  * Replaces segments of a table by new ones with the same rows. It takes no turn, so no writer ever waits for it: rows
@@ -18,13 +18,14 @@ export async function rewrite(table: Table, sources: readonly Segment[], context
   const latest = sameTableIn(catalog.tip, table);
   if (!latest) return;
   const present = new Map(latest.segments.map((segment) => [segment.id, segment]));
-  const lost = sources
-    .filter(({ id, deleted }) => !present.has(id) || present.get(id)?.deleted?.count !== deleted?.count)
-    .map(({ id }) => move.placesOf(id, present.get(id)?.deleted));
-  const kept = edited(added, { added: [], deleted: move.deletionsAt(lost) });
+  const lost = sources.flatMap(({ id, deleted }) => {
+    const [now, whereabouts] = [present.get(id), move.sources.get(id)];
+    return whereabouts && (!now || now.deleted?.count !== deleted?.count) ? [placesOf(whereabouts, now?.deleted)] : [];
+  });
+  const kept = edited(added, { added: [], deleted: deletionsAt(move.targets, lost) });
   const remaining = sources.flatMap(({ id }) => present.get(id) ?? []);
   if (remaining.length === 0) return;
   const removed = Object.fromEntries(remaining.map((segment) => [segment.id, liveRowCountOf([segment])]));
   const commit = catalog.submit([{ kind: 'editRows', ...versionOf(table), added: kept, deleted: {}, removed }]);
-  await moves.record(move, latest, sameTableIn(catalog.tip, table), commit);
+  await moves.record(move, latest, laterVersion(catalog.tip, table), commit);
 }

@@ -1,95 +1,58 @@
-// Where compaction has put rows, so that a transaction can still delete them by the positions that it saw.
-import {
-  type Deletions,
-  type RowSet,
-  rankIn,
-  rowConflict,
-  rowSetOf,
-  rowsOf,
-  type Segment,
-  type Table,
-  unionOf,
-} from '@quern/core';
+// Where compaction has put rows, so that a transaction can still delete them by the positions that it saw. Only the
+// segments that open transactions read are remembered, each with its rows' latest places, so an idle transaction costs
+// at most four bytes for each row of its snapshot however long it stays.
+import { type Deletions, idsOf, mergedDeletions, rowConflict, type Segment, type Table } from '@quern/core';
+import { deletionsAt, placesOf, type RowMove, type Whereabouts } from './row-move.ts';
 
-const NOT_MOVED = 0xffff_ffff;
-
-/** What one compaction did. A place counts rows through all of its output. */
-export class RowMove {
-  /** By the id of a segment that went: the place of each of its rows. */
-  private readonly places: ReadonlyMap<string, Uint32Array>;
-  private readonly targets: readonly { readonly id: string; readonly rowCount: number }[];
-
-  /** `origins[i][row]` is the row id within `sources` of that row of `targets[i]`. */
-  constructor(sources: readonly Segment[], targets: readonly Segment[], origins: readonly BigInt64Array[]) {
-    const places = sources.map(({ rowCount }) => new Uint32Array(rowCount).fill(NOT_MOVED));
-    let place = 0;
-    for (const { buffer, byteOffset, length } of origins) {
-      const halves = new Uint32Array(buffer, byteOffset, 2 * length);
-      for (let index = 0; index < halves.length; index += 2) places[halves[index + 1]][halves[index]] = place++;
-    }
-    this.places = new Map(sources.map(({ id }, index) => [id, places[index]]));
-    this.targets = targets.map(({ id, rowCount }) => ({ id, rowCount }));
-  }
-
-  hasSource(id: string): boolean {
-    return this.places.has(id);
-  }
-
-  /** The ids of its output, if all of its rows came from segments that have these ids. */
-  targetsFrom(ids: ReadonlySet<string>): string[] {
-    return this.places.keys().every((id) => ids.has(id)) ? this.targets.map(({ id }) => id) : [];
-  }
-
-  /** The places of those of the rows that were moved. The others had been deleted. */
-  placesOf(sourceId: string, rows?: RowSet): Uint32Array {
-    const all = this.places.get(sourceId) ?? new Uint32Array();
-    return (rows ? rowsOf(rows).map((row) => all[row]) : all).filter((place) => place !== NOT_MOVED);
-  }
-
-  deletionsAt(placeLists: readonly Uint32Array[]): Deletions {
-    const places = new Uint32Array(placeLists.reduce((count, { length }) => count + length, 0));
-    let filled = 0;
-    for (const list of placeLists) {
-      places.set(list, filled);
-      filled += list.length;
-    }
-    places.sort();
-    const deletions: Record<string, RowSet> = {};
-    let first = 0;
-    for (const { id, rowCount } of this.targets) {
-      const own = places.subarray(rankIn(places, first), rankIn(places, first + rowCount));
-      if (own.length > 0) deletions[id] = rowSetOf(own.map((place) => place - first));
-      first += rowCount;
-    }
-    return deletions;
-  }
+/** An open transaction. */
+export interface Follower {
+  /** The committed versions of a table by whose positions it may yet delete rows. */
+  versionsOf(table: TableName): Table[];
 }
 
-/** A point in the list of moves, which links forward only: a move is freed when no transaction is older than it. */
-export interface MoveMark {
-  /** Absent for a compaction whose commit failed. */
-  move?: RowMove;
-  next?: MoveMark;
+type TableName = Pick<Table, 'database' | 'name'>;
+
+interface Remembered extends Whereabouts {
+  readonly table: TableName;
+  readonly followers: Set<Follower>;
 }
 
 export class RowMoves {
-  /** Every move up to this one is in the catalog's snapshot. */
-  mark: MoveMark = {};
-  private last = this.mark;
+  /** With the ids of the segments that are remembered for each. */
+  private readonly followers = new Map<Follower, Set<string>>();
+  /** The durable moves as one, by the id of a segment that went. */
+  private readonly remembered = new Map<string, Remembered>();
+  /** Those whose commits are still being written, in order. */
+  private readonly queued = new Set<RowMove>();
   private readonly versions = new WeakMap<readonly Segment[], symbol>();
+  /** By the statistics of a segment that compaction made, which deleting rows leaves alone. */
+  private readonly sourceIds = new WeakMap<Segment['statistics'], readonly string[]>();
+
+  /** In rows. */
+  get size(): number {
+    return this.remembered.values().reduce((rows, { places }) => rows + places.length, 0);
+  }
+
+  addFollower(follower: Follower): void {
+    this.followers.set(follower, new Set());
+  }
+
+  removeFollower(follower: Follower): void {
+    for (const id of this.followers.get(follower) ?? []) this.forget(id, follower);
+    this.followers.delete(follower);
+  }
 
   /** Call it as soon as the compaction is submitted, with the table at the tip before and after. */
-  async record(move: RowMove, before: Table, after: Table | undefined, commit: Promise<void>): Promise<void> {
-    const mark: MoveMark = { move };
-    this.last.next = mark;
-    this.last = mark;
-    if (after) this.versions.set(after.segments, this.versionOf(before));
+  async record(move: RowMove, before: Table, after: Table, commit: Promise<void>): Promise<void> {
+    this.queued.add(move);
+    this.versions.set(after.segments, this.versionOf(before));
+    const [sourceIds, targetIds] = [[...move.sources.keys()], idsOf(move.targets)];
+    for (const { id, statistics } of after.segments) if (targetIds.has(id)) this.sourceIds.set(statistics, sourceIds);
     try {
       await commit;
-      this.mark = mark;
-    } catch (error) {
-      mark.move = undefined;
-      throw error;
+      this.remember(move, after);
+    } finally {
+      this.queued.delete(move);
     }
   }
 
@@ -99,37 +62,67 @@ export class RowMoves {
     this.versions.set(segments, version);
     return version;
   }
-}
 
-export function mergedDeletions(left: Deletions, right: Deletions): Deletions {
-  const merged = { ...left };
-  for (const [id, rows] of Object.entries(right)) merged[id] = unionOf(merged[id], rows);
-  return merged;
-}
-
-/** The ids of a table's segments, and of those that compaction has made of nothing else since. */
-export function withDescendants({ segments }: Table, since: MoveMark): Set<string> {
-  const ids = new Set(segments.map(({ id }) => id));
-  for (let mark = since.next; mark; mark = mark.next) {
-    for (const id of mark.move?.targetsFrom(ids) ?? []) ids.add(id);
+  /** Whether the segment is one of these, or compaction made it straight from them. */
+  comesFrom({ id, statistics }: Segment, ids: ReadonlySet<string>): boolean {
+    return ids.has(id) || (this.sourceIds.get(statistics)?.every((source) => ids.has(source)) ?? false);
   }
-  return ids;
+
+  /** The same rows in the table as it is now, durably or at the tip. Fails where one was deleted before it moved. */
+  follow(deletions: Deletions, latest: Table): Deletions {
+    if (Object.keys(deletions).length === 0) return deletions;
+    const present = idsOf(latest.segments);
+    const steps = [this.remembered, ...this.queued.values().map(({ sources }) => sources)];
+    return steps.reduce((rows, step) => followed(rows, step, present), deletions);
+  }
+
+  private remember(move: RowMove, { database, name, segments }: Table): void {
+    const table = { database, name };
+    const present = idsOf(segments);
+    for (const [id, earlier] of this.remembered)
+      this.remembered.set(id, { ...earlier, ...move.carry(earlier, present) });
+    for (const [follower, ids] of this.followers) {
+      const read = idsOf(follower.versionsOf(table).flatMap((version) => version.segments));
+      for (const id of ids) {
+        const owner = this.remembered.get(id)?.table;
+        // Under READ COMMITTED it may have moved on.
+        if (owner?.name === name && owner.database === database && !read.has(id)) this.forget(id, follower);
+      }
+      for (const [id, whereabouts] of move.sources) {
+        if (!read.has(id)) continue;
+        const entry = this.remembered.get(id) ?? { ...whereabouts, table, followers: new Set() };
+        this.remembered.set(id, entry);
+        entry.followers.add(follower);
+        ids.add(id);
+      }
+    }
+  }
+
+  private forget(id: string, follower: Follower): void {
+    const followers = this.remembered.get(id)?.followers;
+    followers?.delete(follower);
+    if (followers?.size === 0) this.remembered.delete(id);
+    this.followers.get(follower)?.delete(id);
+  }
 }
 
-/** The same rows by their positions in a later version of the table. Fails where one was deleted before it moved. */
-export function followMoves(deletions: Deletions, since: MoveMark, later: Table): Deletions {
-  if (!since.next || Object.keys(deletions).length === 0) return deletions;
-  const present = new Set(later.segments.map(({ id }) => id));
-  let followed = deletions;
-  for (let mark: MoveMark | undefined = since.next; mark; mark = mark.next) {
-    const { move } = mark;
-    const { moved, stayed = [] } = Object.groupBy(Object.entries(followed), ([id]) =>
-      move?.hasSource(id) && !present.has(id) ? 'moved' : 'stayed',
-    );
-    if (!move || !moved) continue;
-    const places = moved.map(([id, rows]) => move.placesOf(id, rows));
-    if (moved.some(([, rows], index) => places[index].length < rows.count)) throw rowConflict();
-    followed = { ...Object.fromEntries(stayed), ...move.deletionsAt(places) };
-  }
-  return followed;
+function followed(deletions: Deletions, step: ReadonlyMap<string, Whereabouts>, present: ReadonlySet<string>) {
+  const stayed = { ...deletions };
+  const moved = Object.entries(deletions).flatMap(([id, rows]) => {
+    const whereabouts = !present.has(id) && step.get(id);
+    if (!whereabouts) return [];
+    const places = placesOf(whereabouts, rows);
+    if (places.length < rows.count) throw rowConflict();
+    delete stayed[id];
+    return [{ targets: whereabouts.targets, places }];
+  });
+  return Map.groupBy(moved, ({ targets }) => targets)
+    .entries()
+    .map(([targets, group]) =>
+      deletionsAt(
+        targets,
+        group.map(({ places }) => places),
+      ),
+    )
+    .reduce(mergedDeletions, stayed);
 }

@@ -1,9 +1,8 @@
 // UPDATE and DELETE.
-import { type Deletions, rowCountOf, type Table, type TableColumn } from '@quern/core';
+import { type Deletions, mergedDeletions, rowCountOf, type Table, type TableColumn } from '@quern/core';
 import type { Outcome } from '@quern/mysql';
 import { bindDelete, bindUpdate } from '@quern/planner';
 import type { Delete, Update } from '@quern/sql';
-import { mergedDeletions } from '../compaction/row-moves.ts';
 import { changeRows, type TableEdit } from '../transactions/change-rows.ts';
 import type { StatementContext } from './context.ts';
 import { refuseCascade } from './definitions/cascades.ts';
@@ -33,7 +32,7 @@ export const update = (statement: Update, outer: StatementContext): Promise<Outc
       const { columns } = bound.table;
       refuseCascade(table, columns, context);
       const { unchangedCount, ...edit } = await runReplacement(bound, table, context);
-      edits.push({ table, edit, keysAreChecked: !touchesKey(table, columns) });
+      edits.push({ table, edit, keepsKeys: !touchesKey(table, columns) });
       changed += rowCountOf(edit.added);
       matched += rowCountOf(edit.added) + unchangedCount;
     }

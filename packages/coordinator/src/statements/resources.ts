@@ -6,6 +6,8 @@ const NOT_LOADED = new Error('Something that takes I/O was looked up outside of 
 /** What a statement has gathered. All of its contexts and attempts share it. */
 export class StatementResources {
   readonly tablesRead = new Set<Table>();
+  /** Set where a statement that commits by itself has FOR UPDATE or FOR SHARE in it. */
+  hasLockingRead = false;
   private readonly lookUps = new Map<string, PromiseSettledResult<unknown> | undefined>();
   private readonly loads: (() => Promise<void>)[] = [];
   private readonly cleanUps: (() => Promise<void> | void)[] = [];

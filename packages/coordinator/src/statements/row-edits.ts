@@ -30,10 +30,14 @@ const NO_SKETCH = new Uint8Array();
 
 const tracesOf = (reports: readonly WorkerReport[]) => reports.flatMap(({ traces }) => traces);
 
-function deletionsIn(reports: readonly WorkerReport[], { segments }: Table): Deletions {
+function deletionsIn(
+  reports: readonly WorkerReport[],
+  { segments }: Table,
+  kind: 'marked' | 'matched' = 'marked',
+): Deletions {
   const deleted: Record<string, RowSet> = {};
   for (const trace of tracesOf(reports)) {
-    if (trace.kind !== 'marked') continue;
+    if (trace.kind !== kind) continue;
     const { id } = segments[trace.ordinal];
     deleted[id] = unionOf(deleted[id], trace.rows);
   }
@@ -113,7 +117,12 @@ export async function runReplacement(bound: BoundWrite, table: Table, context: S
     borrowed?.some(({ bytes }) => bytes) ? 'copied' : 'kept',
   );
   const added = copied ? kept.concat((await moveRows(table, copied, context)).added) : kept;
-  return { added, deleted: deletionsIn(reports, table), unchangedCount };
+  return {
+    added,
+    deleted: deletionsIn(reports, table),
+    matched: deletionsIn(reports, table, 'matched'),
+    unchangedCount,
+  };
 }
 
 /** The query gives a row id of the table, then a new value for each of the columns. */
@@ -124,5 +133,5 @@ export const replaceRows = (
   context: StatementContext,
 ): Promise<RowEdit> =>
   runReplacement(replacementByQuery(query, table, columns, context.session), table, context).then(
-    ({ added, deleted }) => ({ added, deleted }),
+    ({ added, deleted, matched }) => ({ added, deleted, matched }),
   );

@@ -17,12 +17,12 @@ async function changeTemporary(table: Table, context: StatementContext, decide: 
   state.temporaryTables = state.temporaryTables.map((other) => (other === table ? changed : other));
 }
 
-async function changeLatest({ database, name, id }: Table, outer: StatementContext, decide: Decide): Promise<void> {
+async function changeLatest({ database, name }: Table, outer: StatementContext, decide: Decide): Promise<void> {
   const { services, reply } = outer;
   await services.catalog.settled();
   const context = outer.latest();
   const current = context.snapshot.table(database, name);
-  if (current?.id !== id) {
+  if (!current) {
     throw new QuernError('unknownTable', `Table '${database}.${name}' was dropped while it was being changed`);
   }
   const changes = await decide(current, context);
@@ -31,7 +31,7 @@ async function changeLatest({ database, name, id }: Table, outer: StatementConte
   if (changes.length > 0) await services.catalog.submit(changes);
 }
 
-/** `decide` sees the table's latest version while other writers wait. */
+/** `decide` sees the latest version of the table that has the name, while other writers wait. */
 export function changeTable(table: Table, context: StatementContext, decide: Decide): Promise<void> {
   if (context.state.temporaryTables.includes(table)) return changeTemporary(table, context, decide);
   return takeTurns([table], context, () => changeLatest(table, context, decide));

@@ -4,8 +4,9 @@ import type { Outcome } from '@quern/mysql';
 import { characteristicsOf } from '../session-state.ts';
 import type { StatementContext } from '../statements/context.ts';
 import { retrying } from './conflicts.ts';
+import type { TableEdit } from './pending-table.ts';
 import { takeTurns } from './session-turns.ts';
-import { type TableEdit, Transaction } from './transaction.ts';
+import { Transaction } from './transaction.ts';
 
 export type { TableEdit };
 
@@ -19,7 +20,8 @@ export interface RowChanges {
 type Work = (context: StatementContext) => Promise<RowChanges>;
 
 function commitAlone(outer: StatementContext, work: Work): Promise<Outcome> {
-  const { services, state } = outer;
+  const { services, state, resources } = outer;
+  const guarded = (): Table[] => (resources.hasLockingRead ? [...resources.tablesRead] : []);
   let written: Table[] = [];
   const attempt = async (): Promise<Outcome> => {
     const transaction = new Transaction(services, state, characteristicsOf(state));
@@ -27,6 +29,7 @@ function commitAlone(outer: StatementContext, work: Work): Promise<Outcome> {
       const context = outer.within(transaction, transaction.snapshot());
       const { edits, changes = [], outcome } = await work(context);
       written = edits.map(({ table }) => table).filter(({ database, name }) => !outer.temporaryTable(database, name));
+      transaction.guard(guarded(), 'table');
       await transaction.apply(edits, changes, context);
       await transaction.commit(context);
       return outcome;
@@ -34,7 +37,8 @@ function commitAlone(outer: StatementContext, work: Work): Promise<Outcome> {
       transaction.end();
     }
   };
-  const retry = (): Promise<Outcome> => takeTurns(written, outer, () => services.catalog.settled().then(attempt));
+  const retry = (): Promise<Outcome> =>
+    takeTurns(written, outer, () => services.catalog.settled().then(attempt), guarded());
   return retrying(state, (isRetry) => (isRetry ? retry() : attempt()));
 }
 
@@ -47,6 +51,5 @@ export async function changeRows(context: StatementContext, work: Work): Promise
   if (!transaction) return commitAlone(context, work);
   const { edits, changes = [], outcome } = await work(context);
   await transaction.apply(edits, changes, context);
-  for (const { table, edit } of edits) if (Object.keys(edit.deleted).length > 0) transaction.checkDeletions(table.id);
   return outcome;
 }

@@ -2,11 +2,10 @@
 // commits that come meanwhile share the next write.
 import { type Change, versionOf } from '@quern/catalog';
 import type { Table } from '@quern/core';
-import { followMoves } from '../compaction/row-moves.ts';
 import type { Services, StatementContext } from '../statements/context.ts';
 import { conflict } from './conflicts.ts';
 import type { Guard } from './guards.ts';
-import { checkConcurrentKeys, isEmpty, laterVersion, type PendingTable } from './pending-table.ts';
+import { checkConcurrentKeys, isEmpty, laterVersion, type PendingTable, rebased } from './pending-table.ts';
 import { takeTurns } from './session-turns.ts';
 
 /** All that a transaction has done. */
@@ -33,37 +32,40 @@ function checkGuard(guard: Guard, services: Services): void {
   }
 }
 
-function changeOf({ base, mark, edit, view }: PendingTable, { catalog }: Services): Change {
-  const deleted = followMoves(edit.deleted, mark, laterVersion(catalog.tip, base));
+function changeOf({ base, edit: { added, deleted }, view }: PendingTable): Change {
   const nextAutoIncrement = view.nextAutoIncrement === base.nextAutoIncrement ? undefined : view.nextAutoIncrement;
-  return { kind: 'editRows', ...versionOf(base), added: edit.added, deleted, nextAutoIncrement };
+  return { kind: 'editRows', ...versionOf(base), added, deleted, nextAutoIncrement };
 }
 
 async function submit(
-  tables: readonly PendingTable[],
-  changes: readonly Change[],
+  writes: Writes,
   guards: readonly Guard[],
   context: StatementContext,
 ): Promise<{ readonly durable: Promise<void> }> {
   const { services } = context;
-  const checked = tables.map(({ base }) => laterVersion(services.catalog.tip, base));
-  for (const [index, pending] of tables.entries()) await checkConcurrentKeys(pending, checked[index], context);
+  const { catalog, moves } = services;
+  const tables = [...writes.tables.values()];
+  const checked = tables.map((pending) => rebased(pending, catalog.tip, moves));
+  for (const [index, { base }] of tables.entries()) await checkConcurrentKeys(checked[index], base, context);
   context.reply.signal.throwIfAborted();
   // Nothing is awaited from here on: compaction and other coordinators take no turn.
-  for (const table of checked) checkRowsUnchanged(table, services);
+  for (const { base } of checked) checkRowsUnchanged(base, services);
   for (const guard of guards) checkGuard(guard, services);
-  const durable = services.catalog.submit([...tables.map((pending) => changeOf(pending, services)), ...changes]);
+  const edits = tables.map((pending) => rebased(pending, catalog.tip, moves)).filter(({ edit }) => !isEmpty(edit));
+  const durable = catalog.submit([...edits.map(changeOf), ...writes.changes]);
   return { durable: services.guardedCommits.record(guards, durable) };
 }
 
 export async function commit(writes: Writes, guards: readonly Guard[], context: StatementContext): Promise<void> {
   const { state, services } = context;
-  const tables = [...writes.tables.values()].filter(({ edit }) => !isEmpty(edit));
-  if (tables.length + writes.changes.length > 0) {
-    const bases = tables.map(({ base }) => base);
-    const { durable } = await takeTurns(bases, context, () => submit(tables, writes.changes, guards, context));
+  const tables = [...writes.tables.values()];
+  const changed = tables.filter(({ edit }) => !isEmpty(edit));
+  if (changed.length + writes.changes.length > 0) {
+    const written = tables.map(({ base }) => base);
+    const guarded = guards.map(({ table }) => table);
+    const { durable } = await takeTurns(written, context, () => submit(writes, guards, context), guarded);
     await durable;
-    for (const { base, edit } of tables) {
+    for (const { base, edit } of changed) {
       // A load into an empty table leaves it as it should be.
       if (base.segments.length > 0 || edit.added.some(({ bytes }) => bytes)) services.compactor.noteChange(base);
     }

@@ -1,7 +1,7 @@
 import { QuernError } from '@quern/core';
 import type { SessionState } from '../session-state.ts';
 
-/** A retry holds its tables' turns, so only a replaced table or another coordinator calls for a third attempt. */
+/** A retry holds its tables' turns, so only a failed write or another coordinator calls for a third attempt. */
 const MAX_ATTEMPTS = 16;
 
 export const conflict = (reason: string): QuernError =>

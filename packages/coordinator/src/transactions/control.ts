@@ -6,8 +6,9 @@ import { characteristicsOf, type SessionState } from '../session-state.ts';
 import type { StatementContext } from '../statements/context.ts';
 import { parseIsolation, takesSnapshotPerStatement } from '../variables/parsers.ts';
 import { isConflict, retrying } from './conflicts.ts';
-import { withLockingReads } from './locking-reads.ts';
-import { type Characteristics, readOnlyTransaction, Transaction, unknownSavepoint } from './transaction.ts';
+import { lockingReadsIn, withLockingReads } from './locking-reads.ts';
+import { unknownSavepoint } from './savepoints.ts';
+import { type Characteristics, readOnlyTransaction, Transaction } from './transaction.ts';
 
 /** Rolls back whatever has not been committed. */
 export function endTransaction(state: SessionState): void {
@@ -106,7 +107,10 @@ export async function inTransaction(
     open ?? (variables.autocommit ? undefined : new Transaction(services, state, characteristicsOf(state)));
   state.transaction = transaction;
   try {
-    if (!transaction) return await run(context);
+    if (!transaction) {
+      resources.hasLockingRead = statement.kind !== 'select' && lockingReadsIn(statement).length > 0;
+      return await run(context);
+    }
     await transaction.beginStatement(context);
     return await withLockingReads(statement, transaction, context.within(transaction), run);
   } catch (error) {

@@ -13,7 +13,7 @@ import type { Transaction } from './transaction.ts';
 /** No column can have it. */
 const ROW_ID = 'row id ';
 
-function lockingReadsIn(statement: Statement): object[] {
+export function lockingReadsIn(statement: Statement): object[] {
   const found: object[] = [];
   const unvisited: object[] = [statement];
   for (let node = unvisited.pop(); node; node = unvisited.pop()) {
@@ -66,8 +66,7 @@ async function claimRow({ body, commonTables }: Select, transaction: Transaction
   const bound = bindQuery(select, context.nested({}, [{ ...table, rowIdName: ROW_ID }]));
   const edit = await replaceRows(bound, table, [column], context);
   if (isEmpty(edit)) return false;
-  await transaction.apply([{ table, edit, keysAreChecked: true }], [], context);
-  transaction.checkDeletions(table.id);
+  await transaction.apply([{ table, edit, keepsKeys: true }], [], context);
   transaction.guard([table], 'rows');
   return true;
 }

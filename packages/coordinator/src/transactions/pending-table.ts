@@ -1,7 +1,16 @@
 // One table's uncommitted edits, and how they carry over to a version that others have committed since.
 import type { Snapshot } from '@quern/catalog';
-import { edited, QuernError, type RowEdit, type Segment, type Table } from '@quern/core';
-import { followMoves, type MoveMark, mergedDeletions, withDescendants } from '../compaction/row-moves.ts';
+import {
+  type Deletions,
+  edited,
+  idsOf,
+  mergedDeletions,
+  QuernError,
+  type RowEdit,
+  type Segment,
+  type Table,
+} from '@quern/core';
+import type { RowMoves } from '../compaction/row-moves.ts';
 import type { StatementContext } from '../statements/context.ts';
 import { checkKeys, hasUniqueKey } from '../statements/unique-keys.ts';
 import { conflict } from './conflicts.ts';
@@ -10,39 +19,51 @@ import { conflict } from './conflicts.ts';
 export interface PendingTable {
   /** The committed version that the edits were made to. */
   readonly base: Table;
-  /** Where the list of moves stood when `base` was read. */
-  readonly mark: MoveMark;
   /** All of the edits as one. A row that was added and then deleted is marked in its own segment. */
-  readonly edit: RowEdit;
+  readonly edit: Required<RowEdit>;
+  /** Unset while each row that it adds has the keys of one that it deletes. */
+  readonly addsKeys?: boolean;
   /** What the transaction reads: `base` with `edit` applied. */
   readonly view: Table;
 }
 
-export const unchanged = (base: Table, mark: MoveMark): PendingTable => ({
+export interface TableEdit {
+  readonly table: Table;
+  readonly edit: RowEdit;
+  /** Set where the edit is known to repeat no key of the table as the statement saw it. */
+  readonly keysAreChecked?: boolean;
+  /** Set where it only replaces rows by others with the same keys. */
+  readonly keepsKeys?: boolean;
+}
+
+export const unchanged = (base: Table): PendingTable => ({
   base,
-  mark,
-  edit: { added: [], deleted: {} },
+  edit: { added: [], deleted: {}, matched: {} },
   view: base,
 });
 
 export const isEmpty = ({ added, deleted }: RowEdit): boolean => added.length + Object.keys(deleted).length === 0;
 
-const idsOf = (segments: readonly Segment[]): Set<string> => new Set(segments.map(({ id }) => id));
+/** Leaves out the rows that the transaction itself has added. */
+function committedAmong(rows: Deletions, { edit }: PendingTable): Deletions {
+  const ownIds = idsOf(edit.added);
+  return Object.fromEntries(Object.entries(rows).filter(([id]) => !ownIds.has(id)));
+}
 
 const higherCounter = (left?: bigint, right?: bigint): bigint | undefined =>
   (left ?? 0n) > (right ?? 0n) ? left : right;
 
-export function withEdit(pending: PendingTable, edit: RowEdit, counter?: bigint): PendingTable {
-  const ownIds = idsOf(pending.edit.added);
-  const { own = [], old = [] } = Object.groupBy(Object.entries(edit.deleted), ([id]) =>
-    ownIds.has(id) ? 'own' : 'old',
-  );
+export function withEdit(pending: PendingTable, { edit, keepsKeys }: TableEdit, counter?: bigint): PendingTable {
+  const old = committedAmong(edit.deleted, pending);
+  const own = Object.fromEntries(Object.entries(edit.deleted).filter(([id]) => !old[id]));
   const { view } = pending;
   return {
     ...pending,
+    addsKeys: pending.addsKeys || (!keepsKeys && edit.added.length > 0),
     edit: {
-      added: edited(pending.edit.added, { added: edit.added, deleted: Object.fromEntries(own) }),
-      deleted: mergedDeletions(pending.edit.deleted, Object.fromEntries(old)),
+      added: edited(pending.edit.added, { added: edit.added, deleted: own }),
+      deleted: mergedDeletions(pending.edit.deleted, old),
+      matched: mergedDeletions(pending.edit.matched, committedAmong(edit.matched ?? {}, pending)),
     },
     view: {
       ...view,
@@ -76,25 +97,41 @@ export function laterVersion(snapshot: Snapshot, table: Table): Table {
   throw conflict(`Table '${table.database}.${table.name}' was dropped, renamed or altered by another session`);
 }
 
-/** Fails if a row that the edits delete has gone from `later`. */
-export function rebased({ edit, mark, view }: PendingTable, later: Table, laterMark: MoveMark): PendingTable {
-  const moved = { added: edit.added, deleted: followMoves(edit.deleted, mark, later) };
-  const nextAutoIncrement = higherCounter(view.nextAutoIncrement, later.nextAutoIncrement);
-  const segments = edited(later.segments, moved);
-  return { base: later, mark: laterMark, edit: moved, view: { ...later, segments, nextAutoIncrement } };
+/** The same rows in the latest version. Fails if one has been changed or deleted. */
+function surviving(rows: Deletions, latest: Table, moves: RowMoves): Deletions {
+  const deleted = moves.follow(rows, latest);
+  edited(latest.segments, { added: [], deleted });
+  return deleted;
 }
 
-/** Fails if a key that the edits add has been committed since their base. */
+/** Fails if another transaction has committed a change to a row that one statement is about to change. */
+export function checkRowsFree(pending: PendingTable, edit: RowEdit, snapshot: Snapshot, moves: RowMoves): void {
+  const rows = committedAmong(mergedDeletions(edit.deleted, edit.matched ?? {}), pending);
+  if (Object.keys(rows).length === 0) return;
+  const latest = laterVersion(snapshot, pending.base);
+  if (latest !== pending.base) surviving(rows, latest, moves);
+}
+
+/** Onto the catalog's present snapshot or tip. Fails if a row that the edits delete or match has gone. */
+export function rebased(pending: PendingTable, snapshot: Snapshot, moves: RowMoves): PendingTable {
+  const base = laterVersion(snapshot, pending.base);
+  if (base === pending.base) return pending;
+  const { added, deleted, matched } = pending.edit;
+  const edit = { added, deleted: moves.follow(deleted, base), matched: surviving(matched, base, moves) };
+  const nextAutoIncrement = higherCounter(pending.view.nextAutoIncrement, base.nextAutoIncrement);
+  return { ...pending, base, edit, view: { ...base, segments: edited(base.segments, edit), nextAutoIncrement } };
+}
+
+/** Fails if a key that the edits add has been committed between their earlier base and their present one. */
 export async function checkConcurrentKeys(
-  { base, edit, mark }: PendingTable,
-  later: Table,
+  { base, edit, view, addsKeys }: PendingTable,
+  earlier: Table,
   context: StatementContext,
 ): Promise<void> {
   const { moves } = context.services;
-  if (edit.added.length === 0 || !hasUniqueKey(base) || moves.versionOf(base) === moves.versionOf(later)) return;
-  const known = withDescendants(base, mark);
-  const kept = edited(later.segments, { added: [], deleted: followMoves(edit.deleted, mark, later) });
-  const appeared = kept.filter(({ id }) => !known.has(id));
+  if (!addsKeys || !hasUniqueKey(base) || moves.versionOf(base) === moves.versionOf(earlier)) return;
+  const known = idsOf(earlier.segments.concat(edit.added));
+  const appeared = view.segments.filter((segment) => !moves.comesFrom(segment, known));
   try {
     await checkKeys(edit.added, appeared, base, context, { areDistinct: true });
   } catch (error) {

@@ -1,6 +1,6 @@
-import { QuernError, rowConflict, type Table } from '@quern/core';
+import { QuernError, rowConflict } from '@quern/core';
 import type { StatementContext } from '../statements/context.ts';
-import type { TurnRequest } from './turns.ts';
+import { type FullName, type TurnRequest, turnKeyOf } from './turns.ts';
 
 /** The turns that one session holds. It never waits for more while it has some. */
 export interface HeldTurns {
@@ -9,29 +9,33 @@ export interface HeldTurns {
   readonly unlock?: () => void;
 }
 
-export function checkMayWrite({ id, name }: Table, held: HeldTurns | undefined): void {
+export function checkMayWrite(table: FullName, held: HeldTurns | undefined): void {
   if (!held) return;
-  const turn = held.requests.find(({ tableId }) => tableId === id);
+  const [{ name }, wanted] = [table, turnKeyOf(table)];
+  const turn = held.requests.find(({ key }) => key === wanted);
   if (turn?.isShared) {
     throw new QuernError('tableLockedForRead', `Table '${name}' was locked with a READ lock and can't be updated`);
   }
   if (turn) return;
-  // A statement that is being retried finds that its table has been replaced.
+  // A statement that is being retried writes to other tables than before.
   if (!held.unlock) throw rowConflict();
   throw new QuernError('tableNotLocked', `Table '${name}' was not locked with LOCK TABLES`);
 }
 
-/** No other session commits to the tables while `work` runs. */
+/** No other session commits to the tables, written or only `read`, while `work` runs. */
 export async function takeTurns<T>(
-  tables: readonly Table[],
+  written: readonly FullName[],
   { services, state, reply }: StatementContext,
   work: () => Promise<T>,
+  read: readonly FullName[] = [],
 ): Promise<T> {
   if (state.turns) {
-    for (const table of tables) checkMayWrite(table, state.turns);
+    // LOCK TABLES cannot have named a table that is yet to be.
+    const { tip } = services.catalog;
+    for (const table of written) if (tip.table(table.database, table.name)) checkMayWrite(table, state.turns);
     return work();
   }
-  const requests = [...new Set(tables.map(({ id }) => id))].map((tableId) => ({ tableId }));
+  const requests = Array.from(new Set([...written, ...read].map(turnKeyOf)), (key) => ({ key }));
   const release = await services.turns.take(requests, reply.signal);
   if (requests.length > 0) state.turns = { requests };
   try {

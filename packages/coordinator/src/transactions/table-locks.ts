@@ -7,7 +7,7 @@ import type { SessionState } from '../session-state.ts';
 import type { StatementContext } from '../statements/context.ts';
 import { parseSelect } from '../statements/query.ts';
 import { commitTransaction } from './control.ts';
-import type { TurnRequest } from './turns.ts';
+import { type TurnRequest, turnKeyOf } from './turns.ts';
 
 export function unlockTables(state: SessionState): void {
   state.turns?.unlock?.();
@@ -29,10 +29,10 @@ export async function lockTables(locks: readonly TableLock[], outer: StatementCo
   await commitTransaction(outer);
   unlockTables(state);
   const context = outer.latest();
-  const byTable = new Map<number, TurnRequest>();
+  const byTable = new Map<string, TurnRequest>();
   for (const { table, mode } of locks) {
-    for (const { id: tableId } of await tablesBehind(table, context)) {
-      if (mode === 'write' || !byTable.has(tableId)) byTable.set(tableId, { tableId, isShared: mode === 'read' });
+    for (const key of (await tablesBehind(table, context)).map(turnKeyOf)) {
+      if (mode === 'write' || !byTable.has(key)) byTable.set(key, { key, isShared: mode === 'read' });
     }
   }
   const requests = [...byTable.values()];

@@ -1,9 +1,9 @@
 // Snapshot isolation. A transaction reads one snapshot, keeps its edits to itself, and takes no lock: of two that
 // change the same row or add the same key, the first to commit wins.
 import type { Change, HeldSnapshot, Snapshot } from '@quern/catalog';
-import { edited, QuernError, type RowEdit, type Segment, type Table } from '@quern/core';
+import { edited, QuernError, type Segment, type Table } from '@quern/core';
 import { crowdedTier, noteRewritten } from '../compaction/policy.ts';
-import type { MoveMark } from '../compaction/row-moves.ts';
+import type { Follower } from '../compaction/row-moves.ts';
 import type { SessionState } from '../session-state.ts';
 import type { Services, StatementContext } from '../statements/context.ts';
 import { moveRows } from '../statements/row-edits.ts';
@@ -12,22 +12,18 @@ import { commit, type Writes } from './commit.ts';
 import type { Guard } from './guards.ts';
 import {
   checkConcurrentKeys,
+  checkRowsFree,
   isEmpty,
   laterVersion,
   type PendingTable,
   rebased,
+  type TableEdit,
   unchanged,
   withEdit,
   withMerged,
 } from './pending-table.ts';
+import { filesIn, Savepoints } from './savepoints.ts';
 import { checkMayWrite } from './session-turns.ts';
-
-export interface TableEdit {
-  readonly table: Table;
-  readonly edit: RowEdit;
-  /** Set where the edit is known to repeat no key of the table as the statement saw it. */
-  readonly keysAreChecked?: boolean;
-}
 
 export interface Characteristics {
   readonly isReadOnly: boolean;
@@ -37,7 +33,6 @@ export interface Characteristics {
 
 interface Basis {
   readonly snapshot: Snapshot;
-  readonly mark: MoveMark;
   readonly since: Guard['since'];
 }
 
@@ -46,7 +41,7 @@ export const readOnlyTransaction = (): QuernError =>
 
 const NO_WRITES: Writes = { tables: new Map(), temporaryTables: new Map(), changes: [] };
 
-export class Transaction {
+export class Transaction implements Follower {
   readonly characteristics: Characteristics;
   private readonly services: Services;
   private readonly state: SessionState;
@@ -54,10 +49,10 @@ export class Transaction {
   /** Its first snapshot, which keeps the files of all later ones too. */
   private held?: HeldSnapshot;
   private writes = NO_WRITES;
+  private readonly adopted: Table[] = [];
   /** By table id. */
   private readonly guards = new Map<number, Guard>();
-  /** Oldest first. */
-  private savepoints: { readonly name: string; readonly writes: Writes }[] = [];
+  private readonly savepoints = new Savepoints();
 
   constructor(services: Services, state: SessionState, characteristics: Characteristics) {
     this.services = services;
@@ -73,11 +68,18 @@ export class Transaction {
     return this.writes.changes;
   }
 
-  /** Those that it may yet commit, or return to. */
-  get ownSegments(): Segment[] {
-    return [this.writes, ...this.savepoints.map(({ writes }) => writes)]
-      .flatMap(({ tables, temporaryTables }) => [...tables.values(), ...temporaryTables.values()])
-      .flatMap(({ edit }) => edit.added);
+  /** Those of its own segments with files that it may yet commit, or return to. */
+  neededAmong(segments: readonly Segment[]): Segment[] {
+    const present = new Set(filesIn(this.writes));
+    return segments.filter(({ id }) => present.has(id) || this.savepoints.needs(id));
+  }
+
+  versionsOf({ database, name }: Pick<Table, 'database' | 'name'>): Table[] {
+    const latest = this.basis?.snapshot.table(database, name);
+    if (!latest) return [];
+    if (!this.characteristics.takesSnapshotPerStatement) return [latest];
+    const bases = [this.writes, ...this.savepoints.writes].flatMap(({ tables }) => tables.get(latest.id)?.base ?? []);
+    return [...new Set([latest, ...bases])];
   }
 
   /** The first call takes it. */
@@ -86,8 +88,15 @@ export class Transaction {
   }
 
   table(database: string, name: string): Table | undefined {
-    const table = this.snapshot().table(database, name);
+    const table =
+      this.snapshot().table(database, name) ??
+      this.adopted.find((other) => other.database === database && other.name === name);
     return table && (this.writes.tables.get(table.id)?.view ?? table);
+  }
+
+  /** Lets it use a table that was created after its snapshot, and see that table as it was then: empty. */
+  adopt(table: Table): void {
+    this.adopted.push({ ...table, segments: [] });
   }
 
   temporaryView(table: Table): Table {
@@ -108,20 +117,17 @@ export class Transaction {
   async beginStatement(context: StatementContext): Promise<void> {
     if (!this.basis || !this.characteristics.takesSnapshotPerStatement) return;
     this.basis = undefined;
-    const { snapshot, mark } = this.currentBasis();
-    const tables = new Map(this.writes.tables);
-    for (const [id, pending] of tables) {
-      const later = laterVersion(snapshot, pending.base);
-      if (later === pending.base) continue;
-      await checkConcurrentKeys(pending, later, context);
-      tables.set(id, rebased(pending, later, mark));
-    }
-    this.writes = { ...this.writes, tables };
+    const { snapshot } = this.currentBasis();
+    const earlier = [...this.writes.tables.values()];
+    const later = earlier.map((pending) => rebased(pending, snapshot, this.services.moves));
+    for (const [index, { base }] of earlier.entries()) await checkConcurrentKeys(later[index], base, context);
+    this.writes = { ...this.writes, tables: new Map(later.map((pending) => [pending.base.id, pending])) };
   }
 
   /** Takes all of one statement's edits, or none. */
   async apply(edits: readonly TableEdit[], changes: readonly Change[], context: StatementContext): Promise<void> {
-    const { snapshot, mark } = this.currentBasis();
+    const { catalog, moves } = this.services;
+    const { snapshot } = this.currentBasis();
     const [tables, temporaryTables] = [new Map(this.writes.tables), new Map(this.writes.temporaryTables)];
     for (const tableEdit of edits) {
       const { id, database, name } = tableEdit.table;
@@ -130,13 +136,14 @@ export class Transaction {
       );
       if (!temporary && this.characteristics.isReadOnly) throw readOnlyTransaction();
       if (!temporary) checkMayWrite(tableEdit.table, this.state.turns);
-      if (isEmpty(tableEdit.edit)) continue;
+      if (isEmpty(tableEdit.edit) && Object.keys(tableEdit.edit.matched ?? {}).length === 0) continue;
       if (temporary) {
-        const pending = await checked(temporaryTables.get(temporary) ?? unchanged(temporary, mark), tableEdit, context);
+        const pending = await checked(temporaryTables.get(temporary) ?? unchanged(temporary), tableEdit, context);
         temporaryTables.set(temporary, await merged(pending, ({ view }) => view.segments, context));
         continue;
       }
-      const earlier = tables.get(id) ?? unchanged(laterVersion(snapshot, tableEdit.table), mark);
+      const earlier = tables.get(id) ?? unchanged(laterVersion(snapshot, tableEdit.table));
+      checkRowsFree(earlier, tableEdit.edit, catalog.snapshot, moves);
       const pending = await checked(earlier, tableEdit, context);
       const isFirstEdit = !tables.has(id);
       tables.set(id, isFirstEdit ? pending : await merged(pending, ({ edit }) => edit.added, context));
@@ -144,27 +151,17 @@ export class Transaction {
     this.writes = { tables, temporaryTables, changes: this.writes.changes.concat(changes) };
   }
 
-  /** Fails where the commit is already sure to, because of rows of this table that it deletes. */
-  checkDeletions(tableId: number): void {
-    const pending = this.writes.tables.get(tableId);
-    if (!pending) return;
-    const later = laterVersion(this.services.catalog.snapshot, pending.base);
-    if (later !== pending.base) rebased(pending, later, pending.mark);
-  }
-
   setSavepoint(name: string): void {
-    const others = this.savepoints.filter((savepoint) => savepoint.name !== name.toLowerCase());
-    this.savepoints = [...others, { name: name.toLowerCase(), writes: this.writes }];
+    this.savepoints.set(name, this.writes);
   }
 
   rollBackTo(name: string): void {
-    const index = this.savepointIndex(name);
-    this.writes = this.savepoints[index].writes;
-    this.savepoints.length = index + 1;
+    this.writes = this.savepoints.release(name);
+    this.setSavepoint(name);
   }
 
   releaseSavepoint(name: string): void {
-    this.savepoints.length = this.savepointIndex(name);
+    this.savepoints.release(name);
   }
 
   commit(context: StatementContext): Promise<void> {
@@ -174,30 +171,29 @@ export class Transaction {
   /** Whatever has not been committed is lost. */
   end(): void {
     this.held?.release();
+    this.services.moves.removeFollower(this);
+  }
+
+  private baseOf(table: Table, snapshot: Snapshot): Table {
+    const adopted = snapshot.table(table.database, table.name) ? undefined : this.adopted.find(({ id }) => id === table.id);
+    return adopted ?? laterVersion(snapshot, table);
   }
 
   private currentBasis(): Basis {
     const { catalog, moves, guardedCommits } = this.services;
+    if (!this.held) moves.addFollower(this);
     this.held ??= catalog.hold();
-    this.basis ??= { snapshot: catalog.snapshot, mark: moves.mark, since: guardedCommits.count };
+    this.basis ??= { snapshot: catalog.snapshot, since: guardedCommits.count };
     return this.basis;
-  }
-
-  private savepointIndex(name: string): number {
-    const index = this.savepoints.findLastIndex((savepoint) => savepoint.name === name.toLowerCase());
-    if (index < 0) throw unknownSavepoint(name);
-    return index;
   }
 }
 
-export const unknownSavepoint = (name: string): QuernError =>
-  new QuernError('unknownSavepoint', `SAVEPOINT ${name} does not exist`);
-
 async function checked(pending: PendingTable, tableEdit: TableEdit, context: StatementContext): Promise<PendingTable> {
-  const { edit, keysAreChecked } = tableEdit;
+  const { edit, keysAreChecked, keepsKeys } = tableEdit;
   const { view } = pending;
-  if (!keysAreChecked) await checkKeys(edit.added, edited(view.segments, { ...edit, added: [] }), view, context);
-  return withEdit(pending, edit, context.services.autoIncrements.after(view, edit.added));
+  if (!keysAreChecked && !keepsKeys && edit.added.length > 0)
+    await checkKeys(edit.added, edited(view.segments, { ...edit, added: [] }), view, context);
+  return withEdit(pending, tableEdit, context.services.autoIncrements.after(view, edit.added));
 }
 
 /** Background compaction cannot see private segments, and without this each small write would slow the next. */

@@ -1,8 +1,15 @@
 // One writer at a time validates against a table and queues its commit. Turns are taken in order of arrival, so quick
-// writers cannot starve a slow one, and in order of table id, so that nobody deadlocks.
+// writers cannot starve a slow one, and in order of name, so that nobody deadlocks. A turn belongs to a name and not
+// to a table, so that whoever has waited for it has it for the table that a swap or a replacement has put there.
+
+import type { Table } from '@quern/core';
+
+export type FullName = Pick<Table, 'database' | 'name'>;
+
+export const turnKeyOf = ({ database, name }: FullName): string => JSON.stringify([database, name]);
 
 export interface TurnRequest {
-  readonly tableId: number;
+  readonly key: string;
   /** A shared turn only keeps writers out, as LOCK TABLES ... READ does. */
   readonly isShared?: boolean;
 }
@@ -20,18 +27,18 @@ interface Line {
 
 export class TableTurns {
   /** Only of tables whose turn is held. */
-  private readonly lines = new Map<number, Line>();
+  private readonly lines = new Map<string, Line>();
 
   /** No table may be asked for twice. Gives the function that ends the turns. */
   async take(requests: readonly TurnRequest[], signal: AbortSignal): Promise<() => void> {
-    const taken: number[] = [];
+    const taken: string[] = [];
     const release = (): void => {
-      for (const tableId of taken.splice(0)) this.leave(tableId);
+      for (const key of taken.splice(0)) this.leave(key);
     };
     try {
-      for (const { tableId, isShared = false } of requests.toSorted((left, right) => left.tableId - right.tableId)) {
-        await this.enter(tableId, isShared, signal);
-        taken.push(tableId);
+      for (const { key, isShared = false } of requests.toSorted((left, right) => (left.key < right.key ? -1 : 1))) {
+        await this.enter(key, isShared, signal);
+        taken.push(key);
       }
     } catch (error) {
       release();
@@ -40,10 +47,10 @@ export class TableTurns {
     return release;
   }
 
-  private enter(tableId: number, isShared: boolean, signal: AbortSignal): Promise<void> | undefined {
+  private enter(key: string, isShared: boolean, signal: AbortSignal): Promise<void> | undefined {
     signal.throwIfAborted();
-    const line = this.lines.get(tableId) ?? { holderCount: 0, isShared, waiters: new Set() };
-    this.lines.set(tableId, line);
+    const line = this.lines.get(key) ?? { holderCount: 0, isShared, waiters: new Set() };
+    this.lines.set(key, line);
     if (line.holderCount === 0 || (isShared && line.isShared && line.waiters.size === 0)) {
       line.holderCount++;
       return;
@@ -51,6 +58,7 @@ export class TableTurns {
     return new Promise((resolve, reject) => {
       const giveUp = (): void => {
         line.waiters.delete(waiter);
+        this.admitWaiters(key, line);
         reject(signal.reason);
       };
       const admit = (): void => {
@@ -63,9 +71,14 @@ export class TableTurns {
     });
   }
 
-  private leave(tableId: number): void {
-    const line = this.lines.get(tableId);
-    if (!line || --line.holderCount > 0) return;
+  private leave(key: string): void {
+    const line = this.lines.get(key);
+    if (!line) return;
+    line.holderCount--;
+    this.admitWaiters(key, line);
+  }
+
+  private admitWaiters(key: string, line: Line): void {
     for (const waiter of line.waiters) {
       if (line.holderCount > 0 && !(line.isShared && waiter.isShared)) break;
       line.waiters.delete(waiter);
@@ -73,6 +86,6 @@ export class TableTurns {
       line.isShared = waiter.isShared;
       waiter.admit();
     }
-    if (line.holderCount === 0) this.lines.delete(tableId);
+    if (line.holderCount === 0) this.lines.delete(key);
   }
 }

@@ -1,4 +1,4 @@
-import { filesOf } from '@quern/core';
+import { filesOf, idsOf } from '@quern/core';
 import type { SessionState } from '../session-state.ts';
 import type { Services } from '../statements/context.ts';
 
@@ -6,8 +6,10 @@ import type { Services } from '../statements/context.ts';
 export async function removeUnusedFiles({ catalog, logger }: Services, state: SessionState): Promise<void> {
   const { writtenSegments, temporaryTables, transaction } = state;
   if (writtenSegments.length === 0) return;
-  const own = temporaryTables.flatMap(({ segments }) => segments).concat(transaction?.ownSegments ?? []);
-  const needed = new Set(own.flatMap(filesOf));
+  const needed = new Set([
+    ...temporaryTables.flatMap(({ segments }) => segments.flatMap(filesOf)),
+    ...idsOf(transaction?.neededAmong(writtenSegments) ?? []),
+  ]);
   const { kept = [], unused } = Object.groupBy(writtenSegments, ({ id }) => (needed.has(id) ? 'kept' : 'unused'));
   state.writtenSegments = kept;
   // A failure must not hide the statement's own outcome. The next start removes what is left.

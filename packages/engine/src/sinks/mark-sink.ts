@@ -13,7 +13,9 @@ function grown(bits: Uint32Array, row: number): Uint32Array {
   return larger;
 }
 
-export function markSink(context: StepContext, batch: Batch, rowId: Column, report: (trace: RowTrace) => void): Step {
+type Marked = Extract<RowTrace, { kind: 'marked' }>;
+
+export function markSink(context: StepContext, batch: Batch, rowId: Column, report: (trace: Marked) => void): Step {
   const copier = new RowCopier(context);
   /** By ordinal. */
   const bitmaps: Uint32Array[] = [];

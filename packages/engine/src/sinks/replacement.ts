@@ -4,10 +4,11 @@ import type { Column, Expression, RowTrace } from '@quern/core';
 import { rowSetOf } from '@quern/core';
 import { RowFilter } from '../operators/row-filter.ts';
 import type { Batch } from '../pipeline/batch.ts';
-import type { StepContext } from '../pipeline/step.ts';
+import type { Step, StepContext } from '../pipeline/step.ts';
 import { RowCopier } from '../rows/row-copier.ts';
 import { rowIdWords } from '../rows/row-ids.ts';
 import { allPositions } from '../rows/sequence.ts';
+import { markSink } from './mark-sink.ts';
 import type { TableWriter } from './table-writer.ts';
 
 export function replacedBy(segmentId: string, words: Uint32Array): RowTrace {
@@ -17,13 +18,15 @@ export function replacedBy(segmentId: string, words: Uint32Array): RowTrace {
 }
 
 export class Replacement {
-  unchangedCount = 0;
+  private unchangedCount = 0;
   private readonly context: StepContext;
   private readonly batch: Batch;
   private readonly rowId: Column;
   private readonly writer: TableWriter;
   private readonly copier: RowCopier;
   private readonly changed: RowFilter | undefined;
+  private readonly matched: Step;
+  private readonly traces: RowTrace[] = [];
   private lastOrdinal = -1;
   private lastRow = -1;
 
@@ -34,17 +37,26 @@ export class Replacement {
     this.writer = writer;
     this.copier = new RowCopier(context);
     this.changed = changed && new RowFilter(context, batch, changed);
+    this.matched = markSink(context, batch, rowId, (trace) => this.traces.push({ ...trace, kind: 'matched' }));
   }
 
   /** As `TableWriter.add`. */
   add(): Promise<void> | undefined {
     const { batch } = this;
     const { count } = batch;
+    this.matched.push();
     this.changed?.apply();
     this.unchangedCount += count - batch.count;
     if (batch.count === 0) return undefined;
     const breaks = this.breaksIn(rowIdWords(this.context, this.copier, batch, this.rowId));
     return breaks.length === 0 ? this.writer.add() : this.addInParts(breaks);
+  }
+
+  /** Tells of the rows that were left as they were. */
+  finish(): RowTrace[] {
+    if (this.unchangedCount === 0) return [];
+    this.matched.finish?.();
+    return [{ kind: 'unchanged', count: this.unchangedCount }, ...this.traces];
   }
 
   /** The indexes of the live rows that must begin a new segment. */

@@ -1,10 +1,13 @@
 // Computes the values that a statement stores, and says in which column and row one fails.
+import assert from 'node:assert';
 import { type Column, type Expression, type Origin, QuernError, type RowTrace, type WriteSink } from '@quern/core';
 import type { Vector } from '@quern/wasm';
 import { computation } from '../compiler/computation.ts';
 import type { Batch } from '../pipeline/batch.ts';
 import type { Step, StepContext } from '../pipeline/step.ts';
-import { allPositions } from '../rows/sequence.ts';
+import type { FileScan } from '../scan/file-scan.ts';
+import { failingRows, isAboutAValue } from './failing-rows.ts';
+import { RowSieve } from './row-sieve.ts';
 import { Replacement, replacedBy } from './replacement.ts';
 import { mayHoldNull, TableWriter, type Tracing, type WriteTarget } from './table-writer.ts';
 
@@ -14,26 +17,8 @@ export interface WriteHost extends WriteTarget {
   readonly report: (trace: RowTrace) => void;
   /** Says where a row of the batch came from, where that means something to the user. */
   readonly locate: ((position: number) => Promise<string>) | undefined;
-}
-
-const isAboutAValue = (error: unknown): error is QuernError =>
-  error instanceof QuernError && !['outOfMemory', 'damagedFile', 'fileRead', 'internal'].includes(error.kind);
-
-/** Computes the column for each live row alone, to find the first that fails. */
-function firstFailure(context: StepContext, batch: Batch, column: Column): [QuernError, number] | undefined {
-  const positions = batch.selection || allPositions(context.runtime);
-  for (const [index, position] of context.heap.view(Uint32Array, positions, batch.count).entries()) {
-    try {
-      batch.tentatively(() => {
-        batch.select(positions + 4 * index, 1);
-        batch.vector(column);
-      });
-    } catch (error) {
-      if (!isAboutAValue(error)) throw error;
-      return [error, position];
-    }
-  }
-  return undefined;
+  /** Where the batch is that of a file's scan. */
+  readonly scan: FileScan | undefined;
 }
 
 /** Most vectors of a nullable type have no NULL flags, and pass a NOT NULL check without being read or copied. */
@@ -59,7 +44,7 @@ const tracingOf = ({ kind, rowId }: Origin, { report }: WriteHost): Tracing => (
 export function writeSink(
   context: StepContext,
   batch: Batch,
-  { schema, values, origin }: WriteSink,
+  { schema, values, origin, rejectsRows }: WriteSink,
   host: WriteHost,
 ): Step {
   const columns = schema.columns.map(({ name, type }, index) =>
@@ -69,11 +54,15 @@ export function writeSink(
   const replacement =
     origin?.kind === 'replaced' ? new Replacement(context, batch, origin.rowId, origin.changed, writer) : undefined;
   const fail = async (column: Column, error: QuernError): Promise<never> => {
-    const [{ kind, message }, position] = firstFailure(context, batch, column) ?? [error, undefined];
+    const [{ kind, message }, position] = failingRows(context, batch, column).next().value ?? [error, undefined];
     const place = host.locate && position !== undefined ? ` at ${await host.locate(position)}` : '';
     throw new QuernError(kind, `${message} for column '${column.name}'${place}`);
   };
+  const sieve = rejectsRows ? new RowSieve(context, host.scan ?? assert.fail('Only rows of a file are rejected')) : undefined;
+  const flush = (): void => host.scan?.rejections?.flush();
   const push = (): void => {
+    sieve?.apply(columns, schema.columns);
+    if (batch.count === 0) return;
     for (const column of columns) {
       try {
         batch.vector(column);
@@ -87,8 +76,9 @@ export function writeSink(
     if (writing) host.defer(writing);
   };
   const finish = (): Promise<void> => {
-    if (replacement) host.report({ kind: 'unchanged', count: replacement.unchangedCount });
+    for (const trace of replacement?.finish() ?? []) host.report(trace);
+    flush();
     return writer.finish();
   };
-  return { push, finish };
+  return { push, idle: flush, finish };
 }
