@@ -1,8 +1,9 @@
 // What a restarted server finds after kill -9, or after its files were damaged.
-import { mkdtemp, readFile, rm, truncate, writeFile } from 'node:fs/promises';
+import { copyFile, mkdtemp, readFile, rm, truncate, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, parse } from 'node:path';
 import { PassThrough } from 'node:stream';
+import { crc32 } from 'node:zlib';
 import type { Connection } from 'mysql2/promise';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { connectToDatabase, dataFiles, rowsOf } from './support/client.ts';
@@ -114,36 +115,53 @@ async function flipBit(path: string, position: number): Promise<void> {
   await writeFile(path, bytes);
 }
 
-const DAMAGE: Record<string, (path: string) => Promise<void>> = {
-  first_byte: (path) => flipBit(path, 0),
-  middle_byte: (path) => flipBit(path, 0.5),
-  last_byte: (path) => flipBit(path, 1),
-  cut_short: (path) => truncate(path, 1000),
-  emptied: (path) => truncate(path),
-  removed: (path) => rm(path),
+async function raiseVersion(path: string): Promise<void> {
+  const bytes = await readFile(path);
+  bytes.writeUInt32LE(2, 4);
+  bytes.writeUInt32LE(crc32(bytes.subarray(0, 24)), 24);
+  await writeFile(path, bytes);
+}
+
+const DAMAGE: Record<string, [errno: number, harm: (path: string, soundPath: string) => Promise<void>]> = {
+  first_byte: [1033, (path) => flipBit(path, 0)],
+  middle_byte: [1033, (path) => flipBit(path, 0.5)],
+  last_byte: [1033, (path) => flipBit(path, 1)],
+  cut_short: [1033, (path) => truncate(path, 1000)],
+  emptied: [1033, (path) => truncate(path)],
+  swapped: [1033, (path, soundPath) => copyFile(soundPath, path)],
+  newer: [1235, raiseVersion],
+  removed: [1017, (path) => rm(path)],
+  borrowed_swapped: [1033, (path, soundPath) => copyFile(soundPath, path)],
+  borrowed_removed: [1017, (path) => rm(path)],
 };
 
-test('a damaged segment fails the queries that read it, by name, and no others', async () => {
-  const segments = new Map<string, string>();
+test('a damaged segment fails the statements that read it, by name, and putting it back loses nothing', async () => {
+  const segments = new Map<string, { path: string; bytes: Buffer }>();
   for (const table of ['sound', ...Object.keys(DAMAGE)]) {
     const before = await dataFiles(server);
     await sql.query(`CREATE TABLE ${table} (n BIGINT, digest TEXT)`);
-    await sql.query(`INSERT INTO ${table} SELECT number * number, MD5(number) FROM numbers(5000)`);
-    for (const path of await dataFiles(server)) if (!before.includes(path)) segments.set(table, path);
+    await sql.query(`INSERT INTO ${table} SELECT number, MD5(CONCAT('${table}', number)) FROM numbers(5000)`);
+    const [path] = (await dataFiles(server)).filter((path) => !before.includes(path));
+    segments.set(table, { path, bytes: await readFile(path) });
+    // Both leave the segment for OPTIMIZE to rewrite.
+    if (table.startsWith('borrowed')) await sql.query(`UPDATE ${table} SET n = -n - 1`);
+    await sql.query(`DELETE FROM ${table} WHERE n IN (0, -1)`);
   }
   await kill();
-  for (const [table, path] of segments) await DAMAGE[table]?.(path);
+  const paths = [...segments.values()].map(({ path }) => path);
+  for (const [table, { path }] of segments) await DAMAGE[table]?.[1](path, paths[0]);
   await start();
 
-  for (const [table, path] of segments) {
-    const rows = rowsOf(sql, `SELECT * FROM ${table}`);
-    if (table === 'sound') expect(await rows).toHaveLength(5000);
-    else {
-      const errno = table === 'removed' ? 1017 : 1033;
-      await expect(rows, table).rejects.toMatchObject({ errno, message: expect.stringContaining(parse(path).name) });
+  for (const [table, { path, bytes }] of segments) {
+    const uses = [`SELECT * FROM ${table}`, `OPTIMIZE TABLE ${table}`, `ALTER TABLE ${table} MODIFY n DOUBLE`];
+    for (const statement of table === 'sound' ? [] : uses) {
+      const failure = { errno: DAMAGE[table][0], message: expect.stringContaining(parse(path).name) };
+      await expect(sql.query(statement), statement).rejects.toMatchObject(failure);
     }
+    await writeFile(path, bytes);
+    const intact = `SELECT COUNT(*) FROM ${table} WHERE digest = MD5(CONCAT('${table}', IF(n < 0, -n - 1, n)))`;
+    expect(await rowsOf(sql, intact), table).toEqual([[4999]]);
   }
-  expect(await rowsOf(sql, 'SELECT COUNT(DISTINCT digest) FROM sound')).toEqual([[5000]]);
   await sql.query(`DROP TABLE ${[...segments.keys()]} PURGE`);
-  expect((await dataFiles(server)).filter((path) => [...segments.values()].includes(path))).toEqual([]);
+  expect((await dataFiles(server)).filter((path) => paths.includes(path))).toEqual([]);
 });

@@ -38,7 +38,7 @@ export function fillerFile(runtime: Runtime, type: SqlType, value: Value, rowCou
   try {
     const vector = repeated(columnOf(type, [value]), arena);
     for (let row = 0; row < rowCount; row += BLOCK_ROWS) writer.append([vector], Math.min(BLOCK_ROWS, rowCount - row));
-    return Buffer.concat(writer.encode().parts);
+    return Buffer.concat(writer.encode(fillerFileId(type, value, rowCount)).parts);
   } finally {
     writer.release();
     arena.release();

@@ -110,7 +110,6 @@ export class PageWriter {
   }
 }
 
-/** Decodes the pages of one column into the heap. */
 export function verifyPages(file: SegmentFile, table: Uint32Array, firstOffset: number): void {
   for (let [at, offset] = [0, firstOffset]; at < table.length; at += ENTRY.words) {
     const stored = new Uint8Array(table[at + ENTRY.storedBytes]);
@@ -119,6 +118,7 @@ export function verifyPages(file: SegmentFile, table: Uint32Array, firstOffset: 
   }
 }
 
+/** Decodes the pages of one column into the heap. */
 export class PageReader {
   private readonly runtime: Runtime;
   private readonly file: SegmentFile;

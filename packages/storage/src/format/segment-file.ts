@@ -7,7 +7,16 @@ import { type ColumnLayout, decodeLayout, encodeLayout } from './column-layout.t
 
 const MAGIC = Buffer.from('QSEG').readUInt32LE();
 const VERSION = 1;
-const HEADER = { magic: 0, version: 4, rowCount: 8, columnCount: 12, directoryChecksum: 16, checksum: 20, bytes: 24 };
+const HEADER = {
+  magic: 0,
+  version: 4,
+  rowCount: 8,
+  columnCount: 12,
+  idChecksum: 16,
+  directoryChecksum: 20,
+  checksum: 24,
+  bytes: 28,
+};
 const ENTRY = { id: 0, layoutBytes: 4, checksum: 8, offset: 12, bytes: 20 };
 
 export interface EncodedColumn {
@@ -17,7 +26,7 @@ export interface EncodedColumn {
 }
 
 /** The file's contents, in order. */
-export function assembleFile(rowCount: number, columns: readonly EncodedColumn[]): Uint8Array[] {
+export function assembleFile(id: string, rowCount: number, columns: readonly EncodedColumn[]): Uint8Array[] {
   const header = Buffer.alloc(HEADER.bytes);
   const directory = Buffer.alloc(columns.length * ENTRY.bytes);
   const parts: Uint8Array[] = [header, directory];
@@ -38,6 +47,7 @@ export function assembleFile(rowCount: number, columns: readonly EncodedColumn[]
   header.writeUInt32LE(VERSION, HEADER.version);
   header.writeUInt32LE(rowCount, HEADER.rowCount);
   header.writeUInt32LE(columns.length, HEADER.columnCount);
+  header.writeUInt32LE(crc32(id), HEADER.idChecksum);
   header.writeUInt32LE(crc32(directory), HEADER.directoryChecksum);
   header.writeUInt32LE(crc32(header.subarray(0, HEADER.checksum)), HEADER.checksum);
   return parts;
@@ -63,6 +73,7 @@ export class SegmentFile {
     this.verify(header.subarray(0, HEADER.checksum), header.readUInt32LE(HEADER.checksum), 0);
     const version = header.readUInt32LE(HEADER.version);
     if (version !== VERSION) throw notSupported(`version ${version} of the segment format, which '${this.key}' has`);
+    if (header.readUInt32LE(HEADER.idChecksum) !== crc32(id)) throw this.damaged('it holds another segment');
     this.rowCount = header.readUInt32LE(HEADER.rowCount);
     this.directory = Buffer.alloc(header.readUInt32LE(HEADER.columnCount) * ENTRY.bytes);
     this.read(HEADER.bytes, this.directory, header.readUInt32LE(HEADER.directoryChecksum));

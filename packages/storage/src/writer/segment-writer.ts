@@ -53,7 +53,7 @@ export class SegmentWriter {
   }
 
   /** Gives the file's contents in order, and is empty when it returns. */
-  encode(): Pick<Segment, 'rowCount' | 'statistics'> & { readonly parts: Uint8Array[] } {
+  encode(id: string): Pick<Segment, 'rowCount' | 'statistics'> & { readonly parts: Uint8Array[] } {
     const { rowCount } = this;
     if (rowCount === 0) throw new Error('A segment needs at least one row');
     const statistics: Record<number, SegmentStatistics> = {};
@@ -64,12 +64,12 @@ export class SegmentWriter {
       return { id: this.columns[index].id, layout: finished.layout, pages: pages.contents };
     });
     this.release();
-    return { rowCount, statistics, parts: assembleFile(rowCount, encoded) };
+    return { rowCount, statistics, parts: assembleFile(id, rowCount, encoded) };
   }
 
   /** Is empty when it returns. The promise resolves once the file is durable, unless the segment carries it. */
   finish(store: Store, id: string, maxCarriedBytes = 0): Promise<Segment> {
-    const { rowCount, statistics, parts } = this.encode();
+    const { rowCount, statistics, parts } = this.encode(id);
     const segment = { id, rowCount, sizeBytes: parts.reduce((sum, part) => sum + part.length, 0), statistics };
     if (segment.sizeBytes <= maxCarriedBytes) {
       return Promise.resolve({ ...segment, bytes: new Uint8Array(Buffer.concat(parts)) });
