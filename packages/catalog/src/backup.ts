@@ -3,7 +3,7 @@
 import { filesOf, QuernError } from '@quern/core';
 import { SEGMENT_PREFIX, type Store, segmentKey, verifySegmentFile } from '@quern/storage';
 import { decodeCheckpoint, encodeCheckpoint } from './checkpoint.ts';
-import { CHECKPOINTS, checkpointKey, entryKey, LOG, numbersIn } from './keys.ts';
+import { CHECKPOINTS, checkpointKey, entryKey, LOG, markKey, numbersIn } from './keys.ts';
 import { leaseSnapshot } from './lease.ts';
 import type { Snapshot } from './snapshot.ts';
 
@@ -92,7 +92,11 @@ export async function restore(backups: Store, data: Store, wanted: string | unde
   const occupied = new QuernError('fileExists', 'The data folder holds a database or backups; restore into a new one');
   if ((await holdsDatabase(data)) || (await listBackups(data)).length > 0) throw occupied;
   const copied = await copyFiles(snapshot, backups, data, true);
-  if ((await holdsDatabase(data)) || !(await data.create(checkpointKey(snapshot.position.sequence), [bytes])))
-    throw occupied;
+  if (await holdsDatabase(data)) throw occupied;
+  // A checkpoint with an empty log would be taken for damage, as would the mark of a later backup.
+  for (const other of numbersIn(await data.list(LOG), markKey)) await data.remove(markKey(other));
+  const { sequence } = snapshot.position;
+  await data.create(markKey(sequence), []);
+  if (!(await data.create(checkpointKey(sequence), [bytes]))) throw occupied;
   return { id, ...copied };
 }

@@ -37,6 +37,7 @@ function printTime(micros: number): string {
 export class Catalog {
   private readonly store: Store;
   private readonly log: CommitLog;
+  private readonly reserve: Reserve;
   private readonly queue: CommitQueue;
   private readonly collector: Collector;
   private readonly history: History;
@@ -55,6 +56,7 @@ export class Catalog {
     const { retentionMs = DEFAULT_RETENTION_MS, entriesPerCheckpoint = DEFAULT_ENTRIES_PER_CHECKPOINT } = options;
     this.store = store;
     this.log = log;
+    this.reserve = reserve;
     this.retentionMicros = retentionMs * 1000;
     this.entriesPerCheckpoint = entriesPerCheckpoint;
     this.history = new History(store);
@@ -193,7 +195,8 @@ export class Catalog {
 
   private async checkpointIfDue(): Promise<void> {
     const { state } = this.log;
-    if (!this.mayCheckpoint || !state.needsCheckpoint(this.entriesPerCheckpoint)) return;
+    // Each attempt that failed would leave a history file in the room that is kept for drops.
+    if (this.reserve.isSpent || !this.mayCheckpoint || !state.needsCheckpoint(this.entriesPerCheckpoint)) return;
     const { sequence, timeMicros, horizonMicros } = state.snapshot.position;
     this.mayCheckpoint = false;
     await state.checkpoint(async (bytes, replaced) => {

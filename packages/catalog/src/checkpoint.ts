@@ -1,12 +1,10 @@
 // The whole catalog as one record.
 import type { Collation, Table, View } from '@quern/core';
-import { decode, encode } from './encoding.ts';
+import { damagedCatalog, decode, encode } from './encoding.ts';
 import type { RetiredFile } from './file-ledger.ts';
 import { Labels, type StoredLabels } from './labels.ts';
 import { NameMap } from './name-map.ts';
 import { type Database, type Drop, type Position, Snapshot } from './snapshot.ts';
-
-export { checkpointKey } from './keys.ts';
 
 export interface Checkpoint {
   readonly snapshot: Snapshot;
@@ -46,6 +44,7 @@ export function encodeCheckpoint(
 
 export function decodeCheckpoint(key: string, bytes: Uint8Array): Checkpoint {
   const { databases, drops, retired, lastIds, ...position } = decode<StoredCheckpoint>(key, bytes);
+  if (!databases) throw damagedCatalog(key, 'is not a checkpoint');
   const contents = databases.map(({ name, collation, tables, views, labels }): [string, Database] => [
     name,
     { collation, tables: byName(tables), views: byName(views), labels: Labels.from(labels) },

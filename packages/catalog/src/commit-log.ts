@@ -45,6 +45,10 @@ export class CommitLog {
     if (mark) throw missing(`'${markKey(mark)}' shows that it was written`);
     // Without this check, a lost log would make orphans of all the data.
     if (hasSegments && sequence === 0) throw missing('segments exist');
+    // Trimming never empties the log, so whatever followed the checkpoint has been lost with the rest.
+    if (sequence > 0 && !(await store.list(LOG)).some((key) => numberOf(key) >= sequence)) {
+      throw damagedCatalog(LOG, `has lost its files, which may have held commits after '${checkpointKey(sequence)}'`);
+    }
     return log;
   }
 

@@ -12,7 +12,7 @@ import { applyCommit } from './transition.ts';
 
 const FASTEST = { params: { [constants.ZSTD_c_compressionLevel]: 1 } };
 
-/** Undefined if the stretch begins after that time. */
+/** Undefined unless the stretch begins by that time and ends after it. */
 function replayUntil(timeMicros: number, key: string, records: Iterable<Uint8Array>): Snapshot | undefined {
   const [checkpoint, ...entries] = records;
   let { snapshot } = decodeCheckpoint(key, checkpoint);
@@ -24,7 +24,7 @@ function replayUntil(timeMicros: number, key: string, records: Iterable<Uint8Arr
       snapshot = applyCommit(snapshot, sequence, commit).snapshot;
     }
   }
-  return snapshot;
+  return undefined;
 }
 
 export class History {
@@ -39,11 +39,9 @@ export class History {
     await this.store.create(historyKey(endMicros), [seal(packed)]);
   }
 
-  /** `recent` is the stretch that has not been packed yet. */
+  /** For a time before the last commit. `recent` is the stretch that has not been packed yet. */
   async snapshotAt(timeMicros: number, recent: readonly Uint8Array[]): Promise<Snapshot> {
-    const snapshot = replayUntil(timeMicros, LOG, recent) ?? (await this.readPacked(timeMicros));
-    if (snapshot) return snapshot;
-    throw damagedCatalog(HISTORY, `lacks the file for ${new Date(timeMicros / 1000).toISOString()}`);
+    return replayUntil(timeMicros, LOG, recent) ?? this.readPacked(timeMicros);
   }
 
   /** The keys of the files that end at or before this time. */
@@ -55,11 +53,15 @@ export class History {
     for (const key of await this.endingBy(horizonMicros)) await this.store.remove(key);
   }
 
-  private async readPacked(timeMicros: number): Promise<Snapshot | undefined> {
+  private async readPacked(timeMicros: number): Promise<Snapshot> {
+    const lack = `lacks the file for ${new Date(timeMicros / 1000).toISOString()}`;
     const end = numbersIn(await this.store.list(HISTORY), historyKey).find((end) => end > timeMicros);
-    if (end === undefined) return undefined;
+    if (end === undefined) throw damagedCatalog(HISTORY, lack);
     const key = historyKey(end);
     const bytes = await this.store.read(key);
-    return bytes && replayUntil(timeMicros, key, recordsIn(await promisify(zstdDecompress)(unseal(key, bytes))));
+    const records = bytes && recordsIn(await promisify(zstdDecompress)(unseal(key, bytes)));
+    const snapshot = records && replayUntil(timeMicros, key, records);
+    if (!snapshot) throw damagedCatalog(HISTORY, `${lack}: '${key}' holds other times`);
+    return snapshot;
   }
 }

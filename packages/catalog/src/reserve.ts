@@ -21,9 +21,17 @@ export class Reserve {
   }
 
   async fill(): Promise<void> {
-    // Random bytes take their room on a file system that compresses, too.
-    if (!(await this.store.list(KEY)).includes(KEY)) await this.store.create(KEY, [randomBytes(RESERVE_BYTES)]);
-    this.isSpent = false;
+    try {
+      const keys = await this.store.list(KEY);
+      for (const scrap of keys.filter((key) => key !== KEY)) await this.store.remove(scrap);
+      // Random bytes take their room on a file system that compresses, too.
+      if (!keys.includes(KEY)) await this.store.create(KEY, [randomBytes(RESERVE_BYTES)]);
+      this.isSpent = false;
+    } catch (error) {
+      // An earlier run of the server may have spent it.
+      this.isSpent = true;
+      throw error;
+    }
   }
 
   async spend(): Promise<void> {

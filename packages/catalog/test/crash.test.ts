@@ -194,3 +194,24 @@ it('fails commits on a full disk, and can still restart, and purge a table to ma
   expect(catalog.snapshot.allTables()).toMatchObject([{ name: 'other' }]);
   expect(await store.list('log/')).toContain('log/reserve');
 });
+
+it('keeps the room of a reserve that an earlier run spent, and removes the scraps of one', async () => {
+  const disk = new SimulatedDisk(seeded(1));
+  const store = storeOn(disk);
+  await store.create('log/reserve.0.partial', [new Uint8Array(100)]);
+  const first = await Catalog.open(store);
+  await first.submit([{ kind: 'createDatabase', database: 'd' }, CREATE_TABLE]);
+  await first.close();
+  expect(await store.list('log/reserve')).toEqual(['log/reserve']);
+  disk.capacityBytes = disk.usedBytes;
+  await (await Catalog.open(store)).close();
+
+  const catalog = await Catalog.open(store, { entriesPerCheckpoint: 1_000_000 });
+  const createOthers = async () => {
+    for (let count = 0; ; count++) await catalog.submit([{ ...CREATE_TABLE, name: `other${count}` }]);
+  };
+  await expect(createOthers()).rejects.toMatchObject({ code: 1021 });
+  expect(disk.capacityBytes - disk.usedBytes).toBeGreaterThan(200_000);
+  await catalog.submit([{ kind: 'dropTable', ...TABLE, purge: true }]);
+  await catalog.close();
+});

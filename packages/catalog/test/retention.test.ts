@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
 import { Catalog, clockMicros } from '../src/index.ts';
+import { numberOf } from '../src/keys.ts';
 import { leaseSnapshot } from '../src/lease.ts';
 import { createTable, DROP_TABLE, edit, reopen, segmentIds, setUp, stage, TABLE, tableNames } from './rig.ts';
 
@@ -33,7 +34,10 @@ it('reads the catalog as of each commit, within one entry, across checkpoints an
     const held = await Promise.all(times.map((time) => reader.holdAsOf(time)));
     expect(held.map(({ snapshot }) => snapshot.table('d', 't')?.segments.length)).toEqual([...times.keys()]);
   }
-  const [oldest] = await store.list('history/');
+  const [oldest, second] = await store.list('history/');
+  store.files.set(second, store.files.get(oldest) ?? new Uint8Array());
+  await expect(catalog.holdAsOf(numberOf(second) / 1000 - 0.001)).rejects.toThrow(`'${second}' holds other times`);
+  store.files.delete(second);
   store.files.set(oldest, Buffer.from(store.files.get(oldest) ?? []).fill(0, 40));
   await expect(catalog.holdAsOf(times[0])).rejects.toThrow(`'${oldest}' fails its checksum`);
   store.files.delete(oldest);

@@ -25,7 +25,8 @@ export async function refuseOpenAccess(host: string, credentials: Record<string,
  */
 export async function clusterToken(location: StoreLocation, secret = ''): Promise<string> {
   const store = openStore(location);
-  await store.create(CLUSTER_KEY, [randomBytes(CLUSTER_KEY_BYTES)]);
+  // Even a write that finds the key taken needs room, and a node must start on a full disk.
+  if (!(await store.read(CLUSTER_KEY))) await store.create(CLUSTER_KEY, [randomBytes(CLUSTER_KEY_BYTES)]);
   const key = await store.read(CLUSTER_KEY);
   if (!key) throw new Error(`The store has lost '${CLUSTER_KEY}'`);
   return createHmac('sha256', key).update(secret).digest('hex');
