@@ -12,10 +12,12 @@ export class QuernProcess {
   output = '';
   private readonly child: ChildProcessWithoutNullStreams;
 
-  constructor(args: readonly string[], variables: Record<string, string> = {}) {
+  /** `wrapper` is a command that replaces itself with its further arguments, as `nice` does. */
+  constructor(args: readonly string[], variables: Record<string, string> = {}, wrapper: readonly string[] = []) {
+    const [command, ...rest] = [...wrapper, process.execPath, LAUNCHER, ...args];
     const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('QUERN_'));
     // With an IPC channel, the process ends if the test runner dies.
-    this.child = spawn(process.execPath, [LAUNCHER, ...args], {
+    this.child = spawn(command, rest, {
       env: { ...Object.fromEntries(inherited), ...variables },
       stdio: ['pipe', 'pipe', 'pipe', 'ipc'],
     }) as ChildProcessWithoutNullStreams;
