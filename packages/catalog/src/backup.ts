@@ -1,6 +1,6 @@
 // A backup store has the segment files of all its backups, and a checkpoint for each backup, which is written last.
 // Files never change, so a later backup copies only those that are new.
-import { filesOf, QuernError } from '@quern/core';
+import { QuernError } from '@quern/core';
 import { SEGMENT_PREFIX, type Store, segmentKey, verifySegmentFile } from '@quern/storage';
 import { decodeCheckpoint, encodeCheckpoint } from './checkpoint.ts';
 import { CHECKPOINTS, checkpointKey, entryKey, LOG, markKey, numbersIn } from './keys.ts';
@@ -48,8 +48,7 @@ async function isWhole(store: Store, id: string): Promise<boolean> {
 }
 
 async function copyFiles(snapshot: Snapshot, from: Store, to: Store, distrustsCopies: boolean) {
-  const tables = snapshot.allTables();
-  const ids = new Set(tables.flatMap(({ segments }) => segments.flatMap(filesOf)));
+  const ids = new Set(snapshot.allFiles());
   const present = new Set(await to.list(SEGMENT_PREFIX));
   let [copiedFiles, copiedBytes] = [0, 0];
   for (const id of ids) {
@@ -61,7 +60,7 @@ async function copyFiles(snapshot: Snapshot, from: Store, to: Store, distrustsCo
     copiedFiles++;
     copiedBytes += bytes.length;
   }
-  return { tableCount: tables.length, fileCount: ids.size, copiedFiles, copiedBytes };
+  return { tableCount: snapshot.allTables().length, fileCount: ids.size, copiedFiles, copiedBytes };
 }
 
 /** With `repair`, the files that earlier backups copied are read too, and copied again where they are damaged. */

@@ -93,6 +93,11 @@ export class Catalog {
     return { snapshot: this.snapshot, release: this.keep({ sequence: this.snapshot.position.sequence }) };
   }
 
+  /** Keeps no later snapshot's files, so however long it is held, what it keeps does not grow. */
+  holdOnly(): HeldSnapshot {
+    return { snapshot: this.snapshot, release: this.keep({ only: this.snapshot }) };
+  }
+
   /** The snapshot after the last commit at or before a time, which may have a fraction. */
   async holdAsOf(timeMs: number): Promise<HeldSnapshot> {
     const timeMicros = Math.round(timeMs * 1000);

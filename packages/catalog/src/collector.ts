@@ -1,11 +1,20 @@
 import { SEGMENT_PREFIX, type Store, segmentKey } from '@quern/storage';
 import type { CommitQueue } from './commit-queue.ts';
+import type { RetiredFile } from './file-ledger.ts';
 import { isLeased } from './lease.ts';
 import { epochOf } from './query-id.ts';
+import type { Snapshot } from './snapshot.ts';
 
-/** Keeps the files of the snapshot with this number, and those of every later one. */
-export interface Hold {
-  sequence: number;
+/** Keeps the files of the snapshot with this number and of every later one, or else those of one snapshot. */
+export type Hold = { sequence: number } | { readonly only: Snapshot };
+
+const filesBySnapshot = new WeakMap<Snapshot, ReadonlySet<string>>();
+
+function needs(snapshot: Snapshot, { id, sequence }: RetiredFile): boolean {
+  if (sequence <= snapshot.position.sequence) return false;
+  const ids = filesBySnapshot.get(snapshot) ?? new Set(snapshot.allFiles());
+  filesBySnapshot.set(snapshot, ids);
+  return ids.has(id);
 }
 
 /** A scrap's is no file's id. */
@@ -26,9 +35,17 @@ export class Collector {
   unneeded(): string[] {
     const { files } = this.queue.state;
     if (!files.hasExpired) return [];
-    const oldest = this.holds.values().reduce((least, { sequence }) => Math.min(least, sequence), Infinity);
+    let oldest = Infinity;
+    const snapshots: Snapshot[] = [];
+    for (const hold of this.holds) {
+      if ('only' in hold) snapshots.push(hold.only);
+      else oldest = Math.min(oldest, hold.sequence);
+    }
     const awaited = this.queue.awaitedFiles();
-    return files.unneededFrom(oldest).filter((id) => !awaited.has(id));
+    return files
+      .unneededFrom(oldest)
+      .filter((file) => !awaited.has(file.id) && !snapshots.some((snapshot) => needs(snapshot, file)))
+      .map(({ id }) => id);
   }
 
   async removeExpired(): Promise<void> {

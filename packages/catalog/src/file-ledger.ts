@@ -1,4 +1,3 @@
-import { filesOf } from '@quern/core';
 import type { Checkpoint } from './checkpoint.ts';
 import type { Step } from './transition.ts';
 
@@ -21,7 +20,7 @@ export class FileLedger {
   private readonly expired = new Map<string, RetiredFile>();
 
   constructor({ snapshot, retired }: Checkpoint) {
-    for (const { segments } of snapshot.allTables()) for (const id of segments.flatMap(filesOf)) this.gain(id);
+    for (const id of snapshot.allFiles()) this.gain(id);
     for (const file of retired) this.retained.set(file.id, file);
     this.expire(snapshot.position.horizonMicros);
   }
@@ -53,14 +52,14 @@ export class FileLedger {
   }
 
   /** The expired files that no snapshot from this entry on has. */
-  unneededFrom(sequence: number): string[] {
+  unneededFrom(sequence: number): RetiredFile[] {
     // They are nearly in order, so stopping early delays few, and keeps a long hold from slowing every commit.
-    const ids: string[] = [];
+    const files: RetiredFile[] = [];
     for (const file of this.expired.values()) {
       if (file.sequence > sequence) break;
-      ids.push(file.id);
+      files.push(file);
     }
-    return ids;
+    return files;
   }
 
   forget(id: string): void {

@@ -1,4 +1,4 @@
-import type { Collation, Table, View } from '@quern/core';
+import { type Collation, filesOf, type Table, type View } from '@quern/core';
 import type { Labels } from './labels.ts';
 import { NameMap } from './name-map.ts';
 
@@ -62,6 +62,11 @@ export class Snapshot {
 
   allTables(): Table[] {
     return this.contents.values().flatMap(({ tables }) => tables.values());
+  }
+
+  /** A file is named once for each segment that needs it. */
+  allFiles(): string[] {
+    return this.allTables().flatMap(({ segments }) => segments.flatMap(filesOf));
   }
 
   views(database: string): View[] {

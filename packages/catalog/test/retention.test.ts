@@ -135,3 +135,17 @@ it.each(['is released', 'lapses'])("keeps the files of another process's lease u
   await idle(catalog, 10 * MINUTE_MS);
   expect([store.files.has(key), await store.list('leases/')]).toEqual([false, []]);
 });
+
+it("keeps only one snapshot's files for a hold that asks for no more", async () => {
+  const { store, catalog } = await setUp();
+  const early = stage(store, catalog);
+  await catalog.submit([early.change]);
+  const { release } = catalog.holdOnly();
+  await catalog.submit([stage(store, catalog).change]);
+  await catalog.submit([DROP_TABLE]);
+  await catalog.whenCollected();
+  expect(await store.list('segments/')).toEqual([early.key]);
+  release();
+  await catalog.close();
+  expect(await store.list('segments/')).toEqual([]);
+});
