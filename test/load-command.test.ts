@@ -50,3 +50,12 @@ test('an ambiguous file fails with the flag that settles it', async () => {
   await load(files, '--date-order=dmy');
   expect(await rowsOf(client, 'SELECT day FROM days')).toEqual([['2024-04-03']]);
 });
+
+test('a new table is made and filled despite bad rows, if they are few enough', async () => {
+  const files = { 'rough.csv': 'id,name\n1,a\n2\n3,c,extra\n4,d\n' };
+  expect(await load(files, '--max-errors=1')).toMatchObject({ code: 1, output: expect.stringContaining('line 4') });
+  const { output } = await load(files, '--max-errors=2');
+  expect(output).toContain('Rejected: 2, kept in test.rough_rejects');
+  expect(output).toMatch(/Created the table test.rough: 2 rows.*\n {2}id +bigint/);
+  expect(await rowsOf(client, 'SELECT line FROM rough_rejects ORDER BY 1')).toEqual([[3], [4]]);
+});

@@ -1,4 +1,4 @@
-import { FORMAT_NAMES } from '@quern/core';
+import { FORMAT_NAMES, MAX_ERRORS } from '@quern/core';
 import { Option } from 'commander';
 import { z } from 'zod';
 import { flag, host, port, secretFile, wholeNumber } from './flag-values.ts';
@@ -33,7 +33,11 @@ export const READING_FLAGS = [
   flag('--date-order <order>', 'dmy, mdy or ymd, for dates such as 03/04/2024', oneOf('dmy', 'mdy', 'ymd')),
   flag('--decimal-separator <character>', 'a point or a comma, for numbers such as 1.234', oneOf('.', ',')),
   new Option('--keep-empty-rows', 'load rows whose fields are all empty'),
-  flag('--max-errors <count>', 'bad rows to set aside in the table TABLE_rejects before the load fails', count),
+  flag(
+    '--max-errors <count>',
+    'bad rows to set aside in the table TABLE_rejects before the load fails',
+    wholeNumber(0, MAX_ERRORS),
+  ),
 ];
 
 export const LOAD_FLAGS = [

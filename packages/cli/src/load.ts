@@ -57,7 +57,13 @@ class Loader {
     // Only LOAD DATA records a label and keeps rejected rows.
     const isFilledAtOnce = isNew && label === undefined && maxErrors === undefined;
     let rowCount = isNew ? await this.create(table, paths, isFilledAtOnce ? '' : 'LIMIT 0') : 0;
-    for (const path of isFilledAtOnce ? [] : paths) rowCount += await this.add(table, path, paths.length > 1);
+    for (const [index, path] of isFilledAtOnce ? [] : paths.entries()) {
+      rowCount += await this.add(table, path, paths.length > 1).catch(async (error) => {
+        // Its types were inferred with flags that the next try may change.
+        if (isNew && index === 0 && 'sqlState' in error) await this.connection.query(`DROP TABLE ${quoteName(table)}`);
+        throw error;
+      });
+    }
     const outcome = `${counted(rowCount, 'row')} in ${((performance.now() - startMs) / 1000).toFixed(1)} s`;
     if (!isNew) return console.log(`Loaded into the existing table ${database}.${table}: ${outcome}.`);
     console.log(`Created the table ${database}.${table}: ${outcome}.`);
@@ -95,9 +101,7 @@ class Loader {
     const options = readingOptionsOf(this.flags);
     if (label !== undefined) options.push(`label = ${quoteText(isOneOfSeveral ? `${label}:${path}` : label)}`);
     const sql = `LOAD DATA LOCAL INFILE ${quoteText(path)} ${duplicates} INTO TABLE ${quoteName(table)}`;
-    const { affectedRows, info } = await this.send(path, options.length > 0 ? `${sql} WITH (${options})` : sql);
-    // The client library leaves the text's length in front of it.
-    const report = /Nothing was loaded.*|Records:.*/.exec(info)?.[0] ?? '';
+    const { affectedRows, info: report } = await this.send(path, options.length > 0 ? `${sql} WITH (${options})` : sql);
     if (isOneOfSeveral || !report.endsWith('Deleted: 0  Skipped: 0  Warnings: 0')) console.log(`${path}: ${report}`);
     return affectedRows - Number(/Deleted: (\d+)/.exec(report)?.[1] ?? 0);
   }

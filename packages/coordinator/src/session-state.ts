@@ -8,6 +8,8 @@ import { SessionVariables } from './variables/session-variables.ts';
 export interface Warning {
   readonly level: 'Note' | 'Warning' | 'Error';
   readonly error: QuernError;
+  /** Set where it stands for several that are not listed. */
+  readonly count?: number;
 }
 
 export interface PreparedStatement {

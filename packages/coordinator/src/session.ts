@@ -27,7 +27,7 @@ export class Session implements ClientSession {
   }
 
   get warningCount(): number {
-    return this.state.warnings.length;
+    return this.state.warnings.reduce((sum, { count = 1 }) => sum + count, 0);
   }
 
   useDatabase(name: string): void {

@@ -175,6 +175,8 @@ const ERRORS = {
 
 export type ErrorKind = keyof typeof ERRORS;
 
+export const codeOf = (kind: ErrorKind): number => ERRORS[kind][0];
+
 /** An error as plain data, which crosses threads and the network. */
 export interface ErrorReport {
   readonly kind: ErrorKind;

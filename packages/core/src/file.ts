@@ -49,6 +49,8 @@ export interface FileOptions {
   readonly decimalSeparator?: '.' | ',';
   /** Infers no types. */
   readonly allText?: boolean;
+  /** The bad rows that a load may reject, or the malformed ones that the inference of a query's types may pass over. */
+  readonly maxErrors?: number;
 }
 
 /** Files as a statement names them. */
@@ -147,6 +149,8 @@ export interface FileSource {
   readonly columns: readonly { readonly column: Column; readonly index: number }[];
   /** Rows outside these may be left out. A filter above the scan still tests them all. */
   readonly bounds?: readonly ColumnBounds[];
+  /** For a survey of types or spellings: each thread passes over up to this many malformed rows. */
+  readonly maxMalformed?: number;
 }
 
 export const pieceCountOf = ({ files }: FileSource): number =>

@@ -168,6 +168,11 @@ export interface WriteSink {
   /** One for each column of the schema, of that column's type. An error in one is reported with its column and row. */
   readonly values: readonly Expression[];
   readonly origin?: Origin;
+  /**
+   * Only with a file as the source, and no operator but projections. Bad rows are left out, and are the query's result:
+   * each chunk has one value, a serialized list of `Rejection`s.
+   */
+  readonly rejectsRows?: boolean;
 }
 
 /** Each thread sorts its own rows, and keeps them on its worker. */
@@ -218,6 +223,8 @@ export interface Fragment {
   readonly operators: readonly Operator[];
   readonly sink: Sink;
 }
+
+export const rejectsRows = (sink: Sink): boolean => sink.kind === 'write' && sink.rejectsRows === true;
 
 /** The outputs whose tables a fragment probes, filters by or reads. */
 export function tablesOf({ source, operators }: Fragment): number[] {

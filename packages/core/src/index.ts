@@ -11,6 +11,7 @@ export * from './fragment.ts';
 export * from './join.ts';
 export * from './json.ts';
 export * from './printing.ts';
+export * from './rejection.ts';
 export * from './row-edit.ts';
 export * from './row-set.ts';
 export * from './segment.ts';

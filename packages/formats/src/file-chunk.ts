@@ -1,6 +1,6 @@
 // A chunk whose strings may still be as the file had them: coded, so that work on a string is done once for all the
 // rows that have it, or scattered through a block of text.
-import type { ChunkColumn, StringColumn } from '@quern/core';
+import type { ChunkColumn, RowPlace, StringColumn } from '@quern/core';
 
 /** Consecutive chunks that share a dictionary have the same object. */
 export interface FileDictionary {
@@ -33,4 +33,6 @@ export type FileColumn = ChunkColumn | CodedColumn | SpanColumn;
 export interface FileChunk {
   readonly rowCount: number;
   readonly columns: readonly FileColumn[];
+  /** Every reader gives it where the request has `onMalformed`. */
+  readonly placeOf?: (row: number) => RowPlace;
 }

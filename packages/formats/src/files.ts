@@ -1,9 +1,10 @@
 // Opens a file wherever it is, and hands it to the reader of its format.
-import type { DataFile, ExpectedField, FileFormat, FileLocation, FileOptions } from '@quern/core';
+import type { DataFile, ExpectedField, FileFormat, FileLocation, FileOptions, RowPlace } from '@quern/core';
 import type { FileChunk } from './file-chunk.ts';
 import type { FormatReader, PieceRequest } from './format-reader.ts';
 import type { Input } from './input.ts';
 import { LocalInput } from './local-input.ts';
+import type { RowText } from './row-texts.ts';
 import { S3Input } from './s3/input.ts';
 
 /** Each is large, and most threads never need it. */
@@ -41,6 +42,20 @@ export async function* readPiece(file: DataFile, request: PieceRequest): AsyncIt
   const reader = await READERS[file.format.kind]();
   using input = openInput(file.location, file.label);
   yield* reader.read(input, file, request);
+}
+
+/** Rows as their file has them, or else their fields. The places must be in order. */
+export async function* excerptsOf(file: DataFile, places: readonly RowPlace[]): AsyncIterable<RowText> {
+  for (const place of places)
+    if (place.kind === 'record') yield { line: place.number, bytes: Buffer.from(place.fields) };
+  const reader = await READERS[file.format.kind]();
+  if (!reader.texts) return;
+  using input = openInput(file.location, file.label);
+  yield* reader.texts(
+    input,
+    file,
+    places.filter((place) => place.kind === 'text'),
+  );
 }
 
 /** Where a row of a piece is, in words for an error message. */

@@ -1,5 +1,6 @@
 // What the reader of each format provides.
 import type {
+  BadRow,
   ColumnBounds,
   DataFile,
   ExpectedField,
@@ -7,11 +8,11 @@ import type {
   FileFormat,
   FileOptions,
   FilePiece,
-  QuernError,
 } from '@quern/core';
 import type { Arena, Runtime } from '@quern/wasm';
 import type { FileChunk } from './file-chunk.ts';
 import type { Input } from './input.ts';
+import type { RowText } from './row-texts.ts';
 
 /** The thread that reads. What it gives out lasts for all the pieces that it reads in one scan. */
 export interface ReadHost {
@@ -21,6 +22,9 @@ export interface ReadHost {
   note(counter: string, amount?: number): void;
 }
 
+/** The row is left out, and reading goes on once the promise resolves. */
+export type OnMalformed = (row: BadRow) => Promise<void>;
+
 export interface PieceRequest {
   readonly piece: FilePiece;
   /** The file's columns, in the order in which chunks have them. With none, only rows are counted. */
@@ -28,8 +32,8 @@ export interface PieceRequest {
   /** A reader may leave out rows that are outside any of them. */
   readonly bounds: readonly ColumnBounds[];
   readonly host: ReadHost;
-  /** Takes the error for a row that can't be split into fields. If it returns, the row is left out. */
-  onMalformed(error: QuernError, text: Uint8Array): void;
+  /** Takes each row that can't be split into fields, or whose value no type holds. Without it, reading fails there. */
+  readonly onMalformed?: OnMalformed;
 }
 
 export interface FormatReader<Format extends FileFormat> {
@@ -42,4 +46,6 @@ export interface FormatReader<Format extends FileFormat> {
   read(input: Input, file: DataFile<Format>, request: PieceRequest): AsyncIterable<FileChunk>;
   /** Where a row is, in words for an error message. `row` counts from 0 among those that `read` gives. */
   locate(input: Input, file: DataFile<Format>, request: PieceRequest, row: number): Promise<string>;
+  /** For a format of text: the rows at these places, which are in order, without their line endings. */
+  texts?(input: Input, file: DataFile<Format>, places: readonly FilePiece[]): AsyncIterable<RowText>;
 }

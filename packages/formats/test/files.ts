@@ -39,9 +39,6 @@ export const requestFor = (piece: FilePiece, columnIndexes: readonly number[]): 
   columnIndexes,
   bounds: [],
   host: { runtime, newArena: () => new Arena(runtime.heap), note() {} },
-  onMalformed(error) {
-    throw error;
-  },
 });
 
 export type Cell = bigint | number | string | null;

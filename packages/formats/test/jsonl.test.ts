@@ -1,7 +1,7 @@
-import { BYTES, type ExpectedField, JSON_TYPE, type QuernError, TEXT } from '@quern/core';
+import { type BadRow, BYTES, type ExpectedField, JSON_TYPE, TEXT } from '@quern/core';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { locateRow } from '../src/index.ts';
+import { excerptsOf, locateRow } from '../src/index.ts';
 import { describePath, fileWith, requestFor, rowsOf } from './files.ts';
 
 const open = (contents: string | Uint8Array, expected?: ExpectedField[]) =>
@@ -140,11 +140,12 @@ describe('damage', () => {
     ['{"a":null,"A":2}', 'already has a value for this key'],
   ])('reports %s, and can go on after it', async (line, message) => {
     const file = await open(`{"a":1}\n\n${line}\n{"a":2}\n`);
-    const faults: string[][] = [];
-    const onMalformed = (error: QuernError, text: Uint8Array) => void faults.push([error.message, String(text)]);
+    const faults: BadRow[] = [];
+    const onMalformed = async (row: BadRow) => void faults.push(row);
     expect(await rowsOf(file, [0], { onMalformed })).toEqual([['1'], ['2']]);
-    expect(faults).toEqual([[expect.stringContaining(message), `${line}\n`]]);
-    expect(faults[0][0]).toContain("line 3 of 'f'");
+    expect(faults.map(({ error }) => error.message)).toEqual([expect.stringContaining(message)]);
+    expect(await Array.fromAsync(excerptsOf(file, [faults[0].place]))).toEqual([{ line: 3, bytes: Buffer.from(line) }]);
+    await expect(rowsOf(file, [0])).rejects.toThrow("line 3 of 'f'");
   });
 
   it('refuses an array that is cut short anywhere, or goes on', async () => {

@@ -1,9 +1,17 @@
 import { gzipSync } from 'node:zlib';
-import type { DataFile, FileOptions, TextDialect, TextFormat } from '@quern/core';
+import type { DataFile, FileOptions, RowPlace, TextDialect, TextFormat } from '@quern/core';
 import { Arena, Heap, Runtime } from '@quern/wasm';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { describeFile, locateRow, openInput, type PieceRequest, readPiece, type SpanColumn } from '../src/index.ts';
+import {
+  describeFile,
+  excerptsOf,
+  locateRow,
+  openInput,
+  type PieceRequest,
+  readPiece,
+  type SpanColumn,
+} from '../src/index.ts';
 import { savedFormat } from '../src/text/detection.ts';
 import { type Ending, FieldScanner } from '../src/text/field-scanner.ts';
 import { boundaryAfter } from '../src/text/pieces.ts';
@@ -25,9 +33,6 @@ const requestFor = (file: DataFile, piece: number): PieceRequest => ({
   columnIndexes: [...file.columns.keys()],
   bounds: [],
   host: { runtime, newArena: () => new Arena(runtime.heap), note() {} },
-  onMalformed(error) {
-    throw error;
-  },
 });
 
 function textAt({ bytes, spans }: SpanColumn, row: number): string | null {
@@ -183,10 +188,11 @@ describe('errors', () => {
   });
 
   it('leaves out a malformed row if the caller lets it', async () => {
-    const rejected: string[] = [];
+    const rejected: RowPlace[] = [];
     const file = await describePath(fileWith('a\tb\nc\\n\nd\te\nf\tg\th\n'));
-    const rows = await rowsOf(file, { onMalformed: (_, text) => void rejected.push(text.toString()) });
-    expect([rows.join(' '), rejected]).toEqual(['a,b d,e', ['c\\n\n', 'f\tg\th\n']]);
+    const rows = await rowsOf(file, { onMalformed: async ({ place }) => void rejected.push(place) });
+    const texts = await Array.fromAsync(excerptsOf(file, rejected), ({ line, bytes }) => `${line}:${bytes}`);
+    expect([rows.join(' '), texts]).toEqual(['a,b d,e', ['2:c\\n', '4:f\tg\th']]);
   });
 
   it('names a missing file by its label', async () => {

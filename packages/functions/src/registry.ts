@@ -23,6 +23,7 @@ import { roundingFunctions } from './numbers/rounding.ts';
 import { trigonometricFunctions } from './numbers/trigonometry.ts';
 import { sessionFunctions } from './session.ts';
 import { fieldFunctions } from './spelling/fields.ts';
+import { voteFunctions } from './spelling/votes.ts';
 import { temporalFunctions } from './temporal/index.ts';
 import { textFunctions } from './text/index.ts';
 import { yearFunctions } from './year.ts';
@@ -55,6 +56,7 @@ export const scalarFunctions: readonly ScalarFunction[] = [
   ...libraryFunctions,
   ...sessionFunctions,
   ...fieldFunctions,
+  ...voteFunctions,
 ];
 
 function byName<T extends ScalarFunction | AggregateFunction>(declarations: readonly T[]): Map<string, T> {

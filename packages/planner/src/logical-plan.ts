@@ -234,6 +234,8 @@ export interface BoundWrite {
   readonly origin?: Origin;
   /** Where threads read files in pieces: the piece's index times 2^32, plus the row. */
   readonly position?: Column;
+  /** For a load with an error allowance. It is called before each run, and gives what takes that run's bad rows. */
+  readonly rejecting?: () => (chunk: Chunk) => Promise<void>;
 }
 
 export type BoundStatement =

@@ -15,21 +15,27 @@ export interface QueryPlan {
   readonly appliedRules: string[];
 }
 
-export /** With the expressions that it reads. */
+/** With the expressions that it reads. */
 function sinkOf(bound: BoundStatement): [Sink, readonly Expression[]] {
   if (bound.kind === 'mark') return [{ kind: 'mark', rowId: bound.rowId }, [bound.rowId]];
   if (bound.kind === 'query') {
     const columns = columnsOf(bound.columns);
     return [{ kind: 'result', columns, encoding: bound.encoding }, columns];
   }
-  const { table, values, origin } = bound;
+  const { table, values, origin, rejecting } = bound;
   const traced = !origin
     ? []
     : origin.kind === 'replaced' && origin.changed
       ? [origin.rowId, origin.changed]
       : [origin.rowId];
   return [
-    { kind: 'write', schema: { columns: table.columns, sortKey: table.sortKey }, values, origin },
+    {
+      kind: 'write',
+      schema: { columns: table.columns, sortKey: table.sortKey },
+      values,
+      origin,
+      rejectsRows: rejecting !== undefined,
+    },
     [...values, ...traced],
   ];
 }

@@ -1,5 +1,5 @@
 // The options that say how to read a file, in LOAD DATA's WITH clause and in `file(...)`.
-import { type FileOptions, QuernError } from '@quern/core';
+import { type FileOptions, MAX_ERRORS, QuernError } from '@quern/core';
 import { formatNamed } from './file-clauses.ts';
 import { type OptionParsers, parseBoolean, parseChoice } from './option-list.ts';
 import type { Tokens } from './tokens.ts';
@@ -16,6 +16,12 @@ function parseQuote(tokens: Tokens): string {
   throw new QuernError('badArguments', "The option 'quote' takes one ASCII character, or '' for none");
 }
 
+function parseMaxErrors(tokens: Tokens): number {
+  const count = tokens.wholeNumber();
+  if (count <= MAX_ERRORS) return count;
+  throw new QuernError('badArguments', `The option 'max_errors' takes at most ${MAX_ERRORS}`);
+}
+
 export const FILE_OPTIONS: OptionParsers<FileOptions> = {
   format: (tokens) => ({ format: formatNamed(tokens.label()) }),
   delimiter: (tokens) => ({ delimiter: parseDelimiter(tokens) }),
@@ -28,4 +34,5 @@ export const FILE_OPTIONS: OptionParsers<FileOptions> = {
   null_text: (tokens) => ({ nullText: tokens.string() }),
   date_order: (tokens) => ({ dateOrder: parseChoice(tokens, 'dmy', 'mdy', 'ymd') }),
   decimal_separator: (tokens) => ({ decimalSeparator: parseChoice(tokens, '.', ',') }),
+  max_errors: (tokens) => ({ maxErrors: parseMaxErrors(tokens) }),
 };

@@ -12,4 +12,6 @@ export interface Load {
   readonly assignments: readonly Assignment[];
   /** Of the loads into one database that have the same label, only one commits. */
   readonly label?: string;
+  /** Keeps the bad rows that `max_errors` allows. Without a database, it is in that of the loaded table. */
+  readonly rejects?: TableName;
 }

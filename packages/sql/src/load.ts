@@ -1,6 +1,6 @@
 // LOAD DATA.
-import { type FileOptions, notSupported, QuernError } from '@quern/core';
-import type { ColumnNode, Load, VariableNode } from './ast.ts';
+import { type FileOptions, QuernError } from '@quern/core';
+import type { ColumnNode, Load, TableName, VariableNode } from './ast.ts';
 import { parseFileClauses } from './file-clauses.ts';
 import { FILE_OPTIONS } from './file-options.ts';
 import { parseAssignment } from './insert.ts';
@@ -8,7 +8,7 @@ import { parseVariable } from './operand.ts';
 import { type OptionParsers, parseOptionList } from './option-list.ts';
 import type { Tokens } from './tokens.ts';
 
-type LoadOptions = FileOptions & Pick<Load, 'label'>;
+type LoadOptions = FileOptions & Pick<Load, 'label' | 'rejects'>;
 
 const MAX_LABEL_BYTES = 255;
 
@@ -18,12 +18,16 @@ function parseLabel(tokens: Tokens): string {
   throw new QuernError('badArguments', `A load's label takes from 1 to ${MAX_LABEL_BYTES} bytes`);
 }
 
+function parseRejects(tokens: Tokens): TableName {
+  const text = tokens.string();
+  const dot = text.indexOf('.');
+  return dot < 0 ? { name: text } : { database: text.slice(0, dot), name: text.slice(dot + 1) };
+}
+
 const LOAD_OPTIONS: OptionParsers<LoadOptions> = {
   ...FILE_OPTIONS,
   label: (tokens) => ({ label: parseLabel(tokens) }),
-  max_errors() {
-    throw notSupported("the option 'max_errors'");
-  },
+  rejects: (tokens) => ({ rejects: parseRejects(tokens) }),
 };
 
 function parseIgnoredLines(tokens: Tokens): number {
@@ -79,10 +83,12 @@ export function parseLoad(tokens: Tokens): Load {
     ? tokens.parenthesized(() => (tokens.is(')') ? undefined : tokens.list(parseTarget)))
     : undefined;
   const assignments = tokens.accept('SET') ? tokens.list(parseAssignment) : [];
-  const { label, ...options }: LoadOptions = tokens.accept('WITH')
+  const { label, rejects, ...options }: LoadOptions = tokens.accept('WITH')
     ? tokens.parenthesized(() => parseOptionList(tokens, LOAD_OPTIONS))
     : {};
   checkOverlap(written, options);
+  if (rejects && options.maxErrors === undefined)
+    throw new QuernError('badArguments', "The option 'rejects' needs the option 'max_errors' beside it");
   const file = { path, local, options: { ...written, ...options } };
-  return { kind: 'load', file, table, duplicates, targets, assignments, label };
+  return { kind: 'load', file, table, duplicates, targets, assignments, label, rejects };
 }

@@ -15,11 +15,13 @@ import { concludeFields, spellingOf } from '@quern/functions';
 import type { StatementContext } from '../statements/context.ts';
 import { singleRow } from '../statements/query.ts';
 
+/** A query's aggregates are one kernel. For thousands of columns, V8 takes minutes and gigabytes to optimise it. */
+const COLUMNS_AT_ONCE = 256;
 const MAX_KEPT_SURVEYS = 256;
 /** By a digest of all that they depend on. The least recently used comes first. */
 const surveys = new Map<string, readonly bigint[]>();
 
-async function survey(source: FileSource, context: StatementContext): Promise<bigint[]> {
+async function surveyAtOnce(source: FileSource, context: StatementContext): Promise<bigint[]> {
   const firstId = source.columns.reduce((id, { column }) => Math.max(id, column.id + 1), 0);
   const aggregates = source.columns.map(({ column }, position) => ({
     name: 'field_shapes',
@@ -33,8 +35,17 @@ async function survey(source: FileSource, context: StatementContext): Promise<bi
   return (row ?? assert.fail('An aggregate gave no row')).map(({ value }) => (typeof value === 'bigint' ? value : 0n));
 }
 
+async function survey(source: FileSource, context: StatementContext): Promise<bigint[]> {
+  const shapes: bigint[] = [];
+  for (let first = 0; first < source.columns.length; first += COLUMNS_AT_ONCE) {
+    const columns = source.columns.slice(first, first + COLUMNS_AT_ONCE);
+    shapes.push(...(await surveyAtOnce({ ...source, columns }, context)));
+  }
+  return shapes;
+}
+
 async function shapesOf(source: FileSource, context: StatementContext): Promise<readonly bigint[]> {
-  const digest = createHash('sha256');
+  const digest = createHash('sha256').update(`${source.maxMalformed}`);
   for (const { file, origins } of source.files) {
     const read = source.columns.map(({ index }) => origins[index]).map((at) => (typeof at === 'number' ? at : null));
     digest.update(JSON.stringify([file.version, file.format, file.columns, file.pieces, read]));

@@ -7,6 +7,8 @@ import {
   type FileSource,
   type InferredField,
   impliedByName,
+  type Spelling,
+  type SqlType,
 } from '@quern/core';
 import { decoderFor, describeFile, openInput, plainBytesOf } from '@quern/formats';
 import type { FileAccess, MatchedFile } from '@quern/planner';
@@ -16,6 +18,7 @@ import type { FileServices } from './file-services.ts';
 import { type FolderColumns, folderColumnsOf } from './folder-columns.ts';
 import type { FoundFile } from './found-file.ts';
 import { inferFields } from './inference.ts';
+import { voteOnSpellings } from './inference-votes.ts';
 
 interface Listing extends FolderColumns {
   readonly files: readonly FoundFile[];
@@ -90,6 +93,12 @@ export class StatementFiles implements FileAccess {
     const { label, files, columns } = source;
     const key = JSON.stringify(['infer', label, files[0].file.version, columns, options]);
     return this.context.lookUp(key, () => inferFields(source, options, this.context));
+  }
+
+  vote(source: FileSource, types: readonly SqlType[], options: FileOptions): readonly Spelling[] {
+    const { label, files, columns } = source;
+    const key = JSON.stringify(['vote', label, files[0].file.version, columns, types.map(({ kind }) => kind), options]);
+    return this.context.lookUp(key, () => voteOnSpellings(source, types, options, this.context));
   }
 
   /** A failure must not hide the statement's own outcome. The next start removes what is left. */

@@ -10,7 +10,7 @@ export async function runWrite(bound: BoundStatement, outer: StatementContext): 
   const { queryId, services, state, reply } = context;
   const plan = planOf(bound, context);
   try {
-    const reports = await run(plan, context);
+    const reports = await run(plan, context, { onResult: bound.kind === 'write' ? bound.rejecting?.() : undefined });
     reply.signal.throwIfAborted();
     const segments = reports.flatMap((report) => report.segments);
     state.writtenSegments = state.writtenSegments.concat(segments.filter(({ bytes }) => !bytes));

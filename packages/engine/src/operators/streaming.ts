@@ -19,10 +19,17 @@ export function filterStep(context: StepContext, batch: Batch, { conditions }: O
   return { push };
 }
 
-export function projectStep(context: StepContext, batch: Batch, { outputs }: Of<'project'>, next: Step): Step {
+/** A sink that rejects rows must be the one to compute all columns, so as to catch their errors. */
+export function projectStep(
+  context: StepContext,
+  batch: Batch,
+  { outputs }: Of<'project'>,
+  next: Step,
+  sinkRejectsRows: boolean,
+): Step {
   for (const { column, expression } of outputs) batch.define(column, computation(context, batch, expression));
   // A later step may ask for a column of the same row twice, and must get the same value.
-  const volatile = outputs.filter(({ expression }) => isVolatile(expression));
+  const volatile = sinkRejectsRows ? [] : outputs.filter(({ expression }) => isVolatile(expression));
   const push = (): void => {
     for (const { column } of volatile) batch.vector(column);
     next.push();

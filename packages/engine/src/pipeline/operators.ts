@@ -1,5 +1,5 @@
 // Makes the steps between a pipeline's source and its sink.
-import type { Operator } from '@quern/core';
+import { type Operator, rejectsRows } from '@quern/core';
 import { probeStep } from '../join/probe.ts';
 import type { JoinTable } from '../join/table.ts';
 import { fetchStep } from '../operators/fetch.ts';
@@ -16,13 +16,15 @@ export function tableFor({ order: { work } }: Job, output: number): JoinTable {
   return table;
 }
 
+const isSieved = ({ order: { work } }: Job): boolean => work.kind === 'fragment' && rejectsRows(work.fragment.sink);
+
 function operatorStep(context: StepContext, job: Job, operator: Operator, place: Place): Step {
   const { batch, next, enough } = place;
   switch (operator.kind) {
     case 'filter':
       return filterStep(context, batch, operator, next);
     case 'project':
-      return projectStep(context, batch, operator, next);
+      return projectStep(context, batch, operator, next, isSieved(job));
     case 'expand':
       return expandStep(context, operator, place);
     case 'limit':

@@ -87,6 +87,7 @@ export function sinkStep(
         threads: job.thread.threads,
         defer: job.defer,
         locate: locatorOf(source, batch, fragment),
+        scan: source instanceof FileScan && source.batch === batch ? source : undefined,
       });
   }
 }

@@ -1,5 +1,6 @@
 // Makes the source of a fragment's pipeline.
 import type { AggregateSink, Fragment, ScanSource } from '@quern/core';
+import { rejectsRows } from '@quern/core';
 import { FinalAggregation } from '../aggregation/final-aggregation.ts';
 import { unitsOf } from '../aggregation/partitions.ts';
 import { leftoversSource } from '../join/leftovers.ts';
@@ -12,6 +13,7 @@ import { Morsels, segmentsToScan } from '../scan/morsels.ts';
 import { numbersSource } from '../scan/numbers.ts';
 import { SegmentReader } from '../scan/segment-reader.ts';
 import { TableScan } from '../scan/table-scan.ts';
+import { Rejections } from '../sinks/rejections.ts';
 import { mergeSource, sortedSource } from '../sorting/index.ts';
 import type { Job } from '../threads/job.ts';
 import type { FragmentWork, Partitions } from '../threads/messages.ts';
@@ -96,7 +98,7 @@ export function sourceOf(context: StepContext, job: Job, work: FragmentWork): So
     case 'values':
       return new ChunkSource(context, source.columns, async () => (claim() === 0 ? source.chunk : undefined));
     case 'file':
-      return new FileScan(context, source, claim);
+      return new FileScan(context, source, claim, rejectsRows(work.fragment.sink) ? new Rejections(job) : undefined);
     case 'stored':
       return blockSource(context, source.columns, () => blocks[job.claim()]);
     case 'leftovers':

@@ -7,8 +7,8 @@ import type { Batch } from '../pipeline/batch.ts';
 import type { Step, StepContext } from '../pipeline/step.ts';
 import type { FileScan } from '../scan/file-scan.ts';
 import { failingRows, isAboutAValue } from './failing-rows.ts';
-import { RowSieve } from './row-sieve.ts';
 import { Replacement, replacedBy } from './replacement.ts';
+import { RowSieve } from './row-sieve.ts';
 import { mayHoldNull, TableWriter, type Tracing, type WriteTarget } from './table-writer.ts';
 
 export interface WriteHost extends WriteTarget {
@@ -58,7 +58,9 @@ export function writeSink(
     const place = host.locate && position !== undefined ? ` at ${await host.locate(position)}` : '';
     throw new QuernError(kind, `${message} for column '${column.name}'${place}`);
   };
-  const sieve = rejectsRows ? new RowSieve(context, host.scan ?? assert.fail('Only rows of a file are rejected')) : undefined;
+  const sieve = rejectsRows
+    ? new RowSieve(context, host.scan ?? assert.fail('Only rows of a file are rejected'))
+    : undefined;
   const flush = (): void => host.scan?.rejections?.flush();
   const push = (): void => {
     sieve?.apply(columns, schema.columns);

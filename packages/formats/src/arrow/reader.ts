@@ -1,11 +1,12 @@
 // Arrow IPC files and streams. A thread holds one batch at a time, and of that only the columns that it reads.
 import { DataType, type Field } from 'apache-arrow';
-import { badValueError, blameFile, describeRow, piecesOf, readable } from '../columnar.ts';
+import { badValueError, blameFile, describeRow, piecesOf, readable, rememberingLatest } from '../columnar.ts';
 import { withDistinctNames } from '../field-names.ts';
 import type { FileChunk, FileColumn } from '../file-chunk.ts';
-import type { FormatReader } from '../format-reader.ts';
+import type { FormatReader, OnMalformed } from '../format-reader.ts';
 import type { Input } from '../input.ts';
 import { MAX_CHUNK_BYTES, MAX_CHUNK_ROWS } from '../limits.ts';
+import { goodChunksOf } from '../records.ts';
 import { readArrays } from './body.ts';
 import { type ArrowColumn, columnFor } from './columns.ts';
 import { type Layout, readLayout, readMessage, rowCountAt } from './layout.ts';
@@ -45,11 +46,18 @@ class CurrentDictionaries {
   }
 }
 
-async function describeRowFrom(input: Input, batch: number, row: number): Promise<string> {
-  let rowInFile = row;
-  for (const place of (await readLayout(input)).batches.slice(0, batch)) rowInFile += await rowCountAt(input, place);
-  return describeRow(input, rowInFile);
+/** The rows before each batch, as far as they have been asked for. */
+const knownStarts = rememberingLatest(async () => [0]);
+
+async function rowsBefore(input: Input, batch: number): Promise<number> {
+  const [{ batches }, starts] = [await readLayout(input), await knownStarts(input)];
+  for (let at = starts.length - 1; at < batch; at++)
+    starts[at + 1] = starts[at] + (await rowCountAt(input, batches[at]));
+  return starts[batch];
 }
+
+const describeRowFrom = async (input: Input, batch: number, row: number): Promise<string> =>
+  describeRow(input, (await rowsBefore(input, batch)) + row);
 
 const bytesIn = ({ buffers, children }: ArrowArray): number =>
   [...buffers.map(({ length }) => length), ...children.map(bytesIn)].reduce((sum, bytes) => sum + bytes, 0);
@@ -60,11 +68,22 @@ interface Batch {
   readonly arrays: readonly ArrowArray[];
 }
 
-async function* chunksOf(input: Input, columns: readonly ArrowColumn[], batch: Batch): AsyncGenerator<FileChunk> {
+async function* chunksOf(
+  input: Input,
+  columns: readonly ArrowColumn[],
+  batch: Batch,
+  onMalformed: OnMalformed | undefined,
+): AsyncGenerator<FileChunk> {
   const { arrays } = batch;
   const conversions = columns.map((column, index) => column.open(arrays[index]));
   const rowBytes = arrays.reduce((sum, array) => sum + bytesIn(array), 1) / batch.rowCount;
   let step = Math.min(MAX_CHUNK_ROWS, Math.ceil(MAX_CHUNK_BYTES / rowBytes), ...columns.map((own) => own.maxChunkRows));
+  if (onMalformed) {
+    const firstRow = await rowsBefore(input, batch.index);
+    const convert = (field: number, first: number, count: number) =>
+      conversions[field](new Values(arrays[field], first, count));
+    return yield* goodChunksOf({ fields: columns, firstRow, rowCount: batch.rowCount, convert }, step, onMalformed);
+  }
   for (let row = 0; row < batch.rowCount; ) {
     const rowCount = Math.min(step, batch.rowCount - row);
     const converted: FileColumn[] = [];
@@ -105,7 +124,7 @@ export const arrowReader: FormatReader<{ readonly kind: 'arrow' }> = {
     }
   },
 
-  async *read(input, _file, { piece, columnIndexes: wanted }) {
+  async *read(input, _file, { piece, columnIndexes: wanted, onMalformed }) {
     const layout = await readLayout(input);
     const fields = wanted.map((index) => layout.schema.fields[index]);
     const columns = fields.map((field) => readable(input, columnFor(field)));
@@ -119,7 +138,7 @@ export const arrowReader: FormatReader<{ readonly kind: 'arrow' }> = {
         if (!framed.message.isRecordBatch()) throw new Error('it is missing');
         const header = framed.message.header();
         const arrays = await readArrays(input, { framed, header, types, wanted, dictionaries: dictionaries.byId });
-        yield* chunksOf(input, columns, { index, rowCount: header.length, arrays });
+        yield* chunksOf(input, columns, { index, rowCount: header.length, arrays }, onMalformed);
       } catch (error) {
         throw blameFile('Arrow', input, `batch ${index + 1}`, error);
       }

@@ -1,5 +1,5 @@
 // Lines of a JSON file, and what is said about a bad one.
-import { MAX_JSON_DEPTH, QuernError } from '@quern/core';
+import { type ErrorReport, MAX_JSON_DEPTH, QuernError } from '@quern/core';
 import type { Input } from '../input.ts';
 import { type Fault, MAX_ROW_BYTES } from './scanner.ts';
 
@@ -44,23 +44,33 @@ export class LineCounter {
     return `line ${this.line} of '${this.input.label}'`;
   }
 
-  async errorFor({ kind, at }: Fault): Promise<QuernError> {
-    const place = await this.describe(at);
-    if (kind === 'longRow') {
-      return new QuernError('dataTooLong', `The row at ${place} does not end within ${MAX_ROW_BYTES / 2 ** 20} MiB`);
-    }
-    const problem =
-      kind === 'repeatedKey' ? REPEATED_KEY : `expected ${EXPECTED[kind]}, found ${await this.excerpt(at)}`;
-    return new QuernError('badJsonText', `Invalid JSON at ${place}, byte ${at - this.lineStart + 1}: ${problem}`);
+  async errorFor(fault: Fault): Promise<QuernError> {
+    const place = await this.describe(fault.at);
+    return QuernError.fromReport(await faultError(this.input, fault, ` at ${place}`, this.lineStart));
   }
+}
 
-  private async excerpt(at: number): Promise<string> {
-    if (at === this.input.size) return 'the end of the file, so it may be cut short';
-    const [text] = (await this.input.read(at, EXCERPT_BYTES)).toString().split(/[\r\n]/);
-    return text
-      ? `'${text.replace(/\p{Cc}/gu, (control) => JSON.stringify(control).slice(1, -1))}'`
-      : 'the end of the line';
+async function excerpt(input: Input, at: number): Promise<string> {
+  if (at === input.size) return 'the end of the file, so it may be cut short';
+  const [text] = (await input.read(at, EXCERPT_BYTES)).toString().split(/[\r\n]/);
+  return text
+    ? `'${text.replace(/\p{Cc}/gu, (control) => JSON.stringify(control).slice(1, -1))}'`
+    : 'the end of the line';
+}
+
+/** `place` says where the row is, or is empty. Bytes are counted from `origin`. */
+export async function faultError(
+  input: Input,
+  { kind, at }: Fault,
+  place: string,
+  origin: number,
+): Promise<ErrorReport> {
+  if (kind === 'longRow') {
+    return { kind: 'dataTooLong', message: `The row${place} does not end within ${MAX_ROW_BYTES / 2 ** 20} MiB` };
   }
+  const problem =
+    kind === 'repeatedKey' ? REPEATED_KEY : `expected ${EXPECTED[kind]}, found ${await excerpt(input, at)}`;
+  return { kind: 'badJsonText', message: `Invalid JSON${place}, byte ${at - origin + 1}: ${problem}` };
 }
 
 const REPEATED_KEY = 'the object already has a value for this key, perhaps spelt in another case';

@@ -12,8 +12,9 @@ import { withDistinctNames } from '../field-names.ts';
 import type { SpanColumn } from '../file-chunk.ts';
 import type { FormatReader, PieceRequest } from '../format-reader.ts';
 import type { Input } from '../input.ts';
+import { textsAt } from '../row-texts.ts';
 import { KIND } from './keys.ts';
-import { LineCounter, nextLineStart } from './lines.ts';
+import { faultError, LineCounter, nextLineStart } from './lines.ts';
 import { MAX_ROW_BYTES, Scanner } from './scanner.ts';
 import { type Survey, survey } from './survey.ts';
 
@@ -62,16 +63,16 @@ async function* scan(
 ): AsyncGenerator<Scanner> {
   const wanted = indexes.map((index) => ({ name: format.keys[index], keepsJson: columns[index].raw === 'json' }));
   using scanner = new Scanner(input, host, piece, format.crossesLines, wanted);
-  const lines = new LineCounter(input);
   while (await scanner.next()) {
     if (scanner.rowCount > 0) yield scanner;
     const { fault } = scanner;
     if (!fault) continue;
-    const error = await lines.errorFor(fault);
     // Only where rows are lines is it known where the next begins.
-    if (format.crossesLines) throw error;
-    scanner.position = await nextLineStart(input, fault.rowStart);
-    onMalformed(error, await input.read(fault.rowStart, Math.min(MAX_ROW_BYTES, scanner.position - fault.rowStart)));
+    if (!onMalformed || format.crossesLines) throw await new LineCounter(input).errorFor(fault);
+    const start = fault.rowStart;
+    scanner.position = await nextLineStart(input, start);
+    const place = { kind: 'text', start, end: Math.min(scanner.position, start + MAX_ROW_BYTES) } as const;
+    await onMalformed({ place, error: await faultError(input, fault, '', start) });
   }
 }
 
@@ -103,18 +104,29 @@ export const jsonlReader: FormatReader<JsonFormat> = {
         if (file.format.binaryColumns.includes(index)) decodeBinary(column);
         return column;
       });
-      yield { rowCount: scanner.rowCount, columns: places.map((place) => columns[place]) };
+      const { rowCount, position } = scanner;
+      const endOf = (row: number): number => (row + 1 < rowCount ? scanner.rowStart(row + 1) : position);
+      yield {
+        rowCount,
+        columns: places.map((place) => columns[place]),
+        placeOf: (row) => ({ kind: 'text', start: scanner.rowStart(row), end: endOf(row) }),
+      };
     }
   },
 
   async locate(input, file, request, row) {
     let rowsLeft = row;
-    for await (const scanner of scan(input, file, { ...request, onMalformed() {} }, [
-      ...new Set(request.columnIndexes),
-    ])) {
+    for await (const scanner of scan(input, file, request, [...new Set(request.columnIndexes)])) {
       if (rowsLeft < scanner.rowCount) return new LineCounter(input).describe(scanner.rowStart(rowsLeft));
       rowsLeft -= scanner.rowCount;
     }
     throw input.changed();
+  },
+
+  async *texts(input, { format }, places) {
+    const between = Buffer.from(format.crossesLines ? ' \t\r\n,' : ' \t\r\n');
+    for await (const { line, bytes } of textsAt(input, Buffer.from('\n'), places)) {
+      yield { line, bytes: bytes.subarray(0, bytes.findLastIndex((byte) => !between.includes(byte)) + 1) };
+    }
   },
 };

@@ -96,19 +96,32 @@ export class ColumnCursor implements Disposable {
   }
 
   take(count: number): FileColumn {
-    const { dictionary } = this;
-    const values = this.batches[0].values(this.rowInBatch, count);
     try {
-      const column: FileColumn = dictionary
-        ? { physical: 'coded', nulls: values.nulls, codes: values.view(Int32Array), dictionary }
-        : this.convert(values);
-      this.rowInBatch += count;
-      this.rowInFile += count;
+      const column = this.peek(0, count);
+      this.skip(count);
       return column;
     } catch (error) {
-      if (!(error instanceof BadValue)) throw this.blame(error);
+      if (!(error instanceof BadValue)) throw error;
       throw badValueError(error, this.field.name, describeRow(this.reading.input, this.rowInFile + error.row));
     }
+  }
+
+  /** Some of the rows that `take` could give. It may throw a `BadValue`. */
+  peek(first: number, count: number): FileColumn {
+    const { dictionary } = this;
+    const values = this.batches[0].values(this.rowInBatch + first, count);
+    try {
+      return dictionary
+        ? { physical: 'coded', nulls: values.nulls, codes: values.view(Int32Array), dictionary }
+        : this.convert(values);
+    } catch (error) {
+      throw error instanceof BadValue ? error : this.blame(error);
+    }
+  }
+
+  skip(count: number): void {
+    this.rowInBatch += count;
+    this.rowInFile += count;
   }
 
   [Symbol.dispose](): void {

@@ -2,9 +2,10 @@ import { rowCountOf } from '@quern/core';
 import { blameFile, describeRow, piecesOf, readable } from '../columnar.ts';
 import { withDistinctNames } from '../field-names.ts';
 import type { FileChunk } from '../file-chunk.ts';
-import type { FormatReader, PieceRequest } from '../format-reader.ts';
+import type { FormatReader, OnMalformed, PieceRequest } from '../format-reader.ts';
 import type { Input } from '../input.ts';
 import { MAX_CHUNK_BYTES, MAX_CHUNK_ROWS } from '../limits.ts';
+import { goodChunksOf } from '../records.ts';
 import { ChunkBytes } from './chunk-bytes.ts';
 import { ColumnCursor, type GroupReading } from './column-cursor.ts';
 import { Decoder } from './decoder.ts';
@@ -18,6 +19,7 @@ async function* readRowGroup(
   input: Input,
   fields: readonly ReadableField[],
   group: RowGroup,
+  onMalformed: OnMalformed | undefined,
 ): AsyncGenerator<FileChunk> {
   const wanted = fields.flatMap(({ firstLeaf, leaves }) => group.chunks.slice(firstLeaf, firstLeaf + leaves.length));
   const chunks = await ChunkBytes.open(input, wanted).catch((error) => {
@@ -35,7 +37,14 @@ async function* readRowGroup(
     let rowCount = Math.min(rowsLeft, MAX_CHUNK_ROWS);
     for (const cursor of cursors) rowCount = Math.min(rowCount, await cursor.prepare());
     while (rowCount > 1 && sizeOf(rowCount) > MAX_CHUNK_BYTES) rowCount >>= 1;
-    yield { rowCount, columns: cursors.map((cursor) => cursor.take(rowCount)) };
+    if (onMalformed) {
+      const firstRow = group.firstRow + group.rowCount - rowsLeft;
+      const convert = (field: number, first: number, count: number) => cursors[field].peek(first, count);
+      yield* goodChunksOf({ fields, firstRow, rowCount, convert }, rowCount, onMalformed);
+      for (const cursor of cursors) cursor.skip(rowCount);
+    } else {
+      yield { rowCount, columns: cursors.map((cursor) => cursor.take(rowCount)) };
+    }
     rowsLeft -= rowCount;
   }
 }
@@ -63,7 +72,7 @@ export const parquetReader: FormatReader<{ readonly kind: 'parquet' }> = {
     host.note('row groups skipped', piece.end - piece.start - groups.length);
     for (const group of groups) {
       host.note('row groups read');
-      yield* readRowGroup(input, fields, group);
+      yield* readRowGroup(input, fields, group, request.onMalformed);
     }
   },
 

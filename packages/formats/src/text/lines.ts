@@ -1,6 +1,7 @@
 // Finds line terminators without splitting fields.
 import type { FilePiece } from '@quern/core';
 import type { Input } from '../input.ts';
+import { countOf } from '../row-texts.ts';
 import { matchesAt, NONE, type Syntax } from './syntax.ts';
 
 export const WINDOW_BYTES = 64 * 1024;
@@ -18,12 +19,7 @@ export async function* windowsOf(input: Input, range: FilePiece, overlap = 0): A
   }
 }
 
-export function countTerminators(bytes: Buffer, { lineTerminator }: Syntax): number {
-  const sought = lineTerminator.length === 1 ? lineTerminator[0] : lineTerminator;
-  let count = 0;
-  for (let at = bytes.indexOf(sought); at >= 0; at = bytes.indexOf(sought, at + lineTerminator.length)) count++;
-  return count;
-}
+export const countTerminators = (bytes: Buffer, { lineTerminator }: Syntax): number => countOf(lineTerminator, bytes);
 
 /** Counts lines as an editor does: ignored lines and those inside a field too. Positions must not go back. */
 export class LineCounter {

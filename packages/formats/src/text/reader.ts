@@ -1,43 +1,84 @@
-import { BYTES, type DataFile, type FilePiece, QuernError, type TextFormat, withNullable } from '@quern/core';
+import {
+  BYTES,
+  type DataFile,
+  type ErrorReport,
+  type FilePiece,
+  QuernError,
+  type TextFormat,
+  withNullable,
+} from '@quern/core';
 import type { FormatReader, PieceRequest } from '../format-reader.ts';
+import type { Input } from '../input.ts';
+import { textsAt } from '../row-texts.ts';
 import { splitBlocks } from './blocks.ts';
+import { FieldScanner } from './field-scanner.ts';
 import { findLayout } from './layout.ts';
-import { LineCounter } from './lines.ts';
+import { LineCounter, skipLines } from './lines.ts';
 import { cutPieces } from './pieces.ts';
 import { type Fault, Splitter } from './splitter.ts';
-import { MAX_LINE_BYTES, Syntax, spelled } from './syntax.ts';
+import { MAX_LINE_BYTES, matchesAt, Syntax, spelled } from './syntax.ts';
 
 const RAW = withNullable(BYTES, true);
+const ONE_COLUMN_ADVICE =
+  '. If a title was taken for the header, add the option skip_lines; if each line is one value, give a delimiter that no line has';
 
-function faultError(fault: Fault, line: string, file: DataFile<TextFormat>): QuernError {
+/** `at` says where the row is, or is empty. */
+function faultError(fault: Fault, at: string, file: DataFile<TextFormat>): ErrorReport {
   const { columns, hasNames } = file;
   const { dialect } = file.format;
-  const opened = `A field opened with ${dialect.enclosure} at ${line}`;
+  const opened = `A field opened with ${dialect.enclosure}${at}`;
   switch (fault.kind) {
     case 'longLine':
-      return new QuernError('dataTooLong', `The row at ${line} does not end within ${MAX_LINE_BYTES / 2 ** 20} MiB`);
+      return { kind: 'dataTooLong', message: `The row${at} does not end within ${MAX_LINE_BYTES / 2 ** 20} MiB` };
     case 'openEnclosure':
-      return new QuernError('fileRead', `${opened} is never closed`);
+      return { kind: 'fileRead', message: `${opened} is never closed` };
     case 'runaway': {
       const advice = "double a quote inside a field, or add the option quote = '' if quotes are plain text";
-      return new QuernError('fileRead', `${opened} has a lone quote and runs on into the next line: ${advice}`);
+      return { kind: 'fileRead', message: `${opened} has a lone quote and runs on into the next line: ${advice}` };
     }
     case 'blankLine':
-      return new QuernError('tooFewFields', `Too few fields at ${line}: the line is blank`);
+      return { kind: 'tooFewFields', message: `Too few fields${at}: the line is blank` };
     case 'fieldCount': {
       const counts = `expected ${columns.length} separated by '${spelled(dialect.fieldTerminator)}', found ${fault.found}`;
       const advice =
-        hasNames && columns.length === 1 ? '. If a title was taken for the header, add the option skip_lines' : '';
+        hasNames && columns.length === 1 ? ONE_COLUMN_ADVICE : '';
       if (fault.found > columns.length)
-        return new QuernError('tooManyFields', `Too many fields at ${line}: ${counts}${advice}`);
+        return { kind: 'tooManyFields', message: `Too many fields${at}: ${counts}${advice}` };
       const missing = `column '${columns[fault.found].name}' is missing`;
-      return new QuernError('tooFewFields', `Too few fields at ${line}: ${counts}, so ${missing}`);
+      return { kind: 'tooFewFields', message: `Too few fields${at}: ${counts}, so ${missing}` };
     }
   }
 }
 
-/** After any other fault, nobody knows how many rows would be left out. */
-const spoilsOneRow = ({ kind }: Fault): boolean => kind === 'fieldCount' || kind === 'blankLine';
+/** A field that doesn't end well has most likely swallowed good rows, so only the row's first line is to blame. */
+async function endOfBadRow(input: Input, syntax: Syntax, { kind }: Fault, row: FilePiece): Promise<number> {
+  return kind === 'fieldCount' || kind === 'blankLine' ? row.end : await skipLines(input, syntax, row, 1);
+}
+
+/** Without the blank rows that may follow it, and without its own line ending. */
+function firstRowOf(bytes: Buffer, scanner: FieldScanner, { lineEndings }: Syntax): Buffer {
+  [scanner.block, scanner.position] = [Buffer.from(bytes), 0];
+  scanner.beginRow();
+  while (scanner.readField() === 'field');
+  const end = scanner.position;
+  const ending = lineEndings.find((own) => matchesAt(bytes, end - own.length, own));
+  return bytes.subarray(0, end - (ending?.length ?? 0));
+}
+
+function faultHandler(input: Input, file: DataFile<TextFormat>, { onMalformed }: PieceRequest) {
+  const syntax = new Syntax(file.format);
+  return async (fault: Fault, row: FilePiece): Promise<number> => {
+    const { start } = row;
+    if (!onMalformed) {
+      const line = await new LineCounter(input, syntax).describe(start);
+      throw QuernError.fromReport(faultError(fault, ` at ${line}`, file));
+    }
+    const end = await endOfBadRow(input, syntax, fault, row);
+    const place = { kind: 'text', start, end: Math.min(end, start + MAX_LINE_BYTES) } as const;
+    await onMalformed({ place, error: faultError(fault, '', file) });
+    return end;
+  };
+}
 
 const splitterFor = ({ format, columns }: DataFile<TextFormat>, { host, piece }: PieceRequest): Splitter =>
   new Splitter(host.runtime, new Syntax(format), columns.length, piece.end - piece.start);
@@ -51,26 +92,33 @@ export const textReader: FormatReader<TextFormat> = {
 
   async *read(input, file, request) {
     using splitter = splitterFor(file, request);
-    const lines = new LineCounter(input, new Syntax(file.format));
-    const onFault = async (fault: Fault, { start, end }: FilePiece): Promise<void> => {
-      const error = faultError(fault, await lines.describe(start), file);
-      if (!spoilsOneRow(fault)) throw error;
-      request.onMalformed(error, await input.read(start, end - start));
-    };
-    for await (const _ of splitBlocks(input, request.piece, splitter, onFault)) {
-      yield { rowCount: splitter.rowCount, columns: request.columnIndexes.map((index) => splitter.column(index)) };
+    const { rowStarts } = splitter;
+    for await (const start of splitBlocks(input, request.piece, splitter, faultHandler(input, file, request))) {
+      yield {
+        rowCount: splitter.rowCount,
+        columns: request.columnIndexes.map((index) => splitter.column(index)),
+        placeOf: (row) => ({ kind: 'text', start: start + rowStarts[row], end: start + rowStarts[row + 1] }),
+      };
     }
   },
 
   async locate(input, file, request, row) {
     using splitter = splitterFor(file, request);
     let rest = row;
-    for await (const start of splitBlocks(input, request.piece, splitter, async () => {})) {
+    for await (const start of splitBlocks(input, request.piece, splitter, faultHandler(input, file, request))) {
       if (rest < splitter.rowCount) {
         return await new LineCounter(input, new Syntax(file.format)).describe(start + splitter.rowStarts[rest]);
       }
       rest -= splitter.rowCount;
     }
     throw input.changed();
+  },
+
+  async *texts(input, file, places) {
+    const syntax = new Syntax(file.format);
+    const scanner = new FieldScanner(syntax);
+    for await (const { line, bytes } of textsAt(input, syntax.lineTerminator, places)) {
+      yield { line, bytes: firstRowOf(bytes, scanner, syntax) };
+    }
   },
 };

@@ -29,9 +29,9 @@ export interface SurveyedField {
   readonly spelling: Spelling;
 }
 
-type Convention = keyof typeof RULED_OUT;
+export type Convention = keyof typeof RULED_OUT;
 
-const SEPARATORS: readonly Separator[] = ['.', ','];
+export const SEPARATORS: readonly Separator[] = ['.', ','];
 const NUMBERS = SHAPE.number | SHAPE.nonFinite;
 const DATES = SHAPE.date | SHAPE.dateWithClock;
 const NO_VALUE = SHAPE.text | SHAPE.code;

@@ -115,7 +115,7 @@ function shapeOnHost(field: Buffer): bigint {
 const flagIf = (condition: I32, flag: number): I64 => condition.select(i64(flag), i64(0));
 
 /** Gives what `shapeOnHost` would for plain numbers and dates, which are most of a large file's fields. */
-function emitShape(field: SqlValue): I64 {
+export function emitShape(field: SqlValue): I64 {
   const text = textOf(field);
   const { magnitude, fractionDigits: scale, isNegative } = scanPlain(field);
   const whole = text.length.sub(isNegative).sub(scale).sub(scale.ne(0));

@@ -7,6 +7,7 @@ import {
   type Operator,
   type RecursionSource,
   type RuntimeFilter,
+  rejectsRows,
   type SegmentReference,
   type Sink,
 } from '@quern/core';
@@ -53,6 +54,8 @@ function findJoins(plan: Plan, demand: Demand, found: Map<Join, Demand>): Map<Jo
 class FragmentBuilder {
   readonly list = new FragmentList();
   private readonly options: PlanningOptions;
+  /** A sink that rejects rows needs each file's scan in its own pipeline. */
+  private readonly keepsBranchesApart: boolean;
   private readonly estimator: Estimator;
   private readonly joins: ReadonlyMap<Join, Demand>;
   private readonly filters: ReadonlyMap<Scan, readonly PlannedFilter[]>;
@@ -61,8 +64,9 @@ class FragmentBuilder {
   /** Those whose steps are being built, the innermost last. */
   private readonly recursions: RecursionSource[] = [];
 
-  constructor(root: Plan, demand: Demand, options: PlanningOptions) {
+  constructor(root: Plan, demand: Demand, sink: Sink, options: PlanningOptions) {
     this.options = options;
+    this.keepsBranchesApart = rejectsRows(sink);
     this.estimator = new Estimator(root);
     this.joins = findJoins(root, demand, new Map());
     const filtering = isEnabled('runtime_filters', options) ? [...this.joins.keys()] : [];
@@ -114,7 +118,7 @@ class FragmentBuilder {
     const inputDemand = demand.below(plan);
     const branches = this.streamOf(plan.input, inputDemand);
     const count = branches.pipelines.length;
-    const streams = count === 1 || isWorthCopying(expressionsReadBy(plan), count);
+    const streams = count === 1 || this.keepsBranchesApart || isWorthCopying(expressionsReadBy(plan), count);
     const input = streams ? branches : this.merged(branches, listed(inputDemand));
     switch (plan.kind) {
       case 'filter':
@@ -253,7 +257,7 @@ class FragmentBuilder {
 }
 
 export function buildFragments(plan: Plan, demand: Demand, sink: Sink, options: PlanningOptions): Fragment[] {
-  const builder = new FragmentBuilder(plan, demand, options);
+  const builder = new FragmentBuilder(plan, demand, sink, options);
   builder.list.finish(builder.streamOf(plan, demand), sink);
   return builder.list.fragments;
 }

@@ -1,2 +1,2 @@
-export { addRows } from './add-rows.ts';
+export { type AddedRows, addRows } from './add-rows.ts';
 export { insert, recordsInfo } from './insert.ts';

@@ -128,7 +128,7 @@ export class Staged {
 
   /** One thread writes its rows in order, so only rows that threads share out need their position stored. */
   static async write(bound: BoundWrite, context: StatementContext): Promise<Staged> {
-    const { plan, position } = bound;
+    const { plan, position, rejecting } = bound;
     const columns = [...bound.table.columns];
     const values = [...bound.values];
     const positionId = Math.max(...columns.map(({ id }) => id)) + 1;
@@ -137,7 +137,7 @@ export class Staged {
       values.push(position);
     }
     const table = { ...bound.table, columns, sortKey: [] };
-    const segments = await writeSegments({ kind: 'write', plan, table, values }, context);
+    const segments = await writeSegments({ kind: 'write', plan, table, values, rejecting }, context);
     return new Staged({ ...table, segments }, position ? `added.c${positionId}` : AS_STAGED);
   }
 

@@ -8,6 +8,8 @@ import {
   type FileSource,
   type InferredField,
   notSupported,
+  type Spelling,
+  type SqlType,
   type Value,
 } from '@quern/core';
 
@@ -27,6 +29,8 @@ export interface FileAccess {
   open(reference: FileReference, expected?: readonly ExpectedField[]): readonly MatchedFile[];
   /** One for each of the source's columns, which are all raw. */
   infer(source: FileSource, options: FileOptions): readonly InferredField[];
+  /** How most values of each of the source's columns are spelt. They are all raw, and are to be read as `types`. */
+  vote(source: FileSource, types: readonly SqlType[], options: FileOptions): readonly Spelling[];
 }
 
 /** For a view's definition. Whoever read the view would otherwise be made to send a file that its author chose. */
@@ -39,5 +43,6 @@ export function withoutLocalFiles(files: FileAccess): FileAccess {
     folderColumns: (reference) => files.folderColumns(onServer(reference)),
     open: (reference, expected) => files.open(onServer(reference), expected),
     infer: (source, options) => files.infer(source, options),
+    vote: (source, types, options) => files.vote(source, types, options),
   };
 }

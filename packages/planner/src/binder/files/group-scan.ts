@@ -1,5 +1,5 @@
 import type { Column, Expression, FileSource, InferredField, Spelling, SqlType } from '@quern/core';
-import { readField } from '@quern/functions';
+import { conventionsFor, readField } from '@quern/functions';
 import { ColumnFactory } from '../../logical-plan.ts';
 import type { BindContext } from '../context.ts';
 import { inSessionTime } from '../stored-values.ts';
@@ -36,15 +36,33 @@ export class GroupScan {
     const { fields, first } = this.group;
     const raw = [...new Set(indexes)].filter((index) => fields[index].raw);
     if (raw.length === 0) return new Map();
-    const probe = new GroupScan(this.group, this.label, this.context, new ColumnFactory());
-    for (const index of raw) probe.column(index);
-    const inferred = this.context.files.infer(probe.source(), first.options);
+    const inferred = this.context.files.infer(this.survey(raw), first.options);
     return new Map(raw.map((index, at) => [index, inferred[at]]));
+  }
+
+  /** Looks at every row, to learn how the raw fields are spelt. They are given with the types that they are read as. */
+  spellings(types: ReadonlyMap<number, SqlType>): ReadonlyMap<number, Spelling> {
+    const { fields, first } = this.group;
+    if (!first.options.maxErrors) {
+      // A load's errors already name the column and the file.
+      const inferred = this.infer(types.keys());
+      return new Map(Array.from(inferred, ([index, { spelling }]) => [index, { ...spelling, origin: undefined }]));
+    }
+    const open = new Map([...types].filter(([index, type]) => fields[index].raw && conventionsFor(type).length > 0));
+    if (open.size === 0) return new Map();
+    const spellings = this.context.files.vote(this.survey(open.keys()), [...open.values()], first.options);
+    return new Map([...open.keys()].map((index, at) => [index, spellings[at]]));
   }
 
   source(): FileSource {
     const columns = Array.from(this.columns, ([index, column]) => ({ column, index }));
     return { kind: 'file', label: this.label, files: this.group.files, columns };
+  }
+
+  private survey(indexes: Iterable<number>): FileSource {
+    const probe = new GroupScan(this.group, this.label, this.context, new ColumnFactory());
+    for (const index of indexes) probe.column(index);
+    return { ...probe.source(), maxMalformed: this.group.first.options.maxErrors };
   }
 
   private column(index: number): Column {

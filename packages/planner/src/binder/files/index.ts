@@ -1,2 +1,3 @@
 export * from './access.ts';
 export { bindLoad } from './load.ts';
+export { bindRows } from './rows.ts';

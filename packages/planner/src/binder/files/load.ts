@@ -4,9 +4,11 @@ import {
   BIGINT,
   BYTES,
   type Column,
+  type DataFile,
   type Expression,
-  type InferredField,
+  needsConversion,
   notSupported,
+  type Spelling,
   type Table,
   type TableColumn,
   TEXT,
@@ -27,6 +29,10 @@ import { GroupScan } from './group-scan.ts';
 import { groupFiles } from './groups.ts';
 import { expectedFields, type Layout, layoutOf, notInFile, targetsOf } from './layout.ts';
 
+export interface BoundLoad extends BoundWrite {
+  readonly files: readonly DataFile[];
+}
+
 interface LoadedRows {
   readonly plan: Plan;
   readonly values: ReadonlyMap<TableColumn, Expression>;
@@ -40,6 +46,8 @@ function valueIn(values: LoadedRows['values'], column: TableColumn, table: Table
   const value = values.get(column) ?? defaultOf(column, session, valueOfOther);
   return inSessionTime(toStored(value, withNullable(column.type, true), session), session);
 }
+
+const holdsBytes = ({ type }: TableColumn): boolean => type.kind === 'string' && type.binary;
 
 class RowBinder {
   private readonly context: BindContext;
@@ -55,12 +63,17 @@ class RowBinder {
     this.layout = layout;
   }
 
-  bind(assignments: readonly Assignment[], inferred: ReadonlyMap<number, InferredField>): LoadedRows {
+  bind(assignments: readonly Assignment[], spellings: ReadonlyMap<number, Spelling>): LoadedRows {
     const { scan, values } = this;
     const { file, options } = scan.group.first;
     const usual = spellingOf(file, options);
     for (const [column, index] of this.layout.columns) {
-      values.set(column, scan.value(index, column.type, inferred.get(index)?.spelling ?? usual));
+      // The file has been converted as a whole, so its own bytes are gone.
+      if (holdsBytes(column) && needsConversion(options.characterSet)) {
+        const advice = `SET ${column.name} = @field stores its text as UTF-8`;
+        throw notSupported(`CHARACTER SET ${options.characterSet} for the binary column '${column.name}' (${advice})`);
+      }
+      values.set(column, scan.value(index, column.type, spellings.get(index) ?? usual));
     }
     for (const assignment of assignments) this.assign(assignment);
     const position = scan.position();
@@ -75,10 +88,9 @@ class RowBinder {
     }
     if (partsOf(value).some((part) => part.kind === 'function' && part.name === 'rand' && part.args.length > 0))
       throw notSupported('RAND with a seed in LOAD DATA');
-    const takesBytes = column.type.kind === 'string' && column.type.binary;
     const binder = new ExpressionBinder(this.context, {
       column: (node) => this.assigned(node),
-      variable: (node) => this.variable(node, takesBytes),
+      variable: (node) => this.variable(node, holdsBytes(column)),
       evaluateOnce() {
         throw notSupported('a random operand of CASE or BETWEEN in LOAD DATA');
       },
@@ -129,7 +141,7 @@ function united(parts: readonly LoadedRows[], table: Table, environment: Environ
  * Gives nothing where all the files are empty. With `settlesSpellings`, every row is first looked at, to learn what
  * values such as 03/04/2024 mean in their column.
  */
-export function bindLoad(load: Load, context: BindContext, settlesSpellings: boolean): BoundWrite | undefined {
+export function bindLoad(load: Load, context: BindContext, settlesSpellings: boolean): BoundLoad | undefined {
   const table = findTable(load.table, context);
   // Wrong names are reported before the client is asked for its file.
   columnsNamed(table, load.targets?.flatMap(({ kind, name }) => (kind === 'column' ? [name] : [])) ?? []);
@@ -137,15 +149,19 @@ export function bindLoad(load: Load, context: BindContext, settlesSpellings: boo
 
   const folders = context.files.folderColumns(load.file);
   const targets = targetsOf(load, table, folders);
-  const groups = groupFiles(context.files.open(load.file, expectedFields(targets, table)), folders, false);
+  const matched = context.files.open(load.file, expectedFields(targets, table));
+  const groups = groupFiles(matched, folders, false);
   if (groups.length === 0) return undefined;
   const environment = environmentOf(forWriting(context));
   const parts = groups.map((group) => {
     const scan = new GroupScan(group, load.file.path, context, environment.statement.factory);
     const layout = layoutOf(load, targets, table, group);
-    const inferred = scan.infer(settlesSpellings ? layout.columns.values() : []);
-    return new RowBinder(environment.context, table, scan, layout).bind(load.assignments, inferred);
+    const types = settlesSpellings ? Array.from(layout.columns, ([{ type }, index]) => [index, type] as const) : [];
+    return new RowBinder(environment.context, table, scan, layout).bind(
+      load.assignments,
+      scan.spellings(new Map(types)),
+    );
   });
   const { plan, values, position } = parts.length === 1 ? parts[0] : united(parts, table, environment);
-  return { ...bindWrite(plan, table, values, context.session), position };
+  return { ...bindWrite(plan, table, values, context.session), position, files: matched.map(({ file }) => file) };
 }
