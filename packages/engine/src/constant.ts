@@ -60,11 +60,13 @@ export class RowFunction implements Disposable {
     this.source = new ChunkSource(context, this.inputs, async () => this.chunk);
     const { batch } = this.source;
     for (const { column, expression } of computed) batch.define(column, computation(context, batch, expression));
+    // Not the batch's arena, which holds the inputs, since reading a result empties it.
+    const scratch = context.newArena();
     this.results = results.map((result) => {
       const position = inputs.findIndex(({ id }) => result.kind === 'column' && result.id === id);
       if (position >= 0) return (row) => row[position];
       const vector = computation(context, batch, result);
-      return () => firstValue(context.runtime, batch.strings, vector(), result.type);
+      return () => firstValue(context.runtime, scratch, vector(), result.type);
     });
   }
 

@@ -137,3 +137,12 @@ INSERT INTO moments (moment) VALUES ('2024-01-01 12:00:00'), ('2024-01-02 12:00:
 SELECT * FROM moments;
 #> 2024-01-01 12:00:00 | 2024-01-01 12:12:00
 #> 2024-01-02 12:00:00 | 2024-01-02 12:24:00
+
+-- Rows that go one by one: each assignment still reads the row after others have made strings.
+CREATE TABLE visits (id BIGINT PRIMARY KEY, label VARCHAR(20), kind ENUM('z', 'm', 'a'), n INT UNSIGNED);
+INSERT INTO visits (id) VALUES (111), (111)
+  ON DUPLICATE KEY UPDATE label = CONCAT((id + 0) % 90),
+    kind = IF((id + 2) % 7 = 1, NULL, ELT((id + 2) % 3 + 1, 'z', 'm', 'a')), n = IF(id % 7 = 1, NULL, id % 100);
+#> 3 inserted
+SELECT * FROM visits;
+#> 111 | 21 | NULL | 11
