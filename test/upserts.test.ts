@@ -40,7 +40,8 @@ test('the OK packet has the id and the counts', async () => {
   });
   expect(await outcomeOf("INSERT IGNORE INTO tags (tag) VALUES ('a'), ('b')")).toMatchObject({
     insertId: 0,
-    info: expect.stringContaining('Records: 2  Duplicates: 2'),
+    info: 'Records: 2  Duplicates: 2  Warnings: 1',
+    warningStatus: 1,
   });
   const unchanged = `${insert} ('b') ON DUPLICATE KEY UPDATE n = 1`;
   expect(await outcomeOf(unchanged)).toMatchObject({ affectedRows: 1 });

@@ -77,7 +77,7 @@ async function printResult(entry: Entry, connection: Connection): Promise<readon
   const [rows, fields] = await connection.query<RowDataPacket[][]>(entry.sql);
   if (!Array.isArray(rows)) {
     const { affectedRows } = rows;
-    if (entry.sql.startsWith('UPDATE')) return rows.info.match(/Rows matched: \d+ +Changed: \d+/) ?? [];
+    if (entry.sql.startsWith('UPDATE')) return [rows.info.replace(/ +Warnings.*/, '')];
     if (entry.sql.startsWith('DELETE')) return [`${affectedRows} deleted`];
     return entry.sql.startsWith('INSERT') ? [`${affectedRows} inserted`] : [];
   }

@@ -27,7 +27,7 @@ const lastInsertId: ScalarFunction = {
     if (!given) return literal(session.lastInsertId ?? 0n, UNSIGNED_BIGINT);
     if (given.kind !== 'literal' || (given.value !== null && given.type.kind !== 'integer')) {
       throw notSupported(
-        'LAST_INSERT_ID(x), unless x is a constant integer or the call is a whole value in ON DUPLICATE KEY UPDATE',
+        'LAST_INSERT_ID(x), unless x is a constant integer or the call is the whole value of an integer column in an update',
       );
     }
     const id = typeof given.value === 'bigint' ? BigInt.asUintN(64, given.value) : null;

@@ -18,6 +18,8 @@ export const CAPABILITY = {
   secureConnection: 1 << 15,
   multiResults: 1 << 17,
   pluginAuth: 1 << 19,
+  /** No change is ever reported, but without this some drivers take the length before an OK's info for its text. */
+  sessionTrack: 1 << 23,
   deprecateEof: 1 << 24,
 };
 

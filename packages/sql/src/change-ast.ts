@@ -27,4 +27,6 @@ export interface Delete extends ChangedRows {
   readonly kind: 'delete';
   /** By the names that `from` gives them. */
   readonly targets: readonly TableName[];
+  /** DELETE IGNORE, whose conditions convert and divide as leniently as a query's. */
+  readonly ignoresErrors: boolean;
 }

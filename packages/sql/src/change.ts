@@ -1,6 +1,6 @@
 // UPDATE and DELETE, each after its keyword.
 import { QuernError } from '@quern/core';
-import type { ChangedRows, Delete, TableName, TableReference, Update } from './ast.ts';
+import type { ChangedRows, ColumnNode, Delete, TableName, TableReference, Update } from './ast.ts';
 import { parseExpression, parseValue } from './expression.ts';
 import { parseFrom } from './from.ts';
 import { parseOrderBy } from './ordering.ts';
@@ -22,12 +22,17 @@ function parseRows(tokens: Tokens, from: TableReference, verb: string, isSingle:
   return { from, where, orderBy, limit };
 }
 
-export function parseColumnAssignment(tokens: Tokens): Update['assignments'][number] {
+export function parseColumnName(tokens: Tokens): ColumnNode {
   const names = [tokens.name()];
   while (names.length < 3 && tokens.accept('.')) names.unshift(tokens.label());
   const [name, table, database] = names;
+  return { kind: 'column', database, table, name };
+}
+
+export function parseColumnAssignment(tokens: Tokens): Update['assignments'][number] {
+  const column = parseColumnName(tokens);
   if (!tokens.accept(':=')) tokens.expect('=');
-  return { column: { kind: 'column', database, table, name }, value: parseValue(tokens) };
+  return { column, value: parseValue(tokens) };
 }
 
 export function parseUpdate(tokens: Tokens): Update {
@@ -48,22 +53,18 @@ function parseTarget(tokens: Tokens): TableName {
   return { database: first, name };
 }
 
-function parseDeleteFrom(tokens: Tokens, targets: readonly TableName[]): Delete {
-  return { kind: 'delete', targets, ...parseRows(tokens, parseFrom(tokens), 'DELETE', false) };
-}
-
 export function parseDelete(tokens: Tokens): Delete {
   while (tokens.acceptAny('LOW_PRIORITY', 'QUICK'));
-  tokens.refuse({ IGNORE: 'DELETE IGNORE' });
+  const ignoresErrors = tokens.accept('IGNORE');
   const startsWithFrom = tokens.accept('FROM');
   const targets = tokens.list(parseTarget);
   if (!startsWithFrom || targets.length > 1 || tokens.is('USING')) {
     tokens.expect(startsWithFrom ? 'USING' : 'FROM');
-    return parseDeleteFrom(tokens, targets);
+    return { kind: 'delete', targets, ignoresErrors, ...parseRows(tokens, parseFrom(tokens), 'DELETE', false) };
   }
   const [table] = targets;
   tokens.refuse({ PARTITION: 'partitions' });
   const alias = tokens.accept('AS') || (tokens.isName() && !tokens.is('RETURNING')) ? tokens.name() : undefined;
   const rows = parseRows(tokens, { kind: 'table', table, alias }, 'DELETE', true);
-  return { kind: 'delete', targets: [alias === undefined ? table : { name: alias }], ...rows };
+  return { kind: 'delete', targets: [alias === undefined ? table : { name: alias }], ignoresErrors, ...rows };
 }

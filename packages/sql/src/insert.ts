@@ -1,5 +1,6 @@
-import type { Assignment, Insert, OnDuplicate, ValueNode } from './ast.ts';
-import { parseColumnAssignment } from './change.ts';
+import { QuernError } from '@quern/core';
+import type { Assignment, ColumnNode, Insert, OnDuplicate, TableName, ValueNode } from './ast.ts';
+import { parseColumnAssignment, parseColumnName } from './change.ts';
 import { parseValue } from './expression.ts';
 import { parseQuery, startsQuery } from './select.ts';
 import type { Tokens } from './tokens.ts';
@@ -15,16 +16,23 @@ function parseRow(tokens: Tokens): ValueNode[] {
   return tokens.parenthesized(() => (tokens.is(')') ? [] : tokens.list(parseValue)));
 }
 
-function parseRows(tokens: Tokens): Pick<Insert, 'columns' | 'source'> {
+function nameWithin(target: TableName, { database, table, name }: ColumnNode): string {
+  const isOwn = (table ?? target.name) === target.name && (!database || database === (target.database ?? database));
+  if (isOwn) return name;
+  throw new QuernError('unknownColumn', `Unknown column '${table}.${name}' in 'field list'`);
+}
+
+function parseRows(tokens: Tokens, table: TableName): Pick<Insert, 'columns' | 'source'> {
   if (tokens.accept('SET')) {
-    const assignments = tokens.list(parseAssignment);
+    const assignments = tokens.list(parseColumnAssignment);
     return {
-      columns: assignments.map(({ column }) => column),
+      columns: assignments.map(({ column }) => nameWithin(table, column)),
       source: { kind: 'values', rows: [assignments.map(({ value }) => value)] },
     };
   }
   const hasColumns = tokens.is('(') && !startsQuery(tokens.peek().key);
-  const columns = hasColumns ? tokens.parenthesized(() => (tokens.is(')') ? undefined : tokens.names())) : undefined;
+  const parseNames = () => (tokens.is(')') ? undefined : tokens.list(() => nameWithin(table, parseColumnName(tokens))));
+  const columns = hasColumns ? tokens.parenthesized(parseNames) : undefined;
   if (tokens.acceptAny('VALUES', 'VALUE')) return { columns, source: { kind: 'values', rows: tokens.list(parseRow) } };
   return { columns, source: parseQuery(tokens) };
 }
@@ -38,7 +46,7 @@ function parseTarget(tokens: Tokens): Pick<Insert, 'kind' | 'table' | 'columns' 
   tokens.accept('INTO');
   const table = tokens.tableName();
   tokens.refuse({ PARTITION: 'partitions' });
-  return { kind: 'insert', table, ...parseRows(tokens) };
+  return { kind: 'insert', table, ...parseRows(tokens, table) };
 }
 
 export function parseInsert(tokens: Tokens): Insert {
@@ -53,11 +61,9 @@ export function parseInsert(tokens: Tokens): Insert {
   return { ...target, duplicates, onDuplicate };
 }
 
-function parseReplace(tokens: Tokens): Insert {
+export function parseReplace(tokens: Tokens): Insert {
   tokens.acceptAny('LOW_PRIORITY', 'DELAYED');
   const target = parseTarget(tokens);
   tokens.refuse({ RETURNING: 'RETURNING' });
   return { ...target, duplicates: { kind: 'replace' } };
 }
-
-export const INSERT_STATEMENTS = { INSERT: parseInsert, REPLACE: parseReplace };

@@ -1,11 +1,11 @@
 import { notSupported, QuernError } from '@quern/core';
-import type { Delete, Select, Statement, Update } from './ast.ts';
+import type { Delete, Insert, Select, Statement, Update } from './ast.ts';
 import { parseDelete, parseUpdate } from './change.ts';
 import { DEFINITION_STATEMENTS } from './definition.ts';
-import { INSERT_STATEMENTS, parseInsert } from './insert.ts';
+import { parseInsert, parseReplace } from './insert.ts';
 import { parseLoad } from './load.ts';
 import { parseDeallocate, parseExecute, parsePrepare } from './prepared.ts';
-import { parseQuery, parseSelectBody, parseWith, startsQuery } from './select.ts';
+import { parseSelectBody, parseWith, startsQuery } from './select.ts';
 import { parseSet } from './set.ts';
 import { parseDescribe, parseShow } from './show.ts';
 import { Tokens, wordSet } from './tokens.ts';
@@ -15,6 +15,8 @@ const MISSING_STATEMENTS = wordSet(`
   ANALYZE CALL CHECK CHECKSUM DO FLUSH GRANT HANDLER HELP KILL REPAIR RESET REVOKE SHUTDOWN XA
 `);
 
+const CHANGES = wordSet('INSERT REPLACE UPDATE DELETE');
+
 function refuseMissingStatement({ current: { key } }: Tokens): void {
   if (MISSING_STATEMENTS.has(key)) throw notSupported(`the ${key} statement`);
 }
@@ -22,19 +24,13 @@ function refuseMissingStatement({ current: { key } }: Tokens): void {
 function parseExplain(tokens: Tokens): Statement {
   const analyze = tokens.accept('ANALYZE');
   if (tokens.is('FORMAT') && tokens.peek().key === '=') throw notSupported('EXPLAIN FORMAT');
-  if (tokens.accept('INSERT')) return { kind: 'explain', analyze, statement: parseInsert(tokens) };
-  if (tokens.accept('UPDATE')) return { kind: 'explain', analyze, statement: parseUpdate(tokens) };
-  if (tokens.accept('DELETE')) return { kind: 'explain', analyze, statement: parseDelete(tokens) };
   if (!analyze && (tokens.isName() || tokens.isKind('string'))) return parseDescribe(tokens);
   refuseMissingStatement(tokens);
-  return { kind: 'explain', analyze, statement: parseQuery(tokens) };
+  return { kind: 'explain', analyze, statement: parseExplainable(tokens) };
 }
 
 /** Each parses what follows its keyword. */
 const STATEMENTS: Readonly<Record<string, (tokens: Tokens) => Statement>> = {
-  ...INSERT_STATEMENTS,
-  UPDATE: parseUpdate,
-  DELETE: parseDelete,
   LOAD: parseLoad,
   ...DEFINITION_STATEMENTS,
   ...TRANSACTION_STATEMENTS,
@@ -54,10 +50,15 @@ function parseAfterWith(tokens: Tokens): Select | Update | Delete {
   return tokens.accept('DELETE') ? parseDelete(tokens) : parseSelectBody(tokens);
 }
 
+function parseExplainable(tokens: Tokens): Select | Insert | Update | Delete {
+  if (tokens.accept('INSERT')) return parseInsert(tokens);
+  if (tokens.accept('REPLACE')) return parseReplace(tokens);
+  return tokens.nested(() => (tokens.accept('WITH') ? parseWith(tokens, parseAfterWith) : parseAfterWith(tokens)));
+}
+
 function parseStatement(tokens: Tokens): Statement {
   const { key } = tokens.current;
-  if (tokens.accept('WITH')) return tokens.nested(() => parseWith(tokens, parseAfterWith));
-  if (startsQuery(key)) return tokens.nested(() => parseSelectBody(tokens));
+  if (startsQuery(key) || CHANGES.has(key)) return parseExplainable(tokens);
   if (Object.hasOwn(STATEMENTS, key)) return STATEMENTS[tokens.take().key](tokens);
   refuseMissingStatement(tokens);
   throw tokens.error();

@@ -83,3 +83,13 @@ DELETE FROM large WHERE n % 2 = 1;
 -- @find (0 segments, 0 rows)
 EXPLAIN DELETE FROM large;
 #> found: (0 segments, 0 rows)
+
+-- With IGNORE, a condition converts as it does in a query.
+CREATE TABLE codes (code VARCHAR(9));
+INSERT INTO codes VALUES ('1'), ('junk');
+#> 2 inserted
+-- @differs MariaDB only warns, where MySQL fails
+DELETE FROM codes WHERE code = 1;
+#> ERROR 1366 (HY000): Incorrect double value: 'junk'
+DELETE IGNORE FROM codes WHERE code = 1;
+#> 1 deleted

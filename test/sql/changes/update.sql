@@ -134,3 +134,45 @@ UPDATE names SET name = 'Ada' WHERE name = 'ADA';
 SELECT name, touched IS NULL FROM names;
 #> Ada | 0
 #> Ada | 1
+
+-- A sequence, and a queue's next job, by way of LAST_INSERT_ID(x).
+CREATE TABLE jobs (id BIGINT UNSIGNED PRIMARY KEY, taken INT NOT NULL DEFAULT 0);
+INSERT INTO jobs (jobs.id) VALUES (5), (7), (18446744073709551610);
+#> 3 inserted
+UPDATE jobs SET id = LAST_INSERT_ID(id + 1) WHERE id > 7;
+#> Rows matched: 1  Changed: 1
+SELECT LAST_INSERT_ID();
+#> 18446744073709551611
+UPDATE jobs SET taken = 1, id = LAST_INSERT_ID(id) WHERE taken = 0 ORDER BY id LIMIT 1;
+#> Rows matched: 1  Changed: 1
+UPDATE jobs SET id = LAST_INSERT_ID(id) WHERE id = 6;
+#> Rows matched: 0  Changed: 0
+SELECT LAST_INSERT_ID();
+#> 5
+UPDATE jobs SET id = LAST_INSERT_ID(id) WHERE id = 7;
+#> Rows matched: 1  Changed: 0
+SELECT LAST_INSERT_ID();
+#> 7
+
+-- A column of USING is the left table's.
+CREATE TABLE runs (id BIGINT UNSIGNED);
+INSERT INTO runs SET runs.id = 7;
+#> 1 inserted
+UPDATE runs JOIN jobs USING (id) SET id = 8;
+#> Rows matched: 1  Changed: 1
+SELECT * FROM runs;
+#> 8
+INSERT INTO runs (jobs.id) VALUES (1);
+#> ERROR 1054 (42S22): Unknown column 'jobs.id' in 'field list'
+-- @quern
+INSERT INTO jobs SET id = 1, taken = id;
+#> ERROR 1235 (42000): Quern does not support a value that reads the column 'id' of the row being inserted
+-- @quern
+UPDATE runs AS OF TIMESTAMP NOW(6) SET id = 9;
+#> ERROR 1288 (HY000): The target table runs of the UPDATE is not updatable
+-- @find Write
+EXPLAIN REPLACE INTO runs VALUES (1);
+#> found: Write
+-- @find Scan runs
+EXPLAIN WITH one AS (SELECT 1 AS id) UPDATE runs JOIN one USING (id) SET id = 2;
+#> found: Scan runs

@@ -75,3 +75,11 @@ INSERT IGNORE INTO keyless VALUES (1);
 #> 1 inserted
 SELECT COUNT(*) FROM keyless;
 #> 3
+
+-- Skipped rows are told of.
+CREATE TABLE seen (id INT PRIMARY KEY);
+INSERT IGNORE INTO seen VALUES (1), (1), (1);
+#> 1 inserted
+-- @differs MariaDB warns of each row
+SHOW WARNINGS;
+#> Warning | 1062 | Duplicate entries were skipped: 2

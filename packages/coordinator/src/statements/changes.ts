@@ -6,6 +6,7 @@ import type { Delete, Update } from '@quern/sql';
 import { changeRows, type TableEdit } from '../transactions/change-rows.ts';
 import type { StatementContext } from './context.ts';
 import { refuseCascade } from './definitions/cascades.ts';
+import { rememberId } from './remembered-id.ts';
 import { markRows, runReplacement } from './row-edits.ts';
 
 const countOf = (deleted: Deletions): number => Object.values(deleted).reduce((rows, { count }) => rows + count, 0);
@@ -28,14 +29,19 @@ export const update = (statement: Update, outer: StatementContext): Promise<Outc
   changeRows(outer, async (context) => {
     const edits: TableEdit[] = [];
     let [matched, changed] = [0, 0];
-    for (const { table, bound } of await context.bind(() => bindUpdate(statement, context))) {
+    let lastInsertId: bigint | undefined;
+    for (const { table, bound, remembered } of await context.bind(() => bindUpdate(statement, context))) {
       const { columns } = bound.table;
       refuseCascade(table, columns, context);
       const { unchangedCount, ...edit } = await runReplacement(bound, table, context);
       edits.push({ table, edit, keepsKeys: !touchesKey(table, columns) });
-      changed += rowCountOf(edit.added);
-      matched += rowCountOf(edit.added) + unchangedCount;
+      const changedCount = rowCountOf(edit.added);
+      changed += changedCount;
+      matched += changedCount + unchangedCount;
+      if (remembered && changedCount + unchangedCount > 0)
+        lastInsertId = await rememberId(remembered, bound, edit.added, context);
     }
     const affectedRows = context.state.client.foundRows ? matched : changed;
-    return { edits, outcome: { affectedRows, info: `Rows matched: ${matched}  Changed: ${changed}  Warnings: 0` } };
+    const info = `Rows matched: ${matched}  Changed: ${changed}  Warnings: 0`;
+    return { edits, outcome: { affectedRows, lastInsertId, info } };
   });

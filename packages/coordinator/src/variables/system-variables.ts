@@ -1,5 +1,5 @@
 // Every system variable: its first value, how it may be changed, and its documentation.
-import { DEFAULT_COLLATION, IMPLEMENTATIONS, MAX_STRING_BYTES } from '@quern/core';
+import { DEFAULT_COLLATION, IMPLEMENTATIONS, MAX_STRING_BYTES, notSupported } from '@quern/core';
 import { checkTimeZone } from '@quern/functions';
 import { DEFAULT_LIMITS } from '@quern/mysql';
 import manifest from '../../../../package.json' with { type: 'json' };
@@ -38,6 +38,21 @@ const characterSet = (subject: string, parse = parseCharacterSet): SystemVariabl
 
 const fixed = (value: string, doc: string): SystemVariable => ({ doc, initial: value, parse: only(value) });
 
+const alwaysOne = (doc: string): SystemVariable => ({
+  doc,
+  initial: 1,
+  parse: (text, variable) => Number(only('1')(text, variable)),
+});
+
+const alwaysOff = (doc: string): SystemVariable => ({
+  doc,
+  initial: false,
+  parse(text, variable) {
+    if (parseSwitch(text, variable)) throw notSupported(`${variable} = ON`);
+    return false;
+  },
+});
+
 const ISOLATION: SystemVariable = {
   doc: 'With REPEATABLE-READ a transaction reads one snapshot. With READ-COMMITTED or READ-UNCOMMITTED, each statement reads the latest.',
   initial: 'REPEATABLE-READ',
@@ -57,6 +72,8 @@ export const ALIASES: ReadonlyMap<string, string> = new Map([
 ]);
 
 export const SYSTEM_VARIABLES = {
+  auto_increment_increment: alwaysOne('The step between AUTO_INCREMENT values.'),
+  auto_increment_offset: alwaysOne('The first AUTO_INCREMENT value of a table that names none.'),
   autocommit: {
     doc: 'While it is off, the first statement that uses a table begins a transaction. Turning it on commits.',
     initial: true,
@@ -108,11 +125,13 @@ export const SYSTEM_VARIABLES = {
   lower_case_table_names: { doc: 'The names of databases and tables are case-sensitive.', initial: 0 },
   max_allowed_packet: { doc: 'The most bytes in a statement.', initial: DEFAULT_LIMITS.packetBytes },
   max_connections: { doc: 'The most clients at once.', initial: DEFAULT_LIMITS.connections },
+  sql_auto_is_null: alwaysOff('Always off: IS NULL never finds the row that was inserted last.'),
   sql_mode: {
     doc: "MySQL 8's default, with or without ONLY_FULL_GROUP_BY. Without it, an ungrouped column gives any of its group's values. NO_AUTO_VALUE_ON_ZERO can be added.",
     initial: SQL_MODE,
     parse: parseSqlMode,
   },
+  sql_safe_updates: alwaysOff('Always off: UPDATE and DELETE need no condition on a key.'),
   system_time_zone: { doc: 'The zone that a time_zone of SYSTEM means.', initial: 'UTC' },
   time_zone: {
     doc: "The zone of NOW() and of TIMESTAMP columns: SYSTEM, a name such as 'Europe/Paris', or an offset from '-13:59' to '+14:00'.",
@@ -123,6 +142,11 @@ export const SYSTEM_VARIABLES = {
   transaction_read_only: READ_ONLY,
   tx_isolation: ISOLATION,
   tx_read_only: READ_ONLY,
+  unique_checks: {
+    doc: 'Turning it off allows a server to skip the check of unique keys. They are checked all the same.',
+    initial: true,
+    parse: parseSwitch,
+  },
   version: { doc: "The version of MySQL whose behaviour is followed, then Quern's own.", initial: SERVER_VERSION },
   version_comment: { doc: 'What clients show beside the version.', initial: 'Quern' },
 } satisfies Record<string, SystemVariable>;

@@ -25,11 +25,16 @@ import { Outputs } from './outputs.ts';
 import { markingOf, replacementOf } from './row-edits.ts';
 import { RowScope } from './row-scope.ts';
 import { onlyField, type Qualifier, ROW_ID, type Source } from './source.ts';
-import { columnNamed, defaultOf, inSessionTime, toStored } from './stored-values.ts';
+import { columnNamed, defaultOf, inSessionTime, rememberedValueOf, toStored } from './stored-values.ts';
 
 export interface BoundChange<Bound> {
   readonly table: Table;
   readonly bound: Bound;
+}
+
+export interface BoundUpdate extends BoundChange<BoundWrite> {
+  /** The column that is assigned `LAST_INSERT_ID(x)`. */
+  readonly remembered?: TableColumn;
 }
 
 interface Target {
@@ -54,11 +59,13 @@ class ChangeScope extends RowScope {
 
   /** The table of the FROM clause that has the column. */
   ownerOf(node: ColumnNode): Qualifier {
+    // USING and NATURAL make one column of two, so the tables alone would call its name ambiguous.
+    const field = onlyField(this.names.find(node), node, 'field list');
     const owners = this.names.tables.filter(
       (own) =>
         (node.table ?? own.table) === own.table &&
         (node.database ?? own.database) === own.database &&
-        this.names.find({ ...node, ...own }).length > 0,
+        this.names.find({ ...node, ...own }).some(({ expression }) => expression === field?.expression),
     );
     if (owners.length === 0) throw unknownColumn(writtenName(node), 'field list');
     if (owners.length > 1) throw ambiguousColumn(node, 'field list');
@@ -142,17 +149,13 @@ const finished = <Bound extends BoundStatement>(bound: Bound, { environment }: C
 
 export function bindDelete(statement: Delete, context: BindContext): BoundChange<BoundStatement>[] {
   return statement.targets.map(({ database, name }) => {
-    const scope = new ChangeScope(statement, forWriting(context));
+    const scope = new ChangeScope(statement, statement.ignoresErrors ? context : forWriting(context));
     const { table, rowId } = scope.target({ database, table: name }, 'DELETE');
     return { table, bound: finished(markingOf(scope.rows(), rowId), scope) };
   });
 }
 
-function bindAssignments(
-  assignments: Update['assignments'],
-  owner: Qualifier,
-  scope: ChangeScope,
-): BoundChange<BoundWrite> {
+function bindAssignments(assignments: Update['assignments'], owner: Qualifier, scope: ChangeScope): BoundUpdate {
   const { session } = scope.environment.context;
   const { table, rowId } = scope.target(owner, 'UPDATE');
   const rows = scope.rows();
@@ -165,11 +168,12 @@ function bindAssignments(
         table.columns.find((column) => column.id === id) ?? assert.fail('A default reads no column'),
       ),
     );
-  for (const {
-    column: { name },
-    value,
-  } of assignments) {
-    const column = columnNamed(table, name);
+  let remembered: TableColumn | undefined;
+  for (const assignment of assignments) {
+    const column = columnNamed(table, assignment.column.name);
+    const operand = rememberedValueOf(assignment.value, column);
+    if (operand) remembered = column;
+    const value = operand ?? assignment.value;
     const old = scope.oldValue(owner, column);
     const given = value.kind === 'default' ? defaultOf(column, session, currentOf) : scope.value(value, column);
     values.set(column, scope.assign(old, column, given));
@@ -178,10 +182,14 @@ function bindAssignments(
   for (const column of columnsUpdatedToNow(table, [...values.keys()])) values.set(column, nowFor(column, session));
   for (const column of columnsCheckedWith(table, [...values.keys()])) values.set(column, scope.oldValue(owner, column));
   const plan = scope.deferred.provide(rows, [...values.values()]);
-  return { table, bound: finished(replacementOf({ plan, rowId, values, previous }, table, session), scope) };
+  return {
+    table,
+    remembered,
+    bound: finished(replacementOf({ plan, rowId, values, previous }, table, session), scope),
+  };
 }
 
-export function bindUpdate(statement: Update, context: BindContext): BoundChange<BoundWrite>[] {
+export function bindUpdate(statement: Update, context: BindContext): BoundUpdate[] {
   const newScope = (): ChangeScope => new ChangeScope(statement, forWriting(context));
   const first = newScope();
   const byOwner = Map.groupBy(statement.assignments, ({ column }) => first.ownerOf(column));

@@ -64,7 +64,8 @@ export function bindFrom(from: TableReference, environment: Environment, precedi
   switch (from.kind) {
     case 'table':
       if (!from.asOf) return bindTable(from.table, from.alias, environment);
-      return tableSource(tableAsOf(from.table, from.asOf, environment), from.alias, context, statement.factory);
+      // A copy, so that no statement can change it even where the table is still the same.
+      return tableSource({ ...tableAsOf(from.table, from.asOf, environment) }, from.alias, context, statement.factory);
     case 'file':
       return fileSource(from, environment);
     case 'function':

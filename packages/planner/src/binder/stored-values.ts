@@ -10,6 +10,7 @@ import {
   type TableColumn,
 } from '@quern/core';
 import { assignTo, bindCall, datedFor, type SessionContext, storedInstantOf } from '@quern/functions';
+import type { ExpressionNode, ValueNode } from '@quern/sql';
 import { bindStored } from './definitions/stored-expression.ts';
 import { fold } from './folding.ts';
 import { nameKey, positionsOf, unknownColumn } from './names.ts';
@@ -48,6 +49,12 @@ export function defaultOf(
   if (members) return literal(Buffer.from(members[0]), type);
   throw new QuernError('noDefault', `Field '${name}' doesn't have a default value`);
 }
+
+/** The `x` of a value that is `LAST_INSERT_ID(x)` as a whole. The session then remembers what the column has stored. */
+export const rememberedValueOf = (node: ValueNode, { type }: TableColumn): ExpressionNode | undefined =>
+  type.kind === 'integer' && node.kind === 'function' && node.name === 'last_insert_id' && node.args.length === 1
+    ? node.args[0]
+    : undefined;
 
 export function columnNamed(table: Table, name: string): TableColumn {
   const position = positionsOf(table.columns).get(nameKey(name));

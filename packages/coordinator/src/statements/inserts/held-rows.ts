@@ -2,6 +2,7 @@
 import {
   type Column,
   chunkOf,
+  type Deletions,
   type Index,
   QuernError,
   type RowEdit,
@@ -119,13 +120,12 @@ export class HeldRows implements Disposable {
       this.table,
       this.context,
     );
-    return {
-      added,
-      deleted: deletionsAt(
-        written.flatMap(({ rowId }) => rowId ?? []),
+    const positionsOf = (rows: readonly HeldRow[]): Deletions =>
+      deletionsAt(
+        rows.flatMap(({ rowId }) => rowId ?? []),
         this.table,
-      ),
-    };
+      );
+    return { added, deleted: positionsOf(written), matched: positionsOf(this.rows) };
   }
 
   [Symbol.dispose](): void {

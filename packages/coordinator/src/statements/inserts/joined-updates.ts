@@ -1,5 +1,5 @@
 // ON DUPLICATE KEY UPDATE. Rows whose fates depend on no other row of the statement are joined with the table at once.
-import { type Index, liveRowCountOf, type RowEdit, type RowSet, type Table, unionOf } from '@quern/core';
+import { type Index, liveRowCountOf, mergedDeletions, type RowEdit, type Table } from '@quern/core';
 import { bindJoinedUpdate } from '@quern/planner';
 import { parseSelect, singleRow } from '../query.ts';
 import { runReplacement } from '../row-edits.ts';
@@ -12,14 +12,15 @@ import { leastOf, NO_COLLISIONS, type Resolution } from './resolution.ts';
 import { contextWith, listOf, type Staged, sameKey, segmentsFor } from './staging.ts';
 
 function together(left: Resolution, right: Resolution): Resolution {
-  const deleted: Record<string, RowSet> = { ...left.edit.deleted };
-  for (const [id, rows] of Object.entries(right.edit.deleted)) deleted[id] = unionOf(deleted[id], rows);
   return {
-    edit: { added: [...left.edit.added, ...right.edit.added], deleted },
+    edit: {
+      added: [...left.edit.added, ...right.edit.added],
+      deleted: mergedDeletions(left.edit.deleted, right.edit.deleted),
+      matched: mergedDeletions(left.edit.matched ?? {}, right.edit.matched ?? {}),
+    },
     duplicates: left.duplicates + right.duplicates,
     deleted: 0,
     changed: left.changed + right.changed,
-
     firstMade: leastOf(left.firstMade, right.firstMade),
     updatedId: right.updatedId,
     remembered: right.remembered,

@@ -1,18 +1,10 @@
 // What the names in ON DUPLICATE KEY UPDATE mean.
 import { type Expression, QuernError, type Table, type TableColumn } from '@quern/core';
-import {
-  type ColumnNode,
-  type ExpressionNode,
-  INSERTED_ROW,
-  type OnDuplicate,
-  partsOf,
-  type Select,
-  type ValueNode,
-} from '@quern/sql';
+import { type ColumnNode, INSERTED_ROW, type OnDuplicate, partsOf, type Select, type ValueNode } from '@quern/sql';
 import type { BindContext } from '../context.ts';
 import { storableType } from '../definitions/table-schema.ts';
 import { nameKey, positionsOf, unknownColumn, writtenName } from '../names.ts';
-import { toStored } from '../stored-values.ts';
+import { rememberedValueOf, toStored } from '../stored-values.ts';
 
 /** The assignments read a pair: the table's row, then the row that was to be inserted, then the carried columns. */
 export interface Upsert {
@@ -63,9 +55,6 @@ function aliasPositions(
   return new Map(Array.from(positions, ([key, position]) => [key, table.columns.indexOf(targets[position])]));
 }
 
-const rememberedValueOf = (node: ValueNode): ExpressionNode | undefined =>
-  node.kind === 'function' && node.name === 'last_insert_id' && node.args.length === 1 ? node.args[0] : undefined;
-
 export function upsertOf(
   { assignments: written, alias }: OnDuplicate,
   table: Table,
@@ -86,7 +75,7 @@ export function upsertOf(
     const position = positionIn(table, node);
     if (position === undefined) throw unknownColumn(writtenName(node), 'field list');
     const column = table.columns[position];
-    const operand = column.type.kind === 'integer' ? rememberedValueOf(value) : undefined;
+    const operand = rememberedValueOf(value, column);
     if (operand) remembered = column;
     return { column, value: operand ?? value };
   });

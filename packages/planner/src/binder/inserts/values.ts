@@ -1,5 +1,13 @@
 // The rows of INSERT ... VALUES.
-import { type Expression, type Literal, literal, type Table, type TableColumn, withNullable } from '@quern/core';
+import {
+  type Expression,
+  type Literal,
+  literal,
+  notSupported,
+  type Table,
+  type TableColumn,
+  withNullable,
+} from '@quern/core';
 import { assignTo } from '@quern/functions';
 import { hasSubquery, selectOf, type ValueNode } from '@quern/sql';
 import type { BoundWrite, Plan } from '../../logical-plan.ts';
@@ -134,7 +142,13 @@ export function bindValues(
   if (mismatch >= 0) throw countMismatch(mismatch);
   const { rows, flags } = withDefaultFlags(written, named);
   const environment = environmentOf(context);
-  const scope: Scope = { ...NO_COLUMNS, origin: ({ name }) => columnNamed(table, name) };
+  const scope: Scope = {
+    ...NO_COLUMNS,
+    column({ name }) {
+      throw notSupported(`a value that reads the column '${columnNamed(table, name).name}' of the row being inserted`);
+    },
+    origin: ({ name }) => columnNamed(table, name),
+  };
   const isConstant = !rows.some((row) => row.some(isComputed));
   const unnamed = isConstant ? table.columns.filter((column) => column.autoIncrement && !named.includes(column)) : [];
   const targets = [...named, ...flags.values(), ...unnamed];
