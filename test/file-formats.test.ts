@@ -37,13 +37,13 @@ describe('JSON Lines', () => {
       (await rows("DESCRIBE 'a.ndjson'")).map(([name, type]) => `${name} ${String(type).replace(/\(.*/, '')}`),
     ).toEqual([
       'id bigint',
-      'code varchar',
+      'code longtext',
       'price decimal',
       'on tinyint',
       'day date',
       'any json',
-      'note varchar',
-      'late varchar',
+      'note longtext',
+      'late longtext',
     ]);
     expect(
       await rows(
@@ -100,6 +100,12 @@ describe('Parquet', () => {
     );
     const read = await readWithBoth(sql, 'nested.parquet', duckdb, imported('nested.parquet'));
     expect(read.quern).toEqual(read.duckdb);
+  });
+
+  test('keeps instants that no TIMESTAMP holds', async () => {
+    await writeParquet('old.parquet', "SELECT TIMESTAMPTZ '1901-02-03 04:05:06+00' AS born");
+    await sql.query("CREATE TABLE old AS SELECT * FROM 'old.parquet'");
+    expect(await rows('SELECT CONCAT(born) FROM old')).toEqual([['1901-02-03 04:05:06.000000']]);
   });
 
   test('skips the row groups that a condition rules out', async () => {

@@ -131,6 +131,12 @@ describe('globs', () => {
     expect((await rows('SELECT code FROM mixed ORDER BY id')).flat()).toEqual(['5', '007', '30', '40000000000']);
   });
 
+  test('the first rows of files without headers are not taken for names', async () => {
+    await save({ 'bare/0.csv': 'Ada,Rome\nAlan,Oslo\n', 'bare/1.csv': 'Grace,Bern\nKen,Graz\n' });
+    await expect(rows("SELECT * FROM 'bare/*.csv'")).rejects.toThrow('header = FALSE');
+    expect(await rows("SELECT COUNT(column2) FROM file('bare/*.csv', header = FALSE)")).toEqual([[4]]);
+  });
+
   test('folders are typed columns, which leave files unread and fill a load', async () => {
     await save({
       'events/day=2024-01-01/shard=1/city=S%C3%A3o%20Paulo/a.tsv': '1\n2\n',

@@ -48,6 +48,14 @@ describe('a file as people save it', () => {
     ['no header', BODY],
     ['a padded header in capitals', `ID , Name,PRICE ,Day\n${BODY}`],
     ['titles and blank rows', `Sales,,,\nSaved,2024-01-01\n\n${PLAIN.replace('\n2', '\n,,,\n  \n2')},,,\n`],
+    ['a date as its title', `2024-05-01\n${PLAIN}`],
+    ['a title as wide as the table', `Sales,North,Spring,Draft\n\n${PLAIN}`],
+    ['comments', `# made by hand, in May, for you, twice\n# second\n${PLAIN}`],
+    [
+      'quotes around all',
+      '"id","name","price","day"\n"1","Zoë, ""Z""","1234.50","2024-03-04"\n"2","","-0.25","2024-12-25"\n',
+    ],
+    ["Spark's escapes", PLAIN.replace('""Z""', '\\"Z\\"')],
     ['trailing delimiters', PLAIN.replaceAll('\n', ',,\n')],
     ['spaces', 'id, name, price, day\n1, "Zoë, ""Z""", 1234.50, 2024-03-04\n2, , -0.25, 2024-12-25\n'],
     ['German', 'id;name;price;day\n1;"Zoë, ""Z""";1.234,50;04.03.2024\n2;;-0,25;25.12.2024\n'],
@@ -57,6 +65,52 @@ describe('a file as people save it', () => {
     const file = await saved(contents);
     expect(await loaded(COLUMNS, file)).toEqual(CLEAN);
     expect(await rows(`SELECT * FROM ${file}`)).toEqual(CLEAN);
+  });
+
+  it.each([
+    ['a title', 'Customers\nfirst_name,city\nAda,Rome\nAlan,Oslo\n'],
+    ['a sentence above it', 'Customers, as of May\n\nCITY,First_Name\nRome,Ada\nOslo,Alan\n'],
+    ["pandas' row numbers", ',first_name,city\n0,Ada,Rome\n1,Alan,Oslo\n'],
+    ["R's row names", '"first_name","city"\n"1","Ada","Rome"\n"2","Alan","Oslo"\n'],
+    ['spaces before quotes', 'first_name, city, note\nAda, Rome, "a,b"\nAlan, Oslo, "c,d"\n'],
+  ])('finds the header of a file of text with %s', async (_, contents) => {
+    const file = await saved(contents);
+    expect(await loaded('first_name TEXT, city TEXT', file)).toEqual(['Ada|Rome', 'Alan|Oslo']);
+    expect(await rows(`SELECT first_name, city FROM ${file}`)).toEqual(['Ada|Rome', 'Alan|Oslo']);
+  });
+
+  it('takes a name for one although a row has it as a value', async () => {
+    expect(await rows(`SELECT kind FROM ${await saved('name,kind\nname,text\nid,number\n')}`)).toEqual([
+      'text',
+      'number',
+    ]);
+  });
+
+  it('matches names that differ in their spaces, unless one is exact', async () => {
+    const file = await saved('Home Town,First Name\nRome,Ada\n');
+    expect(await loaded('first_name TEXT, homeTown TEXT', file)).toEqual(['Ada|Rome']);
+    expect(await loaded('first_name TEXT', file, '(@first_name) SET first_name = UPPER(@first_name)')).toEqual(['ADA']);
+    expect(await loaded('a_b INT, ab INT', await saved('a_b\n1\n'))).toEqual(['1|NULL']);
+  });
+
+  it('shortens a name that no column may have', async () => {
+    const file = await saved(`id,${'Why? '.repeat(20)}a,${'Why? '.repeat(20)}b\n1,2,3\n`);
+    await connection.query(`CREATE OR REPLACE TABLE t AS SELECT * FROM ${file}`);
+    await connection.query(`LOAD DATA INFILE ${file} INTO TABLE t`);
+    expect(await rows('SELECT * FROM t')).toEqual(['1|2|3', '1|2|3']);
+  });
+
+  it("tells Spark's backslashes from those of a path", async () => {
+    const spark = await saved(['id,text', '1,"5\\""', '2,"\\", \\\\"', '3,C:\\temp', ''].join('\n'));
+    expect(await loaded('id INT, text TEXT', spark)).toEqual(['1|5"', '2|", \\', '3|C:\\temp']);
+    expect(await loaded('text TEXT, id INT', await saved('"C:\\",1\n"D:\\\\",2\n'))).toEqual(['C:\\|1', 'D:\\\\|2']);
+    const late = await saved(`id,text\n${'1,a\n'.repeat(20_000)}2,"{\\"a\\",\\"b\\"}"\n`);
+    expect(await rows(`SELECT text FROM ${late} WHERE id = 2`)).toEqual(['{"a","b"}']);
+  });
+
+  it("keeps the empty texts that end a database's file of one column", async () => {
+    expect(await loaded('v TEXT', await saved('a\n\\N\n\n', 'tsv'))).toEqual(['a', 'NULL', '']);
+    expect(await loaded('v TEXT', await saved('a\n\n', 'txt'))).toEqual(['a', '']);
   });
 
   it("tells a database's TSV from a spreadsheet's", async () => {
@@ -123,12 +177,18 @@ describe('inference', () => {
       ['2024-01-02', '2024-02-30'],
       ['13/01/2024', '01/13/2024'],
       ['NA', 'Nan'],
-    ].map((values): [string[], string] => [values, 'text']),
+    ].map((values): [string[], string] => [values, 'longtext']),
   ])('takes %j for %s', async (values, type, shown = values) => {
     const file = await saved(`id,v\n${values.map((value, id) => `${id},${value}\n`).join('')}`);
     const [, described] = await rows(`DESCRIBE ${file}`);
-    expect(described.split('|')[1].replace(/^(longtext|varchar.*)/, 'text')).toBe(type);
+    expect(described.split('|')[1]).toBe(type);
     expect(await rows(`SELECT v FROM ${file}`)).toEqual(shown);
+  });
+
+  it('looks at every column of a wide file', async () => {
+    const names = Array.from({ length: 300 }, (_, index) => `c${index}`);
+    const file = await saved(`${names}\n${'a,'.repeat(299)}1.50\n`);
+    expect(await rows(`SELECT c0, c299 * 2 FROM ${file}`)).toEqual(['a|3.00']);
   });
 
   it('looks at the last row too', async () => {
@@ -154,6 +214,8 @@ describe('what is ambiguous', () => {
     expect(await loaded(columns, await saved('a;b\n1.234;2,5\n'))).toEqual(['1234|2.5']);
     expect(await loaded(columns, await saved('a;b\n1.234;2.5\n'))).toEqual(['1.234|2.5']);
     expect(await loaded(columns, await saved('a,b\n1.234,2\n'))).toEqual(['1.234|2']);
+    await expect(loaded('a INT, b INT', await saved('a,b\n1.234,2\n'))).rejects.toThrow(/'1.234'.*decimal_separator/);
+    expect(await loaded('a INT, b DOUBLE', await saved('a\tb\n1.234\t2,5\n', 'tsv'))).toEqual(['1234|2.5']);
   });
 });
 
@@ -192,5 +254,10 @@ describe('values', () => {
     expect(await loaded('v TEXT', file, 'CHARACTER SET latin1')).toEqual(['Zoë €']);
     const wide = await saved(Buffer.from('\ufeffv\r\nZoë\r\n', 'utf16le'));
     expect(await loaded('v TEXT', wide, 'CHARACTER SET utf16le')).toEqual(['Zoë']);
+    await expect(loaded('v TEXT', wide, 'CHARACTER SET utf16')).rejects.toThrow('other byte order');
+    await expect(loaded('v TEXT', await saved('\ufeffZoë\n'), 'CHARACTER SET latin1')).rejects.toThrow(
+      'marked as UTF-8',
+    );
+    await expect(loaded('v BLOB', file, 'CHARACTER SET latin1')).rejects.toThrow("binary column 'v'");
   });
 });

@@ -17,6 +17,10 @@ export interface TextHabits {
   readonly endsLinesAnyhow: boolean;
   /** Whether spaces before a field are only layout. */
   readonly skipsSpaces: boolean;
+  /** Whether a quote or a backslash inside quotes has a backslash before it, as Spark writes them. */
+  readonly escapesQuotes: boolean;
+  /** Whether every field has quotes, which then don't tell a text from NULL. */
+  readonly enclosesAll: boolean;
   /** Rows that are left out: none, lines of at most spaces, or also rows whose fields are all empty. */
   readonly skipped: 'none' | 'blankLines' | 'emptyRows';
 }
@@ -24,7 +28,7 @@ export interface TextHabits {
 export interface TextFormat {
   readonly kind: 'text';
   readonly dialect: TextDialect;
-  /** A field that is one of these, and is not enclosed, is NULL. */
+  /** A field that is one of these, and is not enclosed unless all are, is NULL. */
   readonly nullTexts: readonly string[];
   /** Absent for MySQL's own format. */
   readonly habits?: TextHabits;
@@ -41,6 +45,18 @@ export interface Spelling {
   /** The column and its file, in words for an error message. */
   readonly origin?: string;
 }
+
+const UNCONVERTED = ['utf8', 'utf-8', 'utf8mb3', 'utf8mb4', 'ascii', 'binary'];
+
+/** Whether text in that character set is other than UTF-8. */
+export const needsConversion = (characterSet = 'utf8'): boolean => !UNCONVERTED.includes(characterSet);
+
+/** The same for `Order ID`, `order_id` and `OrderId`. */
+export const looseNameKey = (name: string): string =>
+  name
+    .normalize()
+    .toLowerCase()
+    .replaceAll(/(?<=[\p{L}\p{N}])[\s_.-]+(?=[\p{L}\p{N}])/gu, '');
 
 export interface InferredField {
   readonly type: SqlType;

@@ -1,4 +1,4 @@
-import { type FileOptions, type FormatName, impliedByName, notSupported } from '@quern/core';
+import { type FileOptions, type FormatName, impliedByName, needsConversion, notSupported } from '@quern/core';
 
 /** With no FORMAT or FIELDS clause the extension decides. Only CSV and TSV have a header or quotes to speak of. */
 function formatOf(
@@ -24,7 +24,7 @@ export function optionsFor(path: string, options: FileOptions): FileOptions {
     keep_empty_rows: options.keepEmptyRows,
   };
   const ofText = {
-    'a character set': /^(utf8|binary)/.test(options.characterSet ?? 'utf8') ? undefined : options.characterSet,
+    'a character set': needsConversion(options.characterSet) || undefined,
     null_text: options.nullText,
     date_order: options.dateOrder,
     decimal_separator: options.decimalSeparator,

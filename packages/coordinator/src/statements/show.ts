@@ -7,13 +7,14 @@ import {
   integerType,
   liveRowCountOf,
   QuernError,
+  type SqlType,
   type Table,
   type TableColumn,
   type View,
   withNullable,
 } from '@quern/core';
 import type { Outcome } from '@quern/mysql';
-import { bindConstant, bindQuery } from '@quern/planner';
+import { bindConstant, bindQuery, storableType } from '@quern/planner';
 import { allOf, type ExpressionNode, queryOf, type Show, type TableReference } from '@quern/sql';
 import { knownDatabase } from '../session-state.ts';
 import { CHARACTER_SET } from '../variables/parsers.ts';
@@ -85,7 +86,9 @@ function listColumns(
 /** A view or a file has the types that a query of it has now. */
 function readColumns(from: TableReference, context: StatementContext): Pick<Table, 'columns'> {
   const { columns } = bindQuery(queryOf(allOf(from)), context);
-  return { columns: columns.map(({ name, column: { type } }, id) => ({ id, name, type })) };
+  // No column can be declared as a VARCHAR of any length.
+  const shown = (type: SqlType): SqlType => (type.kind === 'string' ? storableType(type) : type);
+  return { columns: columns.map(({ name, column: { type } }, id) => ({ id, name, type: shown(type) })) };
 }
 
 const numeric = (name: string) => ({ name, type: withNullable(BIGINT, true) });

@@ -1,5 +1,5 @@
 // Turns a file in another character set into UTF-8, which is all that readers know.
-import { QuernError } from '@quern/core';
+import { needsConversion, QuernError } from '@quern/core';
 
 /** MySQL's names that TextDecoder lacks, or takes for something else. */
 const ENCODINGS = new Map([
@@ -17,7 +17,6 @@ const ENCODINGS = new Map([
   ['utf16', 'utf-16be'],
   ['utf16le', 'utf-16le'],
 ]);
-const UNCONVERTED = ['utf8', 'utf-8', 'utf8mb3', 'utf8mb4', 'ascii', 'binary'];
 
 function newDecoder(characterSet: string) {
   try {
@@ -31,7 +30,7 @@ export type Decoder = (bytes: AsyncIterable<Uint8Array>) => AsyncIterable<Uint8A
 
 /** Absent where the bytes need no conversion. */
 export function decoderFor(characterSet: string | undefined, label: string): Decoder | undefined {
-  if (characterSet === undefined || UNCONVERTED.includes(characterSet)) return undefined;
+  if (characterSet === undefined || !needsConversion(characterSet)) return undefined;
   const decoder = newDecoder(characterSet);
   const decode = (bytes?: Uint8Array): Buffer => {
     try {

@@ -1,7 +1,7 @@
 // Works out how a file is delimited and quoted, where its statement leaves that open.
 import type { ExpectedField, FileOptions, TextDialect, TextFormat } from '@quern/core';
 import { HeaderSearch } from './header.ts';
-import { isValue, type Sample, type SampleRow, usualWidth } from './sample.ts';
+import { isSpaced, isValue, type Sample, type SampleRow, usualWidth } from './sample.ts';
 
 const MYSQL: TextDialect = { fieldTerminator: '\t', lineTerminator: '\n', escape: '\\', enclosure: '' };
 const DELIMITERS = [',', ';', '\t', '|'];
@@ -44,6 +44,8 @@ export function savedFormat(
     habits: {
       endsLinesAnyhow: isQuoted && options.clauses?.lineTerminator === undefined,
       skipsSpaces: false,
+      escapesQuotes: false,
+      enclosesAll: false,
       skipped: isQuoted ? 'emptyRows' : 'blankLines',
     },
   };
@@ -110,12 +112,22 @@ function withLayoutSpaces(format: TextFormat, sample: Sample): TextFormat {
   const { habits, dialect } = format;
   const isSpacing = /[ \t]/.test(dialect.fieldTerminator);
   if (!habits || isSpacing || !sample.text.includes(`${dialect.fieldTerminator} `)) return format;
-  const rows = sample.rows(format).filter(({ cells }) => cells.length > 1);
-  const isSpaced = ({ cells }: SampleRow): boolean =>
-    cells[1].startsWithSpace && cells.slice(2).every(({ text, startsWithSpace }) => startsWithSpace || !text);
-  // The others may have a delimiter inside quotes, which open no field until the spaces before them are skipped.
-  const skipsSpaces = rows.length > 0 && isSpaced(rows[0]) && 2 * rows.filter(isSpaced).length > rows.length;
-  return { ...format, habits: { ...habits, skipsSpaces } };
+  const spaced = { ...format, habits: { ...habits, skipsSpaces: true } };
+  const rows = sample.rows(spaced).filter(({ cells }) => cells.length > 1);
+  return rows.length > 0 && isSpaced(rows[0]) && 2 * rows.filter(isSpaced).length > rows.length ? spaced : format;
+}
+
+function countWellFormed(rows: readonly SampleRow[]): number {
+  const { width } = usualWidth(rows);
+  return rows.filter(({ cells }) => cells.length === width && !cells.some((cell) => cell.hasLoneQuote)).length;
+}
+
+/** `\"` is a quote in Spark's files, and in others the end of a field such as `"C:\"`. */
+function withEscapedQuotes(format: TextFormat, sample: Sample): TextFormat {
+  const { habits, dialect } = format;
+  if (!habits || dialect.escape || !dialect.enclosure || !sample.text.includes(`\\${dialect.enclosure}`)) return format;
+  const escaped = { ...format, habits: { ...habits, escapesQuotes: true } };
+  return countWellFormed(sample.rows(escaped)) > countWellFormed(sample.rows(format)) ? escaped : format;
 }
 
 export function detectFormat(sample: Sample, options: FileOptions, expected?: readonly ExpectedField[]): TextFormat {
@@ -126,8 +138,10 @@ export function detectFormat(sample: Sample, options: FileOptions, expected?: re
   const others = isSettled
     ? []
     : DELIMITERS.filter((delimiter) => delimiter !== usual && sample.text.includes(delimiter));
-  const candidate = (style: 'quoted' | 'escaped', delimiter: string): Candidate =>
-    judge(withLayoutSpaces(savedFormat(style, delimiter, sample.text, options), sample), sample, expected);
+  const candidate = (style: 'quoted' | 'escaped', delimiter: string): Candidate => {
+    const format = withLayoutSpaces(savedFormat(style, delimiter, sample.text, options), sample);
+    return judge(withEscapedQuotes(format, sample), sample, expected);
+  };
   const plain = candidate('quoted', usual);
   // A single column of text may hold any delimiter, so only a header shows that it is more.
   const mayBeOneColumn = expected ? expected.length === 1 : isTsv;

@@ -1,7 +1,5 @@
 // Reads one field after another, by the rules of MySQL's LOAD DATA and the habits of CSV.
-import { matchesAt, NONE, NULL_ESCAPE, NULL_LENGTH, type Syntax, UNESCAPED } from './syntax.ts';
-
-const SPACE = 0x20;
+import { BACKSLASH, matchesAt, NONE, NULL_ESCAPE, NULL_LENGTH, SPACE, type Syntax, UNESCAPED } from './syntax.ts';
 
 /** What ended a field. */
 export type Ending = 'field' | 'line' | 'openEnclosure';
@@ -20,11 +18,12 @@ export class FieldScanner {
   fieldLength = 0;
   isNull = false;
   isEnclosed = false;
-  /**
-   * Whether the field has a quote that is neither doubled nor its end, and goes on over a line's end. It has then most
-   * likely swallowed the rows that follow it.
-   */
+  /** Whether the field has a quote that is neither doubled nor its end, nor escaped as the format says. */
+  hasLoneQuote = false;
+  /** Whether a bare one comes with a line's end. The field has then most likely swallowed the rows that follow it. */
   isRunaway = false;
+  /** Whether a field ends as soon as it is known to be a runaway, and its row with it. */
+  stopsRunaways = false;
 
   private readonly syntax: Syntax;
   /** The bytes that need a second look, outside an enclosure and inside one. */
@@ -35,7 +34,7 @@ export class FieldScanner {
     const terminators = [syntax.fieldTerminator, ...syntax.lineEndings];
     this.syntax = syntax;
     this.plainMarks = marks(syntax.escape, ...terminators.map((terminator) => terminator[0]));
-    this.enclosedMarks = marks(syntax.escape, syntax.enclosure);
+    this.enclosedMarks = marks(syntax.escape, syntax.enclosure, BACKSLASH);
   }
 
   /** The length as a span has it. */
@@ -66,6 +65,8 @@ export class FieldScanner {
     let to = from;
     let sawNullEscape = false;
     let sawLoneQuote = false;
+    let searchedTo = start;
+    let escapesQuotes = habits?.escapesQuotes;
     let ending: Ending | undefined;
     while (from < size) {
       let byte = block[from++];
@@ -79,8 +80,18 @@ export class FieldScanner {
           if (from < size && block[from] === enclosure) from++;
           else {
             ending = this.readTerminator(from) ?? (habits && this.readTerminator(this.afterSpaces(from)));
-            sawLoneQuote ||= !ending;
+            // A file's first `\"` may come long after the rows from which its habits were learnt.
+            if (!ending && habits && escapeByte === NONE && !escapesQuotes && block[to - 1] === BACKSLASH)
+              [to, escapesQuotes] = [to - 1, true];
+            else sawLoneQuote ||= !ending;
+            if (!ending && sawLoneQuote && habits && this.stopsRunaways) {
+              if (block.subarray(searchedTo, to).includes(this.syntax.lineTerminator))
+                [ending, this.position] = ['line', from];
+              searchedTo = to;
+            }
           }
+        } else if (escapesQuotes && (block[from] === enclosure || block[from] === BACKSLASH)) {
+          byte = block[from++];
         }
         if (ending) break;
       }
@@ -89,7 +100,8 @@ export class FieldScanner {
     this.fieldStart = start;
     this.fieldLength = to - start;
     this.isEnclosed = enclosed;
-    this.isNull = (sawNullEscape && to === start + 1) || (!enclosed && this.isNullText());
+    this.isNull = (sawNullEscape && to === start + 1) || ((!enclosed || !!habits?.enclosesAll) && this.isNullText());
+    this.hasLoneQuote = sawLoneQuote || escapesQuotes !== habits?.escapesQuotes;
     this.isRunaway = sawLoneQuote && !!habits && block.subarray(start, to).includes(this.syntax.lineTerminator);
     if (ending) return ending;
     this.position = size;

@@ -1,14 +1,14 @@
 // Finds the row that names a file's columns, below any titles.
-import { type ExpectedField, QuernError } from '@quern/core';
+import { type ExpectedField, looseNameKey, QuernError } from '@quern/core';
 import { distinctNames } from '../field-names.ts';
-import { type Cell, filledCount, isValue, type SampleRow, usualWidth } from './sample.ts';
+import { type Cell, filledCount, isSpaced, isValue, MAX_FIELDS, type SampleRow, usualWidth } from './sample.ts';
 
 const MAX_TITLE_ROWS = 30;
 const MAX_NAME_LENGTH = 64;
+const SHORTENED_LENGTH = MAX_NAME_LENGTH - `_${MAX_FIELDS}`.length;
 /** Words that a column of numbers or truth values may hold. */
 const VALUE_WORD = /^(|na|#?n\/a|null|none|\\N|[-+]?(nan|inf|infinity)|yes|no)$/i;
 
-const keyOf = (name: string): string => name.normalize().toLowerCase();
 const isWord = (cell: Cell): boolean => !isValue(cell) && !VALUE_WORD.test(cell.text);
 
 /** As in `country,2019,2020`. */
@@ -19,6 +19,19 @@ function countYears(cells: readonly Cell[]): number {
     : 0;
 }
 
+const isComment = ({ cells: [first] }: SampleRow): boolean => !first.isEnclosed && /^#\s/.test(first.text);
+const isSentence = (row: SampleRow): boolean => isSpaced(row) && isWord(row.cells[0]);
+
+/** Comments at the top, or sentences with a blank row after them, whose commas were taken for delimiters. */
+function countRemarks(rows: readonly SampleRow[]): number {
+  const counts = [isComment, isSentence].map((isRemark) => {
+    const count = rows.findIndex((row) => filledCount(row) > 0 && !isRemark(row));
+    if (count <= 0 || rows.slice(count).some(isRemark) || rows[count].cells.some(isValue)) return 0;
+    return isRemark === isComment || filledCount(rows[count - 1]) === 0 ? count : 0;
+  });
+  return Math.max(...counts);
+}
+
 export class HeaderSearch {
   private readonly rows: readonly SampleRow[];
   private readonly expected: readonly ExpectedField[] | undefined;
@@ -26,10 +39,11 @@ export class HeaderSearch {
   private readonly width: number;
 
   constructor(rows: readonly SampleRow[], expected: readonly ExpectedField[] | undefined) {
-    this.rows = rows;
+    const remarks = countRemarks(rows);
+    this.rows = rows.map((row, at) => (at < remarks ? { ...row, cells: [] } : row));
     this.expected = expected;
-    this.expectedKeys = new Set(expected?.map(({ name }) => keyOf(name.replace(/^@/, ''))));
-    this.width = usualWidth(rows).width;
+    this.expectedKeys = new Set(expected?.map(({ name }) => looseNameKey(name.replace(/^@/, ''))));
+    this.width = usualWidth(this.rows).width;
   }
 
   /** The index of a row that has the expected names. */
@@ -51,8 +65,13 @@ export class HeaderSearch {
     if (named !== undefined) return named;
     const candidates = [...this.rows.keys()].slice(0, MAX_TITLE_ROWS + 1);
     const headers = candidates.filter((index) => this.hasOnlyTitlesAbove(index, true) && this.standsOut(index));
-    // Names of groups above it, and units below it, leave cells empty.
-    return headers.toSorted((left, right) => filledCount(this.rows[right]) - filledCount(this.rows[left]))[0];
+    // Names of groups above it, and units below it, leave cells empty. A title may have as many, and a blank row.
+    const filledIn = (index: number): number => filledCount(this.rows[index]);
+    const followsBlank = (index: number): number =>
+      Number(index > 0 && filledIn(index) > 1 && filledIn(index - 1) === 0);
+    return headers.toSorted(
+      (left, right) => filledIn(right) - filledIn(left) || followsBlank(right) - followsBlank(left),
+    )[0];
   }
 
   /** The index of the first row that is no title. */
@@ -72,35 +91,45 @@ export class HeaderSearch {
       (isWord(cell) &&
         cell.text.length <= MAX_NAME_LENGTH &&
         !/:\/\/|\w@\w/.test(cell.text) &&
-        !below.some(({ cells }) => cells[column]?.text === cell.text));
-    const isAboveValues = (cell: Cell, column: number): boolean => !cell.text && this.holdsValues(column, index);
+        below.filter(({ cells }) => cells[column]?.text === cell.text).length <= 1);
+    // pandas and R leave the first column, of row numbers, without a name.
+    const isAboveValues = (cell: Cell, column: number): boolean =>
+      column > 0 && !cell.text && this.holdsValues(column, index);
     const { cells } = this.rows[index];
     return cells.every(couldBeName) && !cells.some(isAboveValues) ? index : undefined;
   }
 
   private matchesIn({ cells }: SampleRow): number {
-    return new Set(cells.map(({ text }) => keyOf(text)).filter((key) => this.expectedKeys.has(key))).size;
+    return new Set(cells.map(({ text }) => looseNameKey(text)).filter((key) => this.expectedKeys.has(key))).size;
   }
 
   private isFull(row: SampleRow): boolean {
-    return row.cells.length >= this.width - 1 && filledCount(row) >= Math.min(2, this.width);
+    return row.cells.length >= this.width - 1 && filledCount(row) >= (this.width > 1 ? 2 : 1);
   }
 
   /**
    * Rows above a header are dropped, so none may be data. A title has one cell, or a blank row after it. Above a row
-   * that is surely a header, it is enough that it has fewer cells, and more words than values.
+   * that is surely a header, it is enough that it is too narrow, or has fewer cells and begins with a word.
    */
   private hasOnlyTitlesAbove(index: number, isSure: boolean): boolean {
-    const above = this.rows.slice(0, index);
+    const [above, header] = [this.rows.slice(0, index), this.rows[index]];
     const lastBlank = above.findLastIndex((row) => filledCount(row) === 0);
-    const names = filledCount(this.rows[index]);
+    const names = filledCount(header);
     return above.every((row, at) => {
       const filled = filledCount(row);
       if (filled === 0) return true;
-      const isLabelled = isWord(row.cells.find(({ text }) => text) ?? row.cells[0]);
-      if (isSure) return isLabelled && (filled < names || (at < lastBlank && filled <= 2));
-      return isLabelled && filled < names && (at < lastBlank || (filled === 1 && row.cells.length > 1));
+      if (isSure && row.cells.length === 1 && names > 1) return true;
+      if (!isWord(row.cells.find(({ text }) => text) ?? row.cells[0])) return false;
+      const isSetApart = at < lastBlank;
+      if (isSure) return filled < names || (isSetApart && (filled <= 2 || (at === 0 && lastBlank === 1)));
+      // Below the name of a single column, `Doe, Ann` is a value that nobody quoted.
+      return filled < names && (isSetApart || (filled === 1 && (row.cells.length > 1 || this.isPlainTable(index))));
     });
+  }
+
+  private isPlainTable(index: number): boolean {
+    const table = this.rows.slice(index);
+    return table.length > 1 && usualWidth(table).share === 1 && !table.some(isSpaced);
   }
 
   private holdsValues(column: number, headerIndex: number): boolean {
@@ -128,6 +157,18 @@ export class HeaderSearch {
   }
 }
 
+/** A survey's header holds whole questions, which no column may be called. A repeated name needs room for its number. */
+function shortened(name: string): string {
+  const characters = [...name];
+  return characters.length > MAX_NAME_LENGTH ? characters.slice(0, SHORTENED_LENGTH).join('').trimEnd() : name;
+}
+
+/** R's write.table begins each row with its name, in quotes, for which the header has no cell. */
+const hasRowNames = (header: SampleRow, below: readonly SampleRow[]): boolean =>
+  header.cells.every(({ isEnclosed }) => isEnclosed) &&
+  below.some(({ cells }) => cells.at(-1)?.text) &&
+  below.every(({ cells }) => cells[0].isEnclosed && cells.length === header.cells.length + 1);
+
 /** Columns at the end that have neither a name nor a value come from trailing delimiters. */
 export function namesIn(header: SampleRow, below: readonly SampleRow[], label: string): string[] {
   if (header.cells.some(({ isUtf8 }) => !isUtf8)) {
@@ -137,5 +178,6 @@ export function namesIn(header: SampleRow, below: readonly SampleRow[], label: s
   const isUsed = ({ text }: Cell, column: number): boolean =>
     text !== '' || below.some(({ cells }) => cells[column]?.text);
   const cells = header.cells.slice(0, Math.max(1, header.cells.findLastIndex(isUsed) + 1));
-  return distinctNames(cells.map(({ text }) => text.normalize().replace(/[\r\n]+/g, ' ')));
+  const names = cells.map(({ text }) => shortened(text.normalize().replace(/[\r\n]+/g, ' ')));
+  return distinctNames(hasRowNames(header, below) ? ['', ...names] : names);
 }

@@ -13,7 +13,7 @@ import { refuseTotals, withoutFooter } from './footer.ts';
 import { HeaderSearch, namesIn } from './header.ts';
 import { skipLines, trimBlankLines, WINDOW_BYTES } from './lines.ts';
 import { checkLineEnding, textStart } from './preamble.ts';
-import { MAX_FIELDS, Sample, type SampleRow } from './sample.ts';
+import { filledCount, MAX_FIELDS, Sample, type SampleRow } from './sample.ts';
 import { Syntax } from './syntax.ts';
 
 export interface Layout {
@@ -39,6 +39,13 @@ function headerIndex(rows: readonly SampleRow[], format: TextFormat, options: Fi
 /** A spreadsheet quotes only where it must. It saves a blank row as empty fields, by which a program means NULLs. */
 const isProgramWritten = (header: SampleRow | undefined): boolean =>
   header?.cells.every(({ isEnclosed }) => isEnclosed) ?? false;
+
+/** A program that tells NULL from an empty text leaves quotes off it, or off the fields that need none. */
+function enclosesAll(rows: readonly SampleRow[], { clauses }: FileOptions): boolean {
+  const cells = rows.filter((row) => filledCount(row) > 0).flatMap((row) => row.cells);
+  const hasNeedlessQuotes = cells.some(({ text }) => /^[\w.-]+$/.test(text));
+  return clauses?.enclosure === undefined && hasNeedlessQuotes && cells.every(({ isEnclosed }) => isEnclosed);
+}
 
 function skippedRows({ skipped }: TextHabits, fieldCount: number, keepsEmpty: boolean): TextHabits['skipped'] {
   if (fieldCount === 1) return 'none';
@@ -89,6 +96,7 @@ export async function findLayout(input: Input, options: FileOptions, expected: E
   const keepsEmpty = options.keepEmptyRows ?? isProgramWritten(header);
   const habits = detected.habits && {
     ...detected.habits,
+    enclosesAll: enclosesAll(below, options),
     skipped: skippedRows(detected.habits, names.length, keepsEmpty),
   };
   const format = { ...detected, habits };
@@ -96,6 +104,11 @@ export async function findLayout(input: Input, options: FileOptions, expected: E
   if (options.footer) rows = await withoutFooter(input, format, rows);
   else if (options.footer === undefined && header && !isProgramWritten(header))
     await refuseTotals(input, format, rows, below);
-  const end = keepsEmpty && names.length === 1 ? rows.end : await trimBlankLines(input, new Syntax(format), rows);
+  // With escapes for NULL, an empty line is how a database writes an empty text.
+  const holdsEmptyTexts = format.dialect.escape !== '' && expected?.[0]?.type?.kind === 'string';
+  const end =
+    (keepsEmpty || holdsEmptyTexts) && names.length === 1
+      ? rows.end
+      : await trimBlankLines(input, new Syntax(format), rows);
   return { format, names, hasNames: header !== undefined, rows: { start: rows.start, end } };
 }

@@ -9,6 +9,9 @@ const FOREIGN_FILES = [
   { start: /^(fffe0000|0000feff)/, problem: 'is encoded as UTF-32; save it as UTF-8' },
   { start: /^(fffe|((?!00)..00){4})/, problem: 'is encoded as UTF-16; add CHARACTER SET utf16le' },
   { start: /^(feff|(00(?!00)..){4})/, problem: 'is encoded as UTF-16; add CHARACTER SET utf16' },
+  // These two are byte order marks that were converted from the wrong character set.
+  { start: /^efbfbe/, problem: 'is UTF-16 in the other byte order; exchange CHARACTER SET utf16 and utf16le' },
+  { start: /^c3afc2bbc2bf/, problem: 'is marked as UTF-8; leave out CHARACTER SET' },
   { start: /^(1f8b08|28b52ffd)/, problem: 'is compressed; end its name with .gz or .zst' },
   { start: /^(504b0304|fd377a585a00)/, problem: 'is compressed, or is a workbook; unpack it or save it as CSV' },
   { start: /^5041523115/, problem: 'is a Parquet file; add FORMAT PARQUET' },

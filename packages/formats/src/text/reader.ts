@@ -40,8 +40,7 @@ function faultError(fault: Fault, at: string, file: DataFile<TextFormat>): Error
       return { kind: 'tooFewFields', message: `Too few fields${at}: the line is blank` };
     case 'fieldCount': {
       const counts = `expected ${columns.length} separated by '${spelled(dialect.fieldTerminator)}', found ${fault.found}`;
-      const advice =
-        hasNames && columns.length === 1 ? ONE_COLUMN_ADVICE : '';
+      const advice = hasNames && columns.length === 1 ? ONE_COLUMN_ADVICE : '';
       if (fault.found > columns.length)
         return { kind: 'tooManyFields', message: `Too many fields${at}: ${counts}${advice}` };
       const missing = `column '${columns[fault.found].name}' is missing`;

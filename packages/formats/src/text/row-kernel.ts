@@ -18,7 +18,7 @@ import {
   when,
   whileLoop,
 } from '@quern/wasm';
-import { NONE, NULL_ESCAPE, NULL_LENGTH, type Syntax, UNESCAPED } from './syntax.ts';
+import { BACKSLASH, NONE, NULL_ESCAPE, NULL_LENGTH, type Syntax, UNESCAPED } from './syntax.ts';
 
 const WINDOW_BYTES = 64;
 const SPAN_BYTES = 8;
@@ -137,6 +137,7 @@ function readMarkedField(syntax: Syntax, marks: Marks, start: I64, first: I64, m
     loop(({ exit }) => {
       const at = marks.next();
       const isQuote = at.loadI32(1).eq(enclosure);
+      if (syntax.habits?.escapesQuotes) when(at.loadI32(1).eq(BACKSLASH), stop);
       mark.set(at);
       exit.jumpIf(isQuote.and(at.loadI32(1, 1).ne(enclosure)));
       passPairIf(isQuote.or(at.loadI32(1).eq(escapeByte)));
@@ -164,10 +165,11 @@ function readMarkedField(syntax: Syntax, marks: Marks, start: I64, first: I64, m
       copyUnescaped(from, end, address.get(), i32(escapeByte), isEnclosed.select(i32(enclosure), i32(NONE)))[0],
     );
   });
+  const mayBeNull = syntax.habits?.enclosesAll ? i32(1) : isEnclosed.not();
   return {
     address: address.get(),
     length: length.get(),
-    isNull: isNull.get().or(isEnclosed.not().and(isNullText(syntax, address.get(), length.get()))),
+    isNull: isNull.get().or(mayBeNull.and(isNullText(syntax, address.get(), length.get()))),
     terminator: end.at(isEnclosed),
   };
 }
@@ -186,9 +188,8 @@ const fitsKernel = (syntax: Syntax): boolean =>
 export function rowKernel(runtime: Runtime, syntax: Syntax): RowKernel | undefined {
   if (!fitsKernel(syntax)) return undefined;
   const [separator] = syntax.fieldTerminator;
-  const markBytes = [separator, ...syntax.lineEndings[0], syntax.escape, syntax.enclosure].filter(
-    (byte) => byte !== NONE,
-  );
+  const escapeByte = syntax.habits?.escapesQuotes ? BACKSLASH : syntax.escape;
+  const markBytes = [separator, ...syntax.lineEndings[0], escapeByte, syntax.enclosure].filter((byte) => byte !== NONE);
   const key = `split rows ${JSON.stringify(syntax)}`;
   return runtime.kernel(
     key,

@@ -4,7 +4,7 @@ import type { TextFormat } from '@quern/core';
 import type { Input } from '../input.ts';
 import { type Ending, FieldScanner } from './field-scanner.ts';
 import { WINDOW_BYTES } from './lines.ts';
-import { MAX_LINE_BYTES, Syntax } from './syntax.ts';
+import { MAX_LINE_BYTES, SPACE, Syntax } from './syntax.ts';
 
 const MAX_ROWS = 200;
 const ENOUGH_ROWS = 8;
@@ -17,6 +17,8 @@ export interface Cell {
   readonly text: string;
   readonly isEnclosed: boolean;
   readonly isUtf8: boolean;
+  readonly hasLoneQuote: boolean;
+  /** Outside any quotes. */
   readonly startsWithSpace: boolean;
 }
 
@@ -29,11 +31,18 @@ export interface SampleRow {
 
 export const filledCount = ({ cells }: SampleRow): number => cells.filter(({ text }) => text).length;
 
-function cellOf({ block, fieldStart, fieldLength, isNull, isEnclosed }: FieldScanner): Cell {
+/** As in `a, b, c`. */
+export const isSpaced = ({ cells }: SampleRow): boolean =>
+  cells[1]?.startsWithSpace && cells.slice(2).every(({ text, startsWithSpace }) => startsWithSpace || !text);
+
+function cellOf(
+  { block, fieldStart, fieldLength, isNull, isEnclosed, hasLoneQuote }: FieldScanner,
+  startsWithSpace: boolean,
+): Cell {
   const bytes = block.subarray(fieldStart, fieldStart + (isNull ? 0 : fieldLength));
   const text = bytes.toString();
   const isValid = !text.includes('\ufffd') || isUtf8(bytes);
-  return { text: text.trim(), isEnclosed, isUtf8: isValid, startsWithSpace: !isEnclosed && text.startsWith(' ') };
+  return { text: text.trim(), isEnclosed, isUtf8: isValid, hasLoneQuote, startsWithSpace };
 }
 
 export class Sample {
@@ -66,8 +75,9 @@ export class Sample {
       const cells: Cell[] = [];
       let ending: Ending = 'field';
       while (ending === 'field') {
+        const startsWithSpace = scanner.block[scanner.position] === SPACE;
         ending = scanner.readField();
-        if (cells.length <= MAX_FIELDS) cells.push(cellOf(scanner));
+        if (cells.length <= MAX_FIELDS) cells.push(cellOf(scanner, startsWithSpace));
       }
       if (ending === 'openEnclosure' || (scanner.position === scanner.block.length && !this.isWhole)) break;
       rows.push({ cells, end: this.start + scanner.position });

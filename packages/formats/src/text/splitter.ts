@@ -41,6 +41,7 @@ export class Splitter implements Disposable {
     this.syntax = syntax;
     this.fieldCount = fieldCount;
     this.scanner = new FieldScanner(syntax);
+    this.scanner.stopsRunaways = true;
     this.kernel = rowKernel(runtime, syntax);
     this.maxRows = Math.min(mostRows, MAX_CHUNK_ROWS, 2 ** Math.floor(Math.log2(MAX_FIELDS_PER_BLOCK / fieldCount)));
     this.stride = 2 * this.maxRows + STRIDE_PADDING;

@@ -5,6 +5,7 @@ export const NONE = -1;
 export const MAX_LINE_BYTES = MAX_STRING_BYTES;
 /** As the length of a field. */
 export const NULL_LENGTH = -1;
+export const [SPACE, BACKSLASH] = Buffer.from(' \\');
 export const NULL_ESCAPE = 'N'.charCodeAt(0);
 
 const ESCAPES: Record<string, string> = { 0: '\0', b: '\b', n: '\n', r: '\r', t: '\t', Z: '\x1a' };

@@ -188,10 +188,12 @@ export function readField(
     return isTimestamp && clocksChange ? readTimestamp(raw, local, spelling, session) : strictCastTo(local, localType);
   }
   if (!spelling) return strictCastTo(raw, type);
-  const read = (declaration: ScalarFunction, readType: SqlType): Expression =>
-    strictCastTo(fieldCall(declaration, raw, nullable(readType), spelling), type);
+  const read = (declaration: ScalarFunction, readType: SqlType, settings = spelling): Expression =>
+    strictCastTo(fieldCall(declaration, raw, nullable(readType), settings), type);
   if (type.kind === 'time') return read(timeField, timeType(MAX_FRACTION_DIGITS));
-  if (type.kind === 'integer') return read(integerField, isYear(type) ? BIGINT : type);
+  // Whatever the delimiter, 1.234 for a whole number is more likely to be over a thousand than to want rounding.
+  if (type.kind === 'integer')
+    return read(integerField, isYear(type) ? BIGINT : type, { ...spelling, pointMayGroup: true });
   return read(fractionField, type.kind === 'float' ? DOUBLE : type);
 }
 

@@ -47,7 +47,8 @@ export function storableType(type: SqlType): SqlType {
 
 /** A table's column that is selected unchanged keeps its definition, but for what ties it to that table. */
 function selectedColumn({ name, column: { type }, origin }: ResultColumn, id: number): TableColumn {
-  if (!origin) return { id, name, type: storableType(type) };
+  // A file's instants may lie outside the years that a TIMESTAMP holds.
+  if (!origin) return { id, name, type: storableType(type.kind === 'datetime' ? { ...type, timestamp: false } : type) };
   const { default: declared, comment, isUnsigned, onUpdateNow } = origin;
   const readsColumns = declared?.kind === 'expression' && columnIdsIn(declared.expression).length > 0;
   const kept = { default: readsColumns ? undefined : declared, comment, isUnsigned, onUpdateNow };

@@ -7,6 +7,7 @@ import { MAX_COLUMNS, nameKey, positionsOf, tooManyColumns } from '../names.ts';
 import { Outputs } from '../outputs.ts';
 import { concatenated } from '../set-operations.ts';
 import { derivedSource, type Source } from '../source.ts';
+import type { MatchedFile } from './access.ts';
 import { GroupScan } from './group-scan.ts';
 import { type FileGroup, groupFiles } from './groups.ts';
 
@@ -42,10 +43,29 @@ function relationOf(group: FileGroup, names: readonly string[], label: string, e
 /** `sales` for `2024/sales.csv.gz`. */
 const stemOf = (path: string): string | undefined => /(?:^|\/)([^/.*?[]+)(?:\.[^/]*)?$/.exec(path)?.[1];
 
+/** In text files without headers, each one's first row would be taken for names, and every column be mostly NULL. */
+function checkHeadersAgree(files: readonly MatchedFile[]): void {
+  const guessed = files.filter(
+    ({ file, options }) => file.format.kind === 'text' && options.header === undefined && file.pieces.length > 0,
+  );
+  const [first, ...others] = guessed.map(({ file }) => file);
+  const stranger = others.find(
+    ({ columns }) => !columns.some(({ name }) => positionsOf(first.columns).has(nameKey(name))),
+  );
+  if (!stranger) return;
+  const problem = `'${first.label}' and '${stranger.label}' have no column name in common`;
+  throw new QuernError(
+    'fileRead',
+    `${problem}: add the option header = FALSE if their first rows are data, or else TRUE`,
+  );
+}
+
 export function fileSource(table: FileTable, environment: Environment): Source {
   const { context, statement } = environment;
   const { path, alias } = table;
-  const groups = groupFiles(context.files.open(table), context.files.folderColumns(table), true);
+  const files = context.files.open(table);
+  checkHeadersAgree(files);
+  const groups = groupFiles(files, context.files.folderColumns(table), true);
   if (groups.length === 0) throw new QuernError('fileRead', `'${path}' is empty, so it has no columns`);
   const names = namesIn(groups);
   const relations = groups.map((group, index) => {

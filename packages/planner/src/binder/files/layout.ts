@@ -1,5 +1,12 @@
 // LOAD DATA: which of a file's fields goes to which of the table's columns.
-import { type ExpectedField, type FileField, QuernError, type Table, type TableColumn } from '@quern/core';
+import {
+  type ExpectedField,
+  type FileField,
+  looseNameKey,
+  QuernError,
+  type Table,
+  type TableColumn,
+} from '@quern/core';
 import { type ColumnNode, type Load, partsOf, type VariableNode } from '@quern/sql';
 import { nameKey, positionsOf } from '../names.ts';
 import { columnNamed } from '../stored-values.ts';
@@ -51,14 +58,28 @@ function byPosition(targets: readonly Target[], table: Table, { fields, ownCount
   return { columns, variables };
 }
 
+/** A name that no field has means the only one that differs from it just in spaces and the like, as `Order ID` does. */
+function fieldFinder({ fields }: FileGroup, table: Table): (name: string) => number | undefined {
+  const unclaimed = [...fields.keys()].filter((index) => !positionsOf(table.columns).has(nameKey(fields[index].name)));
+  const byLooseName = Map.groupBy(unclaimed, (index) => looseNameKey(fields[index].name));
+  const namesakes = Map.groupBy(table.columns, ({ name }) => looseNameKey(name));
+  return (name) => {
+    const key = looseNameKey(name);
+    const [near, rivals] = [byLooseName.get(key) ?? [], namesakes.get(key) ?? []];
+    return positionsOf(fields).get(nameKey(name)) ?? (near.length === 1 && rivals.length <= 1 ? near[0] : undefined);
+  };
+}
+
 /** Every field is also a variable. */
 function byListedName(targets: readonly Target[], table: Table, group: FileGroup): Layout {
-  const variables = positionsOf(group.fields);
+  const fieldNamed = fieldFinder(group, table);
+  const variables = new Map(positionsOf(group.fields));
   const columns = new Map<TableColumn, number>();
   for (const { kind, name } of targets) {
-    const index = variables.get(nameKey(name));
+    const index = fieldNamed(name);
     if (index === undefined) throw notInFile(name, group);
     if (kind === 'column') columns.set(columnNamed(table, name), index);
+    else variables.set(name, index);
   }
   return { columns, variables };
 }
@@ -72,9 +93,9 @@ function checkNothingIsMisnamed(load: Load, table: Table, group: FileGroup, { co
   const missing = columns.size + assigned.size === 0 ? unfilled : unfilled.filter((column) => !isGenerated(column));
   const parts = load.assignments.flatMap(({ value }) => (value.kind === 'default' ? [] : partsOf(value)));
   const read = new Set(parts.flatMap((part) => (part.kind === 'variable' ? [part.name] : [])));
-  const known = positionsOf(table.columns);
+  const loaded = new Set(columns.values());
   const own = group.fields.slice(0, group.ownCount);
-  const unused = own.filter(({ name }) => !known.has(nameKey(name)) && !read.has(nameKey(name)));
+  const unused = own.filter(({ name }, index) => !loaded.has(index) && !read.has(nameKey(name)));
   if (missing.length === 0 || unused.length === 0) return;
   const problem = `'${group.first.file.label}' lacks ${listed(missing)} of table '${table.name}', and has ${listed(unused)} instead`;
   const fix = 'List the columns to load after the table, or fill one with SET column = @field';
@@ -82,7 +103,8 @@ function checkNothingIsMisnamed(load: Load, table: Table, group: FileGroup, { co
 }
 
 function byName(load: Load, table: Table, group: FileGroup): Layout {
-  const present = table.columns.filter(({ name }) => positionsOf(group.fields).has(nameKey(name)));
+  const fieldNamed = fieldFinder(group, table);
+  const present = table.columns.filter(({ name }) => fieldNamed(name) !== undefined);
   const targets = present.map(({ name }): Target => ({ kind: 'column', name }));
   const layout = byListedName(targets, table, group);
   checkNothingIsMisnamed(load, table, group, layout);
@@ -90,9 +112,11 @@ function byName(load: Load, table: Table, group: FileGroup): Layout {
 }
 
 /** A list with one item for each field of a text file renames them, unless the header has one of its names elsewhere. */
-function renamesHeader(targets: readonly Target[], { first, files, fields, ownCount }: FileGroup): boolean {
+function renamesHeader(targets: readonly Target[], table: Table, group: FileGroup): boolean {
+  const { first, files, ownCount } = group;
   if (first.file.format.kind !== 'text' || targets.length !== ownCount) return false;
-  const indexes = targets.map(({ name }) => positionsOf(fields).get(nameKey(name)));
+  const fieldNamed = fieldFinder(group, table);
+  const indexes = targets.map(({ name }) => fieldNamed(name));
   const isInOrder = files.every(({ origins }) => origins.slice(0, ownCount).every((origin, index) => origin === index));
   return isInOrder && indexes.includes(undefined) && indexes.every((index, at) => (index ?? at) === at);
 }
@@ -100,5 +124,5 @@ function renamesHeader(targets: readonly Target[], { first, files, fields, ownCo
 export function layoutOf(load: Load, targets: readonly Target[], table: Table, group: FileGroup): Layout {
   if (!group.first.file.hasNames) return byPosition(targets, table, group);
   if (!load.targets) return byName(load, table, group);
-  return (renamesHeader(targets, group) ? byPosition : byListedName)(targets, table, group);
+  return (renamesHeader(targets, table, group) ? byPosition : byListedName)(targets, table, group);
 }
