@@ -18,6 +18,8 @@ export interface TableColumn {
   readonly onUpdateNow?: true;
   /** A DECIMAL, FLOAT or DOUBLE that refuses negative values. An integer's type says so itself. */
   readonly isUnsigned?: true;
+  /** Text that refuses every character outside ASCII. */
+  readonly isAscii?: true;
   /** Where the column was added to a table with rows: its value in every file that lacks it. */
   readonly filler?: Value;
   readonly autoIncrement?: true;

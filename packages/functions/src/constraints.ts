@@ -19,4 +19,8 @@ const guard = (name: string, kind: ErrorKind): ScalarFunction => ({
   },
 });
 
-export const constraintFunctions = [guard('check_guard', 'checkViolated'), guard('range_guard', 'columnOutOfRange')];
+export const constraintFunctions = [
+  guard('check_guard', 'checkViolated'),
+  guard('range_guard', 'columnOutOfRange'),
+  guard('text_guard', 'badColumnValue'),
+];

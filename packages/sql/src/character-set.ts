@@ -57,9 +57,8 @@ export function parseEncoding(tokens: Tokens, respell: Respell = String): Encodi
   throw new QuernError('collationMismatch', `COLLATION '${encoding}' is not valid for CHARACTER SET '${characterSet}'`);
 }
 
-/** In a definition. ASCII text is UTF-8 too, and each of its collations orders it as its namesake does. */
-export const parseDeclaredEncoding = (tokens: Tokens): Encoding | undefined =>
-  parseEncoding(tokens, (name) => name.replace(/^ascii(?=$|_bin$|_general_ci$)/i, 'utf8mb4'));
+/** ASCII text is UTF-8 too, and each of its collations orders it as its namesake does. */
+export const ASCII_NAME = /^ascii(?=$|_bin$|_general_ci$)/i;
 
 /** A bare CHARACTER SET gives the default collation, which must not undo a COLLATE before it. */
 export const combined = <T extends Encoding>(earlier: T | undefined, later: T): T =>

@@ -1,6 +1,6 @@
 import { DEFAULT_COLLATION, QuernError, type SqlType, UNSIGNED_BIGINT, withNullable } from '@quern/core';
 import type { ColumnDefinition, DefaultClause, ExpressionNode, IndexDefinition } from './ast.ts';
-import { combined, type Encoding, parseDeclaredEncoding, withEncoding } from './character-set.ts';
+import { ASCII_NAME, combined, type Encoding, parseEncoding, withEncoding } from './character-set.ts';
 import { type ConstraintLists, parseCheck, parseConstraintName, parseReference } from './constraint-definition.ts';
 import { parseColumnType } from './data-type.ts';
 import { parseExpression } from './expression.ts';
@@ -28,6 +28,7 @@ export function parseDefault(tokens: Tokens): DefaultClause {
 interface Attributes {
   nullability?: 'null' | 'notNull';
   encoding?: Encoding;
+  isAscii?: true;
   default?: DefaultClause;
   onUpdate?: ExpressionNode;
   autoIncrement?: true;
@@ -59,7 +60,11 @@ function acceptAttribute(tokens: Tokens, attributes: Attributes): boolean {
 
 function acceptEncoding(tokens: Tokens, type: SqlType, attributes: Attributes): boolean {
   if (type.kind !== 'string') return false;
-  const named = !type.binary && tokens.accept('BINARY') ? 'utf8mb4_bin' : parseDeclaredEncoding(tokens);
+  const respell = (name: string): string => {
+    if (ASCII_NAME.test(name)) attributes.isAscii = true;
+    return name.replace(ASCII_NAME, 'utf8mb4');
+  };
+  const named = !type.binary && tokens.accept('BINARY') ? 'utf8mb4_bin' : parseEncoding(tokens, respell);
   if (named) attributes.encoding = combined(attributes.encoding, named);
   return named !== undefined;
 }

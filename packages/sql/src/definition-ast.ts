@@ -22,6 +22,7 @@ export interface ColumnDefinition {
   readonly hasOwnCollation: boolean;
   /** Of a type other than an integer. */
   readonly isUnsigned?: true;
+  readonly isAscii?: true;
   readonly default?: DefaultClause;
   readonly onUpdate?: ExpressionNode;
   readonly autoIncrement?: true;

@@ -1,7 +1,7 @@
 // The options that follow a table's columns, and those of a database.
 import { type Collation, notSupported } from '@quern/core';
 import type { TableOptions } from './ast.ts';
-import { combined, parseDeclaredEncoding } from './character-set.ts';
+import { combined, parseEncoding } from './character-set.ts';
 import type { Tokens } from './tokens.ts';
 
 const MAX_COUNTER_DIGITS = 20;
@@ -32,7 +32,7 @@ export function acceptNoEncryption(tokens: Tokens): boolean {
 /** The default collation of a database or table after the clause that comes next, if one does. */
 export function parseDefaultCollation(tokens: Tokens, earlier: Collation | undefined): Collation | undefined {
   const isDefault = tokens.accept('DEFAULT');
-  const encoding = parseDeclaredEncoding(tokens);
+  const encoding = parseEncoding(tokens);
   if (encoding === 'binary') throw notSupported('binary as a default character set');
   if (isDefault && !encoding) throw tokens.error('expected CHARACTER SET or COLLATE');
   return encoding && combined(earlier, encoding);

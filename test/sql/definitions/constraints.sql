@@ -156,10 +156,22 @@ ALTER TABLE elder RENAME COLUMN id TO number;
 -- A deletion that should cascade is refused, since it would leave the children behind.
 -- @quern
 DELETE FROM elder WHERE number = 1;
-#> ERROR 1235 (42000): Quern does not support ON DELETE CASCADE, which foreign key 'owner' of table 'child' asks for. Drop that key, or SET foreign_key_checks = 0 and change that table's rows yourself
+#> ERROR 1235 (42000): Quern does not support ON DELETE CASCADE, which foreign key 'owner' of table 'child' asks for. Change that table's rows first, drop the key, or SET foreign_key_checks = 0
 -- @quern
 REPLACE INTO elder VALUES (1, 'c');
-#> ERROR 1235 (42000): Quern does not support ON DELETE CASCADE, which foreign key 'owner' of table 'child' asks for. Drop that key, or SET foreign_key_checks = 0 and change that table's rows yourself
+#> ERROR 1235 (42000): Quern does not support ON DELETE CASCADE, which foreign key 'owner' of table 'child' asks for. Change that table's rows first, drop the key, or SET foreign_key_checks = 0
+-- Rows that nothing refers to can go.
+REPLACE INTO elder VALUES (30, 'n'), (40, 'n');
+UPDATE elder SET name = 'm' WHERE number = 30;
+#> Rows matched: 1  Changed: 1
+DELETE FROM elder WHERE number >= 30;
+#> 2 deleted
+BEGIN;
+DELETE FROM child WHERE parent_id = 1;
+#> 1 deleted
+DELETE FROM elder WHERE number = 1;
+#> 1 deleted
+ROLLBACK;
 UPDATE elder SET name = 'z';
 #> Rows matched: 2  Changed: 2
 SET foreign_key_checks = 0;
@@ -172,3 +184,25 @@ ALTER TABLE child ADD x INT, DROP parent_id;
 ALTER TABLE child DROP FOREIGN KEY owner, DROP INDEX owner;
 DELETE FROM elder;
 #> 1 deleted
+
+-- An ASCII column takes no other character.
+CREATE TABLE tokens (token VARCHAR(9) CHARACTER SET ascii COLLATE ascii_bin, note VARCHAR(9));
+INSERT INTO tokens VALUES ('e', 'é'), (NULL, NULL);
+#> 2 inserted
+INSERT INTO tokens (token) VALUES ('é');
+#> ERROR 1366 (HY000): Incorrect string value, outside ASCII, for column 'token' at row 1
+UPDATE tokens SET token = note;
+#> ERROR 1366 (HY000): Incorrect string value, outside ASCII, for column 'token'
+ALTER TABLE tokens MODIFY note VARCHAR(9) CHARACTER SET ascii;
+#> ERROR 1366 (HY000): Incorrect string value, outside ASCII, for column 'note'
+ALTER TABLE tokens ADD other CHAR(1) CHARACTER SET ascii DEFAULT 'é';
+#> ERROR 1067 (42000): Invalid default value for 'other'
+-- @quern
+SHOW CREATE TABLE tokens;
+#> tokens | 0x435245415445205441424C452060746F6B656E736020280A202060746F6B656E602076617263686172283929204348415241435445522053455420617363696920434F4C4C4154452061736369695F62696E2044454641554C54204E554C4C2C0A2020606E6F74656020766172636861722839292044454641554C54204E554C4C0A292044454641554C5420434841525345543D757466386D623420434F4C4C4154453D757466386D62345F303930305F62696E
+ALTER TABLE tokens CONVERT TO CHARACTER SET utf8mb4;
+UPDATE tokens SET token = note;
+#> Rows matched: 2  Changed: 1
+-- @quern
+CREATE TABLE plain (word TEXT) DEFAULT CHARSET = ascii;
+#> ERROR 1235 (42000): Quern does not support the character set 'ascii': text is utf8mb4

@@ -15,8 +15,9 @@ export const deleteRows = (statement: Delete, outer: StatementContext): Promise<
   changeRows(outer, async (context) => {
     const byTable = new Map<Table, Deletions>();
     for (const { table, bound } of await context.bind(() => bindDelete(statement, context))) {
-      refuseCascade(table, 'delete', context);
-      byTable.set(table, mergedDeletions(byTable.get(table) ?? {}, await markRows(bound, table, context.nested())));
+      const rows = await markRows(bound, table, context.nested());
+      await refuseCascade(table, rows, 'delete', context);
+      byTable.set(table, mergedDeletions(byTable.get(table) ?? {}, rows));
     }
     const edits = Array.from(byTable, ([table, deleted]) => ({ table, edit: { added: [], deleted } }));
     return { edits, outcome: { affectedRows: edits.reduce((rows, { edit }) => rows + countOf(edit.deleted), 0) } };
@@ -32,8 +33,8 @@ export const update = (statement: Update, outer: StatementContext): Promise<Outc
     let lastInsertId: bigint | undefined;
     for (const { table, bound, remembered } of await context.bind(() => bindUpdate(statement, context))) {
       const { columns } = bound.table;
-      refuseCascade(table, columns, context);
       const { unchangedCount, ...edit } = await runReplacement(bound, table, context);
+      await refuseCascade(table, edit.deleted, columns, context);
       edits.push({ table, edit, keepsKeys: !touchesKey(table, columns) });
       const changedCount = rowCountOf(edit.added);
       changed += changedCount;

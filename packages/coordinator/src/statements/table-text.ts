@@ -87,12 +87,19 @@ function indexText({ kind, name, columns, prefixLengths, comment }: Index, table
   return `${title} (${parts.join()})${commentClause(comment)}`;
 }
 
+function encodingClause(column: TableColumn, table: Table): string {
+  if (!isText(column)) return '';
+  const collation = collationOf(column.type);
+  if (!column.isAscii) return collation === (table.collation ?? DEFAULT_COLLATION) ? '' : ` COLLATE ${collation}`;
+  const namesake = collation.replace(/^utf8mb4(?=_bin$|_general_ci$)/, 'ascii');
+  return ` CHARACTER SET ascii${collation === DEFAULT_COLLATION ? '' : ` COLLATE ${namesake}`}`;
+}
+
 function columnText(column: TableColumn, table: Table, timeZone: string): string {
   const { name, type, comment, onUpdateNow, autoIncrement } = column;
-  const isCollated = isText(column) && collationOf(type) !== (table.collation ?? DEFAULT_COLLATION);
   return [
     `${quoteName(name)} ${typeText(column)}`,
-    isCollated ? ` COLLATE ${collationOf(type)}` : '',
+    encodingClause(column, table),
     type.nullable ? '' : ' NOT NULL',
     defaultClause(column, table, timeZone),
     onUpdateNow ? ` ON UPDATE ${nowText(column)}` : '',

@@ -59,17 +59,12 @@ async function resolve(
 ): Promise<Result> {
   const { table, upsert } = bound;
   const ignores = duplicates?.kind === 'ignore';
-  if (upsert)
-    refuseCascade(
-      table,
-      upsert.assignments.map(({ column }) => column),
-      context,
-    );
-  else if (!ignores) refuseCascade(table, 'delete', context);
   const staged = await stage(bound, numbering, context);
   const resolution = await (upsert
     ? updating(staged, { upsert, ignores, numbering, context })
     : (ignores ? ignoring : replacing)(staged, table, numbering, context));
+  const change = upsert?.assignments.map(({ column }) => column) ?? 'delete';
+  await refuseCascade(table, resolution.edit.deleted, change, context);
   return { ...resolution, keysAreChecked: true, records: staged.rowCount };
 }
 

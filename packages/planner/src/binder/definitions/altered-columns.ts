@@ -68,7 +68,7 @@ class ColumnEditor {
       if (column.type.kind !== 'string' || column.type.binary || isJson(column.type)) continue;
       const type = withCollation(column.type, collation);
       checkMembers(type, column.name);
-      this.columns.set(column.id, { ...column, type });
+      this.columns.set(column.id, { ...column, type, isAscii: undefined });
     }
   }
 

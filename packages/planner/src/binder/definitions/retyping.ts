@@ -52,7 +52,7 @@ function keepsValues(from: SqlType, to: SqlType): boolean {
 
 /** Whether every stored value other than NULL means the same, and is allowed, in the new column. */
 export const keepsStoredValues = (from: TableColumn, to: TableColumn): boolean =>
-  keepsValues(from.type, to.type) && (from.isUnsigned ?? !to.isUnsigned);
+  keepsValues(from.type, to.type) && (from.isUnsigned ?? !to.isUnsigned) && (from.isAscii ?? !to.isAscii);
 
 /** What the rows that a table has take in a new NOT NULL column without a default. */
 function zeroOf({ name, type }: TableColumn): Value {

@@ -1,4 +1,4 @@
-// What a table's definition adds to every write: computed defaults, ON UPDATE, UNSIGNED and CHECK.
+// What a table's definition adds to every write: computed defaults, ON UPDATE, UNSIGNED, ASCII and CHECK.
 import assert from 'node:assert';
 import {
   BIGINT,
@@ -70,14 +70,23 @@ class Row {
   }
 }
 
-/** A check rides on one of the columns that it reads, so that a load can name that column. */
-function guardedValues(row: Row, table: Table, session: SessionContext): Expression[] {
-  const values = table.columns.map(({ id, isUnsigned }) => {
-    const value = row.stored(id);
-    if (!isUnsigned) return value;
+const hasLimits = ({ isUnsigned, isAscii }: TableColumn): boolean => Boolean(isUnsigned ?? isAscii);
+
+/** The limits of a column that are not its type's. */
+function withinLimits(row: Row, column: TableColumn, session: SessionContext): Expression {
+  const value = row.stored(column.id);
+  if (!hasLimits(column)) return value;
+  if (column.isUnsigned) {
     const isNegative = bindCall('less', [value, literal(0n, BIGINT)], session);
     return row.guard('range_guard', isNegative, 'Out of range value, below zero,')(value);
-  });
+  }
+  const lengths = ['char_length', 'length'].map((name) => bindCall(name, [value], session));
+  return row.guard('text_guard', bindCall('less', lengths, session), 'Incorrect string value, outside ASCII,')(value);
+}
+
+/** A check rides on one of the columns that it reads, so that a load can name that column. */
+function guardedValues(row: Row, table: Table, session: SessionContext): Expression[] {
+  const values = table.columns.map((column) => withinLimits(row, column, session));
   const positions = new Map(table.columns.map(({ id }, position) => [id, position]));
   for (const { name, condition } of enforcedChecksOf(table)) {
     const ids = columnIdsIn(condition);
@@ -114,7 +123,7 @@ export function bindWrite(
 ): BoundWrite {
   const isComputed = (column: TableColumn): boolean =>
     column.default?.kind === 'expression' && (!given.has(column) || takesDefault?.has(column) === true);
-  if (!table.checks?.length && !table.columns.some((column) => column.isUnsigned || isComputed(column))) {
+  if (!table.checks?.length && !table.columns.some((column) => hasLimits(column) || isComputed(column))) {
     return { kind: 'write', plan, table, values: storedRow(table, given, session) };
   }
   const row = new Row(plan, session);

@@ -1,3 +1,4 @@
+import { isAscii as isAsciiText } from 'node:buffer';
 import { type Collation, DEFAULT_COLLATION, QuernError, type TableColumn, withCollation } from '@quern/core';
 import { checkMembers, findScalar } from '@quern/functions';
 import type { ColumnDefinition, DefaultClause, ExpressionNode } from '@quern/sql';
@@ -24,10 +25,10 @@ export function bindColumn(
   collation: Collation | undefined,
   context: BindContext,
 ): TableColumn {
-  const { name, comment, hasOwnCollation, isUnsigned, autoIncrement, onUpdate } = definition;
+  const { name, comment, hasOwnCollation, isUnsigned, isAscii, autoIncrement, onUpdate } = definition;
   const type = hasOwnCollation ? definition.type : withCollation(definition.type, collation ?? DEFAULT_COLLATION);
   checkMembers(type, name);
-  const column = { id, name, type, isUnsigned, autoIncrement, comment };
+  const column = { id, name, type, isUnsigned, isAscii, autoIncrement, comment };
   if (!onUpdate) return column;
   if (isNowOf(column, onUpdate, context)) return { ...column, onUpdateNow: true };
   throw new QuernError('invalidOnUpdate', `Invalid ON UPDATE clause for '${name}' column`);
@@ -57,6 +58,7 @@ export function bindDefault(
   try {
     const { value } = evaluate(toStored(bindConstant(node, context, isNumber(type)), type, context.session));
     if (column.isUnsigned && Number(value) < 0) throw invalidDefault(column);
+    if (column.isAscii && value instanceof Uint8Array && !isAsciiText(value)) throw invalidDefault(column);
     return { kind: 'value', value };
   } catch (error) {
     throw error instanceof QuernError ? invalidDefault(column, error) : error;
