@@ -74,6 +74,10 @@ describe('a transaction', () => {
     ['UPDATE t SET n = 0 WHERE id = 1', 'UPDATE t SET n = 1 WHERE id = 2', 0],
     ['UPDATE t SET n = 0 WHERE id = 1', 'UPDATE t SET n = 1 WHERE id = 1', CONFLICT],
     ['UPDATE t SET n = 0 WHERE id = 1', 'DELETE FROM t', CONFLICT],
+    ['UPDATE t SET n = 10 WHERE id < 3', 'UPDATE t SET n = 20 WHERE id < 3', CONFLICT],
+    ['UPDATE t SET n = 10 WHERE id < 3', 'UPDATE t SET n = 20 WHERE id = 3', 0],
+    ['INSERT INTO t VALUES (1, 0), (2, 0) ON DUPLICATE KEY UPDATE n = 10', 'DELETE FROM t WHERE id = 1', CONFLICT],
+    ['INSERT INTO t VALUES (1, 0), (1, 0) ON DUPLICATE KEY UPDATE n = 10', 'DELETE FROM t WHERE id = 1', CONFLICT],
     ['INSERT INTO t VALUES (5, 0)', 'INSERT INTO t VALUES (4, 0), (6, 0)', 0],
     ['INSERT INTO t VALUES (5, 0)', 'UPDATE t SET id = 5 WHERE id = 1', CONFLICT],
     ['INSERT INTO t VALUES (5, 0)', 'ALTER TABLE t ADD UNIQUE (n)', CONFLICT],
@@ -119,6 +123,26 @@ describe('a transaction', () => {
     await vi.waitFor(async () => expect(await dataFiles(server)).toHaveLength(1));
   });
 
+  test.each(['REPEATABLE READ', 'READ COMMITTED'])('that is idle under %s keeps no later files', async (level) => {
+    await succeed(ann, `SET TRANSACTION ISOLATION LEVEL ${level}`, 'BEGIN', 'SELECT * FROM t');
+    await succeed(bob, 'CREATE TABLE big SELECT MD5(number) FROM numbers(4000)', 'DROP TABLE big');
+    await vi.waitFor(async () => expect(await dataFiles(server)).toEqual([]));
+  });
+
+  test('keeps the files of a savepoint until it lets go of that', async () => {
+    await succeed(
+      ann,
+      'CREATE TABLE big (hash TEXT)',
+      'BEGIN',
+      'INSERT INTO big SELECT MD5(number) FROM numbers(4000)',
+    );
+    await succeed(ann, 'SAVEPOINT a', 'SAVEPOINT b', 'SAVEPOINT A', 'DELETE FROM big', 'ROLLBACK TO b');
+    expect(await rowsOf(ann, 'SELECT COUNT(DISTINCT hash) FROM big')).toEqual([[4000]]);
+    expect(await run(ann, 'ROLLBACK TO a')).toBe(1305);
+    await succeed(ann, 'DELETE FROM big', 'RELEASE SAVEPOINT b');
+    await vi.waitFor(async () => expect(await dataFiles(server)).toEqual([]));
+  });
+
   test('merges its own small segments', async () => {
     const inserts = Array.from({ length: 40 }, (_, index) => `INSERT INTO t VALUES (${100 - index}, 1)`);
     await succeed(ann, 'BEGIN', ...inserts, 'DELETE FROM t WHERE id = 99');
@@ -143,6 +167,21 @@ test('LOCK TABLES keeps a writer waiting until its holder goes', async () => {
   expect(await Promise.race([deletion, sleep(50, 'waiting')])).toBe('waiting');
   bob.destroy();
   expect(await deletion).toBe(0);
+});
+
+test('LOCK TABLES locks the table that has the name once its wait is over', async () => {
+  await succeed(ann, 'CREATE TABLE u LIKE t', 'LOCK TABLES t WRITE, u WRITE');
+  const locking = run(bob, 'LOCK TABLES t WRITE', 'INSERT INTO t VALUES (7, 70)');
+  await succeed(ann, 'RENAME TABLE t TO spare, u TO t, spare TO u', 'UNLOCK TABLES');
+  expect(await locking).toBe(0);
+  expect(await valuesIn(ann)).toEqual([70]);
+});
+
+test('an autocommit statement honours FOR UPDATE', async () => {
+  const appends = Array<string>(5).fill('INSERT INTO log SELECT COUNT(*) FROM log FOR UPDATE');
+  await succeed(ann, 'CREATE TABLE log (n INT)');
+  await Promise.all([ann, bob].map((writer) => succeed(writer, ...appends)));
+  expect(await rowsOf(ann, 'SELECT COUNT(DISTINCT n) FROM log')).toEqual([[10]]);
 });
 
 test('autocommit statements that race for a row all succeed', async () => {

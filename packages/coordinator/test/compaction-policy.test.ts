@@ -1,4 +1,4 @@
-import { rowSetOf, type Segment } from '@quern/core';
+import { liveRowCountOf, rowSetOf, type Segment } from '@quern/core';
 import { expect, test } from 'vitest';
 import { crowdedTier, noteRewritten, untidy } from '../src/compaction/policy.ts';
 
@@ -41,6 +41,21 @@ test('rows so long that merging gains nothing are rewritten once', () => {
 
 test('a bulk load is left alone', () => {
   expect(untidy([1_000_000, 1_000_000, 300_000, 20_000].map(segmentOf))).toBeUndefined();
+});
+
+test('a bulk load of wide rows is left alone, although its segments have few', () => {
+  const statistics = { ...Array.from({ length: 100 }, () => ({ nullCount: 0, sketch: new Uint8Array() })) };
+  expect(untidy(Array.from({ length: 40 }, () => ({ ...segmentOf(50_000), statistics })))).toBeUndefined();
+});
+
+test('writes that fill the lowest tier during every rewrite do not keep the others waiting', () => {
+  let segments: Segment[] = [];
+  for (let round = 0; round < 500; round++) {
+    segments.push(...Array.from({ length: 20 }, () => segmentOf(1)));
+    const sources = crowdedTier(segments) ?? [];
+    segments = [...segments.filter((segment) => !sources.includes(segment)), segmentOf(liveRowCountOf(sources))];
+  }
+  expect(segments.length).toBeLessThan(100);
 });
 
 test('a segment is rewritten when most of it, or of the file that it borrows from, is dead', () => {

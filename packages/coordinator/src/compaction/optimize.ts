@@ -4,7 +4,6 @@ import type { TableName } from '@quern/sql';
 import type { StatementContext } from '../statements/context.ts';
 import { sendListing } from '../statements/listing.ts';
 import { moveRows } from '../statements/row-edits.ts';
-import { conflict } from '../transactions/conflicts.ts';
 import { optimizingJobs } from './policy.ts';
 import { rewrite } from './rewrite.ts';
 
@@ -21,7 +20,7 @@ async function optimizeTemporary(table: Table, context: StatementContext): Promi
 async function optimizeStored({ database, name, id }: Table, context: StatementContext): Promise<void> {
   const table = context.table(database, name);
   // Another table has taken the name, and may be in the midst of a compaction of its own.
-  if (table.id !== id) throw conflict(`Table '${database}.${name}' was replaced`);
+  if (table.id !== id) return;
   for (const sources of optimizingJobs(table.segments)) await rewrite(table, sources, context);
 }
 

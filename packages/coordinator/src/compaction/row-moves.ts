@@ -2,18 +2,17 @@
 // segments that open transactions read are remembered, each with its rows' latest places, so an idle transaction costs
 // at most four bytes for each row of its snapshot however long it stays.
 import { type Deletions, idsOf, mergedDeletions, rowConflict, type Segment, type Table } from '@quern/core';
+import type { FullName } from '../transactions/turns.ts';
 import { deletionsAt, placesOf, type RowMove, type Whereabouts } from './row-move.ts';
 
 /** An open transaction. */
 export interface Follower {
   /** The committed versions of a table by whose positions it may yet delete rows. */
-  versionsOf(table: TableName): Table[];
+  versionsOf(table: FullName): Table[];
 }
 
-type TableName = Pick<Table, 'database' | 'name'>;
-
 interface Remembered extends Whereabouts {
-  readonly table: TableName;
+  readonly table: FullName;
   readonly followers: Set<Follower>;
 }
 
@@ -27,11 +26,6 @@ export class RowMoves {
   private readonly versions = new WeakMap<readonly Segment[], symbol>();
   /** By the statistics of a segment that compaction made, which deleting rows leaves alone. */
   private readonly sourceIds = new WeakMap<Segment['statistics'], readonly string[]>();
-
-  /** In rows. */
-  get size(): number {
-    return this.remembered.values().reduce((rows, { places }) => rows + places.length, 0);
-  }
 
   addFollower(follower: Follower): void {
     this.followers.set(follower, new Set());

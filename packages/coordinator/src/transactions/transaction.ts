@@ -24,6 +24,7 @@ import {
 } from './pending-table.ts';
 import { filesIn, Savepoints } from './savepoints.ts';
 import { checkMayWrite } from './session-turns.ts';
+import type { FullName } from './turns.ts';
 
 export interface Characteristics {
   readonly isReadOnly: boolean;
@@ -46,8 +47,10 @@ export class Transaction implements Follower {
   private readonly services: Services;
   private readonly state: SessionState;
   private basis?: Basis;
-  /** Its first snapshot, which keeps the files of all later ones too. */
+  /** The files of its snapshot and no others, so that being idle pins no more. Statements hold what else they read. */
   private held?: HeldSnapshot;
+  /** Under READ COMMITTED, its edits may borrow from any snapshot since the first that it wrote to. */
+  private heldOnward?: HeldSnapshot;
   private writes = NO_WRITES;
   private readonly adopted: Table[] = [];
   /** By table id. */
@@ -74,7 +77,7 @@ export class Transaction implements Follower {
     return segments.filter(({ id }) => present.has(id) || this.savepoints.needs(id));
   }
 
-  versionsOf({ database, name }: Pick<Table, 'database' | 'name'>): Table[] {
+  versionsOf({ database, name }: FullName): Table[] {
     const latest = this.basis?.snapshot.table(database, name);
     if (!latest) return [];
     if (!this.characteristics.takesSnapshotPerStatement) return [latest];
@@ -116,6 +119,9 @@ export class Transaction implements Follower {
   /** Moves on to the latest snapshot, where the isolation level asks for that. */
   async beginStatement(context: StatementContext): Promise<void> {
     if (!this.basis || !this.characteristics.takesSnapshotPerStatement) return;
+    // Until it has written, it needs nothing of its earlier snapshots.
+    if (this.writes.tables.size === 0) this.end();
+    else this.heldOnward ??= this.services.catalog.hold();
     this.basis = undefined;
     const { snapshot } = this.currentBasis();
     const earlier = [...this.writes.tables.values()];
@@ -142,7 +148,7 @@ export class Transaction implements Follower {
         temporaryTables.set(temporary, await merged(pending, ({ view }) => view.segments, context));
         continue;
       }
-      const earlier = tables.get(id) ?? unchanged(laterVersion(snapshot, tableEdit.table));
+      const earlier = tables.get(id) ?? unchanged(this.baseOf(tableEdit.table, snapshot));
       checkRowsFree(earlier, tableEdit.edit, catalog.snapshot, moves);
       const pending = await checked(earlier, tableEdit, context);
       const isFirstEdit = !tables.has(id);
@@ -168,21 +174,26 @@ export class Transaction implements Follower {
     return commit(this.writes, [...this.guards.values()], context);
   }
 
-  /** Whatever has not been committed is lost. */
+  /** Lets go of its snapshots, after which its edits cannot be committed. */
   end(): void {
     this.held?.release();
+    this.heldOnward?.release();
+    this.held = undefined;
+    this.heldOnward = undefined;
     this.services.moves.removeFollower(this);
   }
 
   private baseOf(table: Table, snapshot: Snapshot): Table {
-    const adopted = snapshot.table(table.database, table.name) ? undefined : this.adopted.find(({ id }) => id === table.id);
+    const adopted = snapshot.table(table.database, table.name)
+      ? undefined
+      : this.adopted.find(({ id }) => id === table.id);
     return adopted ?? laterVersion(snapshot, table);
   }
 
   private currentBasis(): Basis {
     const { catalog, moves, guardedCommits } = this.services;
     if (!this.held) moves.addFollower(this);
-    this.held ??= catalog.hold();
+    this.held ??= catalog.holdOnly();
     this.basis ??= { snapshot: catalog.snapshot, since: guardedCommits.count };
     return this.basis;
   }
@@ -191,8 +202,9 @@ export class Transaction implements Follower {
 async function checked(pending: PendingTable, tableEdit: TableEdit, context: StatementContext): Promise<PendingTable> {
   const { edit, keysAreChecked, keepsKeys } = tableEdit;
   const { view } = pending;
-  if (!keysAreChecked && !keepsKeys && edit.added.length > 0)
+  if (!keysAreChecked && !keepsKeys && edit.added.length > 0) {
     await checkKeys(edit.added, edited(view.segments, { ...edit, added: [] }), view, context);
+  }
   return withEdit(pending, tableEdit, context.services.autoIncrements.after(view, edit.added));
 }
 

@@ -39,8 +39,8 @@ export async function renameTables({ renames }: RenameTables, context: Statement
     else temporaryTables = renamedTemporary(temporaryTables, rename, snapshot);
   }
   if (logged.length > 0) {
-    const tables = logged.flatMap(({ database, name }) => snapshot.table(database, name) ?? []);
-    await takeTurns(tables, context, () => {
+    const names = logged.flatMap((rename) => [rename, rename.to]);
+    await takeTurns(names, context, () => {
       const referrers = changesToReferrers(services.catalog.tip.allTables(), (key) => {
         const parent = nameAfter(key.parent, logged);
         return isSameName(parent, key.parent) ? key : { ...key, parent };
