@@ -65,6 +65,10 @@ describe('JSON Lines', () => {
     ]);
   });
 
+  test.each(["decimal_separator = ','", "null_text = 'NA'"])('refuses %s, which it would ignore', async (option) => {
+    await expect(rows(`SELECT * FROM file('a.ndjson', ${option})`)).rejects.toThrow('whose format is JSONL');
+  });
+
   test('loads by name, and says where a value is bad', async () => {
     await sql.query('CREATE TABLE events (id INT, tags JSON, note TEXT)');
     await writeFile(imported('b.json'), '[{"Note":"a\\tb","tags":"x","id":"1","other":0},\n{"id":2,"tags":[1,2]}]');

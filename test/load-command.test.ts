@@ -44,6 +44,11 @@ test('a new table fits all of its files', async () => {
   ]);
 });
 
+test("a spreadsheet's text file has its header found", async () => {
+  await load({ 'sheet.txt': 'id\tname\r\n1\t"a, b"\r\n' });
+  expect(await rowsOf(client, 'SELECT id, name FROM sheet')).toEqual([[1, 'a, b']]);
+});
+
 test('an ambiguous file fails with the flag that settles it', async () => {
   const files = { 'days.csv': 'id,day\n1,03/04/2024\n' };
   expect(await load(files)).toMatchObject({ code: 1, output: expect.stringContaining('--date-order') });

@@ -79,6 +79,11 @@ describe('a file as people save it', () => {
     expect(await rows(`SELECT first_name, city FROM ${file}`)).toEqual(['Ada|Rome', 'Alan|Oslo']);
   });
 
+  it('takes no header for a title where every row has a blank one after it', async () => {
+    const file = await saved('name,score\r\r\nAda,absent\r\r\nAlan,1\r\r\nKen,2\r\r\n');
+    expect(await rows(`SELECT name FROM ${file}`)).toEqual(['Ada', 'Alan', 'Ken']);
+  });
+
   it('takes a name for one although a row has it as a value', async () => {
     expect(await rows(`SELECT kind FROM ${await saved('name,kind\nname,text\nid,number\n')}`)).toEqual([
       'text',

@@ -21,7 +21,10 @@ function tableNameOf(path: string): string {
   return unpacked.replace(/(?<=.)\.[^.]*$/, '').replaceAll(/[^\p{L}\p{N}_]+/gu, '_');
 }
 
-function readingOptionsOf(flags: LoadFlags): string[] {
+function readingOptionsOf(path: string, given: LoadFlags): string[] {
+  // A spreadsheet's .txt has a header, for which MySQL's own format doesn't look. TSV reads either.
+  const isOpen = (given.format ?? given.delimiter ?? impliedByName(path).format) === undefined;
+  const flags: LoadFlags = isOpen ? { ...given, format: 'tsv' } : given;
   return READING_FLAGS.flatMap((flag) => {
     const value = flags[flag.attributeName()];
     if (value === undefined) return [];
@@ -73,8 +76,12 @@ class Loader {
   }
 
   private async create(table: string, paths: readonly string[], limit: string): Promise<number> {
-    const options = [...readingOptionsOf(this.flags), ...(this.flags.allText ? ['all_text = TRUE'] : [])];
-    const selectFrom = (path: string) => `SELECT * FROM file(${[`LOCAL ${quoteText(path)}`, ...options]}) ${limit}`;
+    const optionsOf = (path: string) => [
+      ...readingOptionsOf(path, this.flags),
+      ...(this.flags.allText ? ['all_text = TRUE'] : []),
+    ];
+    const selectFrom = (path: string) =>
+      `SELECT * FROM file(${[`LOCAL ${quoteText(path)}`, ...optionsOf(path)]}) ${limit}`;
     const create = `CREATE TABLE ${quoteName(table)} AS`;
     if (paths.length === 1) return (await this.send(paths[0], `${create} ${selectFrom(paths[0])}`)).affectedRows;
     // The table must fit every file, so each is read before the types are settled.
@@ -98,7 +105,7 @@ class Loader {
   /** Each file is a commit of its own, so where there are several each has its own label. */
   private async add(table: string, path: string, isOneOfSeveral: boolean): Promise<number> {
     const { label, duplicates = '' } = this.flags;
-    const options = readingOptionsOf(this.flags);
+    const options = readingOptionsOf(path, this.flags);
     if (label !== undefined) options.push(`label = ${quoteText(isOneOfSeveral ? `${label}:${path}` : label)}`);
     const sql = `LOAD DATA LOCAL INFILE ${quoteText(path)} ${duplicates} INTO TABLE ${quoteName(table)}`;
     const { affectedRows, info: report } = await this.send(path, options.length > 0 ? `${sql} WITH (${options})` : sql);
@@ -108,7 +115,9 @@ class Loader {
 
   /** The server gets this file, whatever name it asks for. */
   private async send(path: string, sql: string): Promise<ResultSetHeader> {
-    await using file = await open(path);
+    await using file = await open(path).catch((error) => {
+      throw error.code === 'ENOENT' ? new Error(`Can't find the file '${path}'`) : error;
+    });
     const status = await file.stat();
     if (status.isDirectory()) throw new Error(`'${path}' is a folder; name its files`);
     const stream = file.createReadStream({ highWaterMark: UPLOAD_CHUNK_BYTES, autoClose: false });

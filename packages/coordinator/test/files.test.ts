@@ -31,9 +31,14 @@ beforeAll(async () => {
     'in/data/uploads/1-0123456789-000000001',
     'in/data/uploads/holiday.jpg',
     'in-other/d.tsv',
+    'in/folder/.export-1-0123456789-000000002',
   ]) {
     await writeFile(join(root, file), '1\n2\n');
   }
+  await symlink(
+    join(root, 'in/folder/.export-1-0123456789-000000002'),
+    join(root, 'in/data/uploads/1-0123456789-000000002'),
+  );
   await symlink('a.tsv', join(root, 'in/link-in.tsv'));
   await symlink('../in-other', join(root, 'in/link-out'));
   await symlink('data/own.tsv', join(root, 'in/link-own.tsv'));
@@ -88,6 +93,10 @@ test.each([
   ['a\0.tsv', 1024],
 ])('%j is refused with code %d', async (path, errno) => {
   await expect(load(path)).rejects.toMatchObject({ errno });
+});
+
+test("a start removes the draft of a killed server's export", async () => {
+  expect(await readdir(join(root, 'in/folder'))).toEqual([]);
 });
 
 test('an upload leaves no file behind, whether it loads, fails or is cut off', async () => {

@@ -22,12 +22,12 @@ export function optionsFor(path: string, options: FileOptions): FileOptions {
     header: options.header,
     footer: options.footer,
     keep_empty_rows: options.keepEmptyRows,
+    null_text: options.nullText,
+    decimal_separator: options.decimalSeparator,
   };
   const ofText = {
     'a character set': needsConversion(options.characterSet) || undefined,
-    null_text: options.nullText,
     date_order: options.dateOrder,
-    decimal_separator: options.decimalSeparator,
     all_text: options.allText || undefined,
   };
   const isBinary = format === 'parquet' || format === 'arrow';

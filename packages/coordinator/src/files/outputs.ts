@@ -1,8 +1,9 @@
 // Where an export's bytes go. A file appears under its name whole or not at all, and never replaces another.
-import { randomUUID } from 'node:crypto';
 import { type FileHandle, link, lstat, open, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { QuernError } from '@quern/core';
+import { DRAFT_PREFIX, type Uploads } from './uploads.ts';
+import { writeError } from './write-error.ts';
 
 /** Disposing of one that was not published leaves nothing behind. */
 export interface Output extends AsyncDisposable {
@@ -18,28 +19,20 @@ const SYNC_BYTES = 32 << 20;
 export const alreadyExists = (name: string): QuernError =>
   new QuernError('fileExists', `File '${name}' already exists`);
 
-function writeError(name: string, cause: NodeJS.ErrnoException): QuernError {
-  if (cause.code === 'EEXIST') return alreadyExists(name);
-  if (cause.code === 'ENOSPC' || cause.code === 'EDQUOT') {
-    return new QuernError('diskFull', `Disk full while writing '${name}'`, { cause });
-  }
-  return new QuernError('fileWrite', `Error writing '${name}' (${cause.code})`, { cause });
-}
-
 async function syncFolder(path: string): Promise<void> {
   await using folder = await open(path, 'r');
   await folder.sync();
 }
 
-export async function localOutput(path: string, name: string): Promise<Output> {
+export async function localOutput(path: string, name: string, queryId: string, uploads: Uploads): Promise<Output> {
   const fail = (cause: NodeJS.ErrnoException): never => {
-    throw writeError(name, cause);
+    throw cause.code === 'EEXIST' ? alreadyExists(name) : writeError(`'${name}'`, cause);
   };
   const existing = await lstat(path).catch((error) => (error.code === 'ENOENT' ? undefined : fail(error)));
   if (existing) throw alreadyExists(name);
-  // Globs skip names that start with a dot.
-  const draft = join(dirname(path), `.export-${randomUUID()}`);
+  const draft = join(dirname(path), DRAFT_PREFIX + queryId);
   const file: FileHandle = await open(draft, 'wx').catch(fail);
+  await uploads.noteDraft(queryId, draft);
   let syncing = Promise.resolve();
   let unsyncedBytes = 0;
 
@@ -68,6 +61,7 @@ export async function localOutput(path: string, name: string): Promise<Output> {
     async [Symbol.asyncDispose]() {
       await Promise.allSettled([syncing]);
       await Promise.all([file.close(), rm(draft, { force: true })]);
+      await uploads.remove(queryId);
     },
   };
 }

@@ -1,18 +1,16 @@
 import { createWriteStream } from 'node:fs';
-import { glob, mkdir, rm } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { glob, mkdir, readlink, rm, symlink } from 'node:fs/promises';
+import { basename, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { epochOf } from '@quern/catalog';
 import { QuernError } from '@quern/core';
+import { writeError } from './write-error.ts';
 
 /** Clients send small packets. This many bytes of them may wait, and are then written together. */
 const QUEUE_BYTES = 1024 * 1024;
 
-function saveError(cause: NodeJS.ErrnoException): QuernError {
-  if (cause instanceof QuernError) return cause;
-  const kind = cause.code === 'ENOSPC' || cause.code === 'EDQUOT' ? 'diskFull' : 'fileWrite';
-  return new QuernError(kind, `Error saving a copy of the file to read (${cause.message})`, { cause });
-}
+/** Of an export's file until it is whole. Globs skip names that start with a dot. */
+export const DRAFT_PREFIX = '.export-';
 
 /** Clients' files and unpacked copies, while they are read. They are in the data folder, which every worker can read. */
 export class Uploads {
@@ -30,8 +28,15 @@ export class Uploads {
       await pipeline(pieces, createWriteStream(path, { highWaterMark: QUEUE_BYTES }));
       return path;
     } catch (error) {
-      throw error instanceof Error ? saveError(error) : error;
+      if (error instanceof QuernError || !(error instanceof Error)) throw error;
+      throw writeError('a copy of the file to read', error);
     }
+  }
+
+  /** Leaves a link, by which `clear` finds the draft. An export must work without it, to rescue data from a full disk. */
+  async noteDraft(queryId: string, draft: string): Promise<void> {
+    const linked = mkdir(this.folder, { recursive: true }).then(() => symlink(draft, resolve(this.folder, queryId)));
+    await Promise.allSettled([linked]);
   }
 
   remove(name: string): Promise<void> {
@@ -41,7 +46,10 @@ export class Uploads {
   /** Removes what a crash left behind, and nothing that a query didn't name: the folder may have been the user's. */
   async clear(): Promise<void> {
     for await (const name of glob('*', { cwd: this.folder })) {
-      if (Number.isFinite(epochOf(name))) await this.remove(name);
+      if (!Number.isFinite(epochOf(name))) continue;
+      const draft = await readlink(resolve(this.folder, name)).catch(() => '');
+      if (basename(draft) === DRAFT_PREFIX + name) await rm(draft, { force: true });
+      await this.remove(name);
     }
   }
 }

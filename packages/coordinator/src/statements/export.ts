@@ -44,9 +44,11 @@ function headerOf(columns: readonly ExportedColumn[], encoding: ExportEncoding, 
   return { ...bindQuery(row, context), encoding: mayHaveEmptyRows ? enclosingStrings(encoding) : encoding };
 }
 
-async function openOutput(name: string, { services: { files } }: StatementContext): Promise<Output> {
+async function openOutput(name: string, { services: { files }, queryId }: StatementContext): Promise<Output> {
   const address = files.s3Address(name);
-  return address ? s3Output(address, name) : localOutput(await files.importFolder.resolveNew(name), name);
+  return address
+    ? s3Output(address, name)
+    : localOutput(await files.importFolder.resolveNew(name), name, queryId, files.uploads);
 }
 
 export async function exportRows(statement: Select, outfile: Outfile, context: StatementContext): Promise<Outcome> {

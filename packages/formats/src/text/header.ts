@@ -66,9 +66,9 @@ export class HeaderSearch {
     const candidates = [...this.rows.keys()].slice(0, MAX_TITLE_ROWS + 1);
     const headers = candidates.filter((index) => this.hasOnlyTitlesAbove(index, true) && this.standsOut(index));
     // Names of groups above it, and units below it, leave cells empty. A title may have as many, and a blank row.
-    const filledIn = (index: number): number => filledCount(this.rows[index]);
+    const filledIn = (index: number): number => (index in this.rows ? filledCount(this.rows[index]) : 0);
     const followsBlank = (index: number): number =>
-      Number(index > 0 && filledIn(index) > 1 && filledIn(index - 1) === 0);
+      Number(index > 0 && filledIn(index) > 1 && filledIn(index - 1) === 0 && filledIn(index + 1) > 0);
     return headers.toSorted(
       (left, right) => filledIn(right) - filledIn(left) || followsBlank(right) - followsBlank(left),
     )[0];

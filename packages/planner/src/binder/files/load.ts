@@ -21,7 +21,7 @@ import { type BindContext, findTable, forWriting } from '../context.ts';
 import { bindWrite } from '../definitions/row-rules.ts';
 import { type Environment, environmentOf } from '../environment.ts';
 import { ExpressionBinder, isNumber } from '../expression.ts';
-import { unknownColumn, writtenName } from '../names.ts';
+import { nameKey, positionsOf, unknownColumn, writtenName } from '../names.ts';
 import { Outputs } from '../outputs.ts';
 import { branchOf, resultsOf } from '../set-operations.ts';
 import { columnNamed, columnsNamed, defaultOf, inSessionTime, toStored } from '../stored-values.ts';
@@ -102,6 +102,9 @@ class RowBinder {
   private assigned(node: ColumnNode): Expression {
     if (node.table !== undefined && node.table !== this.table.name)
       throw unknownColumn(writtenName(node), 'field list');
+    const key = nameKey(node.name);
+    if (this.layout.variables.has(key) && !positionsOf(this.table.columns).has(key))
+      throw unknownColumn(node.name, 'field list', `. The file's field is @${node.name}`);
     return valueIn(this.values, columnNamed(this.table, node.name), this.table, this.context.session);
   }
 

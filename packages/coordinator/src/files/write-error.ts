@@ -1,0 +1,9 @@
+import { QuernError } from '@quern/core';
+
+/** It gives only the failure's code, since the system's message has the file's path on the server. */
+export function writeError(subject: string, cause: NodeJS.ErrnoException): QuernError {
+  if (cause.code === 'ENOSPC' || cause.code === 'EDQUOT') {
+    return new QuernError('diskFull', `Disk full while writing ${subject}`, { cause });
+  }
+  return new QuernError('fileWrite', `Error writing ${subject} (${cause.code ?? cause.message})`, { cause });
+}
