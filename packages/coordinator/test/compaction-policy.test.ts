@@ -1,5 +1,6 @@
 import { liveRowCountOf, rowSetOf, type Segment } from '@quern/core';
 import { expect, test } from 'vitest';
+import { Jobs } from '../src/compaction/jobs.ts';
 import { crowdedTier, noteRewritten, untidy } from '../src/compaction/policy.ts';
 
 let count = 0;
@@ -66,4 +67,15 @@ test('a segment is rewritten when most of it, or of the file that it borrows fro
   expect(untidy([{ ...lender, deleted: firstRows(400) }, borrower])).toBeUndefined();
   expect(untidy([mostlyDeleted])).toEqual([mostlyDeleted]);
   expect(untidy([borrower])).toEqual([borrower]);
+});
+
+test('a long rewrite keeps its own segments from others, and leaves room for a short one', async () => {
+  const [jobs, large, small] = [new Jobs(), segmentOf(1_000_000), segmentOf(1)];
+  const { promise, resolve } = Promise.withResolvers<void>();
+  void jobs.run(1, [large], () => promise);
+  expect(jobs.unclaimed(1, [large, small])).toEqual([small]);
+  expect([jobs.hasRoomFor(1, [small]), jobs.hasRoomFor(1, [segmentOf(500_000)])]).toEqual([true, false]);
+  resolve();
+  await jobs.ended(1);
+  expect(jobs.unclaimed(1, [large, small])).toEqual([large, small]);
 });

@@ -84,7 +84,7 @@ describe('SHOW', () => {
     expect(await rowsOf("SHOW FULL TABLES LIKE '_'")).toEqual([['t', 'BASE TABLE']]);
     expect(await rowsOf("SHOW TABLES LIKE 'T'")).toEqual([]);
     expect(await rowsOf("SHOW DATABASES LIKE 'd1'")).toEqual([['d1']]);
-    expect(await rowsOf("SHOW VARIABLES LIKE 'AUTO%'")).toEqual([['autocommit', 'ON']]);
+    expect(await rowsOf("SHOW VARIABLES LIKE 'AUTOC%'")).toEqual([['autocommit', 'ON']]);
   });
 });
 

@@ -1,7 +1,8 @@
 // Decides when tables are compacted: at once where small segments pile up, and more thoroughly once writes pause.
 import type { Segment, Table } from '@quern/core';
-import type { Services, StatementContext } from '../statements/context.ts';
+import type { Services } from '../statements/context.ts';
 import { runInternally } from '../statements/internal.ts';
+import { Jobs } from './jobs.ts';
 import { crowdedTier, untidy } from './policy.ts';
 import { rewrite } from './rewrite.ts';
 
@@ -20,11 +21,10 @@ interface Watched {
 }
 
 export class Compactor {
+  readonly jobs = new Jobs();
   private readonly services: () => Services;
   /** By id, the tables that have changed since they were last found tidy. */
   private readonly watched = new Map<number, Watched>();
-  /** By table id. Two rewrites of one segment at once would each take the other for a DELETE. */
-  private readonly jobs = new Map<number, Promise<unknown>>();
   private readonly stop = new AbortController();
   /** Tidying takes one table at a time, to leave the workers to queries. */
   private lastTidying = Promise.resolve();
@@ -54,27 +54,15 @@ export class Compactor {
     this.watched.set(id, watched);
     watched.isBusy = true;
     if (nowMs < watched.tidyByMs) watched.timer.refresh();
-    if (
-      this.jobs.has(id) ||
-      nowMs < watched.pausedUntilMs ||
-      !crowdedTier(this.currentVersion(watched)?.segments ?? [])
-    )
-      return;
-    void this.compact(watched, crowdedTier);
-  }
-
-  /** Runs `work` while nothing else compacts the table. */
-  async alone(tableId: number, work: () => Promise<void>): Promise<void> {
-    while (this.jobs.has(tableId)) await this.jobs.get(tableId);
-    const job = work().finally(() => this.jobs.delete(tableId));
-    this.jobs.set(tableId, Promise.allSettled([job]));
-    return job;
+    const table = this.currentVersion(watched);
+    const sources = table && crowdedTier(this.jobs.unclaimed(id, table.segments));
+    if (sources && this.jobs.hasRoomFor(id, sources)) void this.compact(watched, table, sources);
   }
 
   async close(): Promise<void> {
     this.stop.abort();
     for (const { timer } of this.watched.values()) clearTimeout(timer);
-    await Promise.all([this.lastTidying, ...this.jobs.values()]);
+    await Promise.all([this.lastTidying, this.jobs.ended()]);
   }
 
   private queueTidying(watched: Watched): void {
@@ -82,7 +70,7 @@ export class Compactor {
     watched.isDue = true;
     this.lastTidying = this.lastTidying.then(async () => {
       watched.isBusy = false;
-      if (performance.now() >= watched.pausedUntilMs) await this.compact(watched, untidy);
+      await this.tidy(watched);
       watched.isDue = false;
       watched.tidyByMs = performance.now() + LONGEST_WAIT_MS;
       if (this.stop.signal.aborted) return;
@@ -94,16 +82,22 @@ export class Compactor {
     });
   }
 
+  private async tidy(watched: Watched): Promise<void> {
+    const { id } = watched.table;
+    await this.jobs.ended(id);
+    const table = this.currentVersion(watched);
+    // What is wasteful depends on all of the segments, claimed or not.
+    const sources = this.jobs.unclaimed(id, untidy(table?.segments ?? []) ?? []);
+    if (table && sources.length > 0) await this.compact(watched, table, sources);
+  }
+
   /** Never rejects. */
-  private compact(watched: Watched, choose: (segments: readonly Segment[]) => Segment[] | undefined): Promise<void> {
+  private async compact(watched: Watched, table: Table, sources: readonly Segment[]): Promise<void> {
     const services = this.services();
     const { signal } = this.stop;
-    const work = async (context: StatementContext): Promise<void> => {
-      const table = this.currentVersion(watched);
-      const sources = table && choose(table.segments);
-      if (sources && !signal.aborted) await rewrite(table, sources, context);
-    };
-    return this.alone(watched.table.id, () => runInternally(services, signal, work)).catch((err) => {
+    if (signal.aborted || performance.now() < watched.pausedUntilMs) return;
+    const work = () => runInternally(services, signal, (context) => rewrite(table, sources, context));
+    await this.jobs.run(table.id, sources, work).catch((err) => {
       watched.pausedUntilMs = performance.now() + LONGEST_WAIT_MS;
       if (!signal.aborted) services.logger.warn({ err, table: watched.table }, 'compaction failed');
     });

@@ -18,10 +18,13 @@ async function optimizeTemporary(table: Table, context: StatementContext): Promi
 }
 
 async function optimizeStored({ database, name, id }: Table, context: StatementContext): Promise<void> {
-  const table = context.table(database, name);
-  // Another table has taken the name, and may be in the midst of a compaction of its own.
-  if (table.id !== id) return;
-  for (const sources of optimizingJobs(table.segments)) await rewrite(table, sources, context);
+  const { jobs } = context.services.compactor;
+  await jobs.ended(id);
+  const table = context.latest().table(database, name);
+  const parts = optimizingJobs(jobs.unclaimed(table.id, table.segments));
+  await jobs.run(table.id, parts.flat(), async () => {
+    for (const sources of parts) await rewrite(table, sources, context);
+  });
 }
 
 export async function optimize(names: readonly TableName[], context: StatementContext): Promise<Outcome> {
@@ -29,7 +32,7 @@ export async function optimize(names: readonly TableName[], context: StatementCo
   for (const table of tables) {
     const temporary = context.temporaryTable(table.database, table.name);
     if (temporary) await optimizeTemporary(temporary, context);
-    else await context.services.compactor.alone(table.id, () => optimizeStored(table, context.latest()));
+    else await optimizeStored(table, context);
   }
   const rows = tables.map(({ database, name }) => [`${database}.${name}`, 'optimize', 'status', 'OK']);
   return sendListing({ columns: ['Table', 'Op', 'Msg_type', 'Msg_text'], rows }, context.reply);
