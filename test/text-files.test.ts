@@ -84,6 +84,10 @@ describe('a file as people save it', () => {
     expect(await rows(`SELECT name FROM ${file}`)).toEqual(['Ada', 'Alan', 'Ken']);
   });
 
+  it.each(['"v"\n"1"\n""\n', '"","v"\n"1","a"\n"2",""\n'])('keeps the empty text of %j', async (contents) => {
+    expect((await loaded('v TEXT', await saved(contents))).at(1)).toBe('');
+  });
+
   it('takes a name for one although a row has it as a value', async () => {
     expect(await rows(`SELECT kind FROM ${await saved('name,kind\nname,text\nid,number\n')}`)).toEqual([
       'text',

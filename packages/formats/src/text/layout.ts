@@ -13,7 +13,7 @@ import { refuseTotals, withoutFooter } from './footer.ts';
 import { HeaderSearch, namesIn } from './header.ts';
 import { skipLines, trimBlankLines, WINDOW_BYTES } from './lines.ts';
 import { checkLineEnding, textStart } from './preamble.ts';
-import { filledCount, MAX_FIELDS, Sample, type SampleRow } from './sample.ts';
+import { MAX_FIELDS, Sample, type SampleRow } from './sample.ts';
 import { Syntax } from './syntax.ts';
 
 export interface Layout {
@@ -40,11 +40,15 @@ function headerIndex(rows: readonly SampleRow[], format: TextFormat, options: Fi
 const isProgramWritten = (header: SampleRow | undefined): boolean =>
   header?.cells.every(({ isEnclosed }) => isEnclosed) ?? false;
 
-/** A program that tells NULL from an empty text leaves quotes off it, or off the fields that need none. */
-function enclosesAll(rows: readonly SampleRow[], { clauses }: FileOptions): boolean {
-  const cells = rows.filter((row) => filledCount(row) > 0).flatMap((row) => row.cells);
-  const hasNeedlessQuotes = cells.some(({ text }) => /^[\w.-]+$/.test(text));
-  return clauses?.enclosure === undefined && hasNeedlessQuotes && cells.every(({ isEnclosed }) => isEnclosed);
+/** A program that tells NULL from an empty text leaves quotes off it, and off numbers other than R's row names. */
+function enclosesAll(header: SampleRow | undefined, below: readonly SampleRow[], { clauses }: FileOptions): boolean {
+  const rows = below.filter(({ cells }) => cells.length > 1);
+  const firstNamed = Number(header?.cells[0].text === '');
+  return (
+    clauses?.enclosure === undefined &&
+    rows.some(({ cells }) => cells.slice(firstNamed).some(({ text }) => /^-?[\d.]+$/.test(text))) &&
+    rows.every(({ cells }) => cells.every(({ isEnclosed }) => isEnclosed))
+  );
 }
 
 function skippedRows({ skipped }: TextHabits, fieldCount: number, keepsEmpty: boolean): TextHabits['skipped'] {
@@ -96,7 +100,7 @@ export async function findLayout(input: Input, options: FileOptions, expected: E
   const keepsEmpty = options.keepEmptyRows ?? isProgramWritten(header);
   const habits = detected.habits && {
     ...detected.habits,
-    enclosesAll: enclosesAll(below, options),
+    enclosesAll: enclosesAll(header, below, options),
     skipped: skippedRows(detected.habits, names.length, keepsEmpty),
   };
   const format = { ...detected, habits };
