@@ -51,7 +51,7 @@ function statementOf(choices: Choices, step: number): string {
 
 async function effectOf(sql: string, connection: Connection): Promise<unknown> {
   const outcome = await connection.query<ResultSetHeader>(sql).then(
-    ([{ affectedRows, info }]) => [affectedRows, info.match(/Records: \d+ +Duplicates: \d+/)?.[0]],
+    ([{ affectedRows, info }]) => [affectedRows, info.replace(/ +Warnings.*/, '')],
     ({ errno, message }) => (errno === 1062 ? errno : message),
   );
   return { outcome, rows: (await rowsOf(connection, 'SELECT * FROM t')).map(String).sort() };

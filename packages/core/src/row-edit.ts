@@ -22,6 +22,9 @@ export const liveRowCountOf = (segments: readonly Pick<Segment, 'rowCount' | 'de
 
 export const idsOf = (segments: readonly Pick<Segment, 'id'>[]): Set<string> => new Set(segments.map(({ id }) => id));
 
+export const deletedCountOf = (deleted: Deletions): number =>
+  Object.values(deleted).reduce((rows, { count }) => rows + count, 0);
+
 export function mergedDeletions(left: Deletions, right: Deletions): Deletions {
   const merged = { ...left };
   for (const [id, rows] of Object.entries(right)) merged[id] = unionOf(merged[id], rows);

@@ -1,8 +1,9 @@
 // UPDATE and DELETE, each after its keyword.
 import { QuernError } from '@quern/core';
-import type { ChangedRows, ColumnNode, Delete, TableName, TableReference, Update } from './ast.ts';
+import type { ChangedRows, Delete, TableName, TableReference, Update } from './ast.ts';
 import { parseExpression, parseValue } from './expression.ts';
 import { parseFrom } from './from.ts';
+import { parseColumn } from './operand.ts';
 import { parseOrderBy } from './ordering.ts';
 import type { Tokens } from './tokens.ts';
 
@@ -22,15 +23,8 @@ function parseRows(tokens: Tokens, from: TableReference, verb: string, isSingle:
   return { from, where, orderBy, limit };
 }
 
-export function parseColumnName(tokens: Tokens): ColumnNode {
-  const names = [tokens.name()];
-  while (names.length < 3 && tokens.accept('.')) names.unshift(tokens.label());
-  const [name, table, database] = names;
-  return { kind: 'column', database, table, name };
-}
-
 export function parseColumnAssignment(tokens: Tokens): Update['assignments'][number] {
-  const column = parseColumnName(tokens);
+  const column = parseColumn(tokens);
   if (!tokens.accept(':=')) tokens.expect('=');
   return { column, value: parseValue(tokens) };
 }

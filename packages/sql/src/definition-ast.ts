@@ -1,6 +1,6 @@
 // Statements that define databases, tables and views.
 import type { Collation, ForeignKey, Index, SqlType } from '@quern/core';
-import type { ColumnNode, ExpressionNode, Select, TableName } from './ast.ts';
+import type { ColumnNode, Duplicates, ExpressionNode, Select, TableName } from './ast.ts';
 
 export interface WrittenExpression {
   readonly node: ExpressionNode;
@@ -84,6 +84,7 @@ export interface CreateTable extends Constraints, TableOptions {
   /** The table whose whole definition it takes. */
   readonly like?: TableName;
   readonly select?: Select;
+  readonly duplicates?: Duplicates;
 }
 
 export interface CreateView {

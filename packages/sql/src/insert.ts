@@ -1,7 +1,8 @@
 import { QuernError } from '@quern/core';
-import type { Assignment, ColumnNode, Insert, OnDuplicate, TableName, ValueNode } from './ast.ts';
-import { parseColumnAssignment, parseColumnName } from './change.ts';
+import type { Assignment, ColumnNode, Duplicates, Insert, OnDuplicate, TableName, ValueNode } from './ast.ts';
+import { parseColumnAssignment } from './change.ts';
 import { parseValue } from './expression.ts';
+import { parseColumn } from './operand.ts';
 import { parseQuery, startsQuery } from './select.ts';
 import type { Tokens } from './tokens.ts';
 
@@ -9,6 +10,11 @@ export function parseAssignment(tokens: Tokens): Assignment {
   const column = tokens.name();
   if (!tokens.accept(':=')) tokens.expect('=');
   return { column, value: parseValue(tokens) };
+}
+
+export function parseDuplicates(tokens: Tokens): Duplicates | undefined {
+  if (tokens.accept('REPLACE')) return { kind: 'replace' };
+  return tokens.accept('IGNORE') ? { kind: 'ignore' } : undefined;
 }
 
 function parseRow(tokens: Tokens): ValueNode[] {
@@ -31,7 +37,7 @@ function parseRows(tokens: Tokens, table: TableName): Pick<Insert, 'columns' | '
     };
   }
   const hasColumns = tokens.is('(') && !startsQuery(tokens.peek().key);
-  const parseNames = () => (tokens.is(')') ? undefined : tokens.list(() => nameWithin(table, parseColumnName(tokens))));
+  const parseNames = () => (tokens.is(')') ? undefined : tokens.list(() => nameWithin(table, parseColumn(tokens))));
   const columns = hasColumns ? tokens.parenthesized(parseNames) : undefined;
   if (tokens.acceptAny('VALUES', 'VALUE')) return { columns, source: { kind: 'values', rows: tokens.list(parseRow) } };
   return { columns, source: parseQuery(tokens) };

@@ -3,7 +3,7 @@ import { type FileOptions, QuernError } from '@quern/core';
 import type { ColumnNode, Load, TableName, VariableNode } from './ast.ts';
 import { parseFileClauses } from './file-clauses.ts';
 import { FILE_OPTIONS } from './file-options.ts';
-import { parseAssignment } from './insert.ts';
+import { parseAssignment, parseDuplicates } from './insert.ts';
 import { parseVariable } from './operand.ts';
 import { type OptionParsers, parseOptionList } from './option-list.ts';
 import type { Tokens } from './tokens.ts';
@@ -59,11 +59,6 @@ function checkOverlap(written: FileOptions, options: FileOptions): void {
 
 function parseTarget(tokens: Tokens): ColumnNode | VariableNode {
   return (tokens.is('@') && parseVariable(tokens)) || { kind: 'column', name: tokens.name() };
-}
-
-function parseDuplicates(tokens: Tokens): Load['duplicates'] {
-  if (tokens.accept('REPLACE')) return { kind: 'replace' };
-  return tokens.accept('IGNORE') ? { kind: 'ignore' } : undefined;
 }
 
 export function parseLoad(tokens: Tokens): Load {

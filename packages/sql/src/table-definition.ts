@@ -1,6 +1,7 @@
 import type { ColumnDefinition, Constraints, CreateTable, TableName, TableOptions } from './ast.ts';
 import { parseColumnDefinition } from './column-definition.ts';
 import { acceptConstraint, noConstraints } from './constraint-definition.ts';
+import { parseDuplicates } from './insert.ts';
 import { parseQuery, startsQuery } from './select.ts';
 import { parseTableOption } from './table-options.ts';
 import type { Tokens } from './tokens.ts';
@@ -15,12 +16,12 @@ function parseElements(tokens: Tokens): Constraints & Pick<CreateTable, 'columns
   return { columns, ...constraints };
 }
 
-const startsRows = (tokens: Tokens): boolean => tokens.is('AS') || startsQuery(tokens.current.key);
+const startsRows = (tokens: Tokens): boolean =>
+  ['IGNORE', 'REPLACE', 'AS'].some((word) => tokens.is(word)) || startsQuery(tokens.current.key);
 
 function parseTableOptions(tokens: Tokens): TableOptions {
   let options: TableOptions = {};
   while (tokens.isKind('word') && !startsRows(tokens)) {
-    tokens.refuse({ IGNORE: 'CREATE TABLE ... IGNORE', REPLACE: 'CREATE TABLE ... REPLACE' });
     options = parseTableOption(tokens, options);
     tokens.accept(',');
   }
@@ -40,6 +41,8 @@ export function parseCreateTable(tokens: Tokens, replace: boolean, temporary: bo
   if (like) return { ...head, columns: [], ...noConstraints(), like };
   const elements = parseElements(tokens);
   const options = parseTableOptions(tokens);
-  const select = tokens.accept('AS') || startsRows(tokens) ? parseQuery(tokens) : undefined;
-  return { ...head, ...elements, ...options, select };
+  if (!startsRows(tokens)) return { ...head, ...elements, ...options };
+  const duplicates = parseDuplicates(tokens);
+  tokens.accept('AS');
+  return { ...head, ...elements, ...options, duplicates, select: parseQuery(tokens) };
 }

@@ -167,6 +167,7 @@ UPDATE elder SET name = 'm' WHERE number = 30;
 DELETE FROM elder WHERE number >= 30;
 #> 2 deleted
 BEGIN;
+-- @quern
 DELETE FROM child WHERE parent_id = 1;
 #> 1 deleted
 DELETE FROM elder WHERE number = 1;

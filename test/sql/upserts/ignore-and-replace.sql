@@ -83,3 +83,14 @@ INSERT IGNORE INTO seen VALUES (1), (1), (1);
 -- @differs MariaDB warns of each row
 SHOW WARNINGS;
 #> Warning | 1062 | Duplicate entries were skipped: 2
+
+-- A new table can keep the first or the last row of each key.
+CREATE TABLE readings (k INT, `order` INT);
+INSERT INTO readings (k, readings.order) VALUES (1, 1), (1, 2), (2, 3);
+#> 3 inserted
+CREATE TABLE firsts (PRIMARY KEY (k)) IGNORE SELECT * FROM readings ORDER BY `order`;
+CREATE TABLE lasts (PRIMARY KEY (k)) ENGINE = InnoDB REPLACE AS SELECT * FROM readings ORDER BY `order`;
+-- @differs MariaDB's CREATE TABLE ... IGNORE loses the rows before a repeated key
+SELECT k, firsts.order, lasts.order FROM firsts JOIN lasts USING (k);
+#> 1 | 1 | 2
+#> 2 | 3 | 3

@@ -142,7 +142,7 @@ SELECT * FROM moments;
 CREATE TABLE visits (id BIGINT PRIMARY KEY, label VARCHAR(20), kind ENUM('z', 'm', 'a'), n INT UNSIGNED);
 INSERT INTO visits (id) VALUES (111), (111)
   ON DUPLICATE KEY UPDATE label = CONCAT((id + 0) % 90),
-    kind = IF((id + 2) % 7 = 1, NULL, ELT((id + 2) % 3 + 1, 'z', 'm', 'a')), n = IF(id % 7 = 1, NULL, id % 100);
+    kind = IF((id + 2) % 7 = 1, NULL, ELT((id + 2) % 3 + 1, 'z', 'm', 'a')), n = IF((id + 0) % 7 = 1, NULL, (id + 0) % 100);
 #> 3 inserted
 SELECT * FROM visits;
 #> 111 | 21 | NULL | 11

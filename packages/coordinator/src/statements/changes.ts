@@ -1,5 +1,5 @@
 // UPDATE and DELETE.
-import { type Deletions, mergedDeletions, rowCountOf, type Table, type TableColumn } from '@quern/core';
+import { type Deletions, deletedCountOf, mergedDeletions, rowCountOf, type Table, type TableColumn } from '@quern/core';
 import type { Outcome } from '@quern/mysql';
 import { bindDelete, bindUpdate } from '@quern/planner';
 import type { Delete, Update } from '@quern/sql';
@@ -8,8 +8,6 @@ import type { StatementContext } from './context.ts';
 import { refuseCascade } from './definitions/cascades.ts';
 import { rememberId } from './remembered-id.ts';
 import { markRows, runReplacement } from './row-edits.ts';
-
-const countOf = (deleted: Deletions): number => Object.values(deleted).reduce((rows, { count }) => rows + count, 0);
 
 export const deleteRows = (statement: Delete, outer: StatementContext): Promise<Outcome> =>
   changeRows(outer, async (context) => {
@@ -20,7 +18,10 @@ export const deleteRows = (statement: Delete, outer: StatementContext): Promise<
       byTable.set(table, mergedDeletions(byTable.get(table) ?? {}, rows));
     }
     const edits = Array.from(byTable, ([table, deleted]) => ({ table, edit: { added: [], deleted } }));
-    return { edits, outcome: { affectedRows: edits.reduce((rows, { edit }) => rows + countOf(edit.deleted), 0) } };
+    return {
+      edits,
+      outcome: { affectedRows: edits.reduce((rows, { edit }) => rows + deletedCountOf(edit.deleted), 0) },
+    };
   });
 
 const touchesKey = ({ indexes = [] }: Table, columns: readonly TableColumn[]): boolean =>

@@ -14,14 +14,7 @@ import {
   unionOf,
   type WorkerReport,
 } from '@quern/core';
-import {
-  type BoundQuery,
-  type BoundStatement,
-  type BoundWrite,
-  markingOf,
-  moveOf,
-  replacementByQuery,
-} from '@quern/planner';
+import { type BoundQuery, type BoundStatement, type BoundWrite, moveOf, replacementByQuery } from '@quern/planner';
 import type { StatementContext } from './context.ts';
 import { planOf, run } from './query.ts';
 import { runWrite } from './write.ts';
@@ -46,13 +39,6 @@ function deletionsIn(
 
 export const markRows = async (bound: BoundStatement, table: Table, context: StatementContext): Promise<Deletions> =>
   deletionsIn(await run(planOf(bound, context), context), table);
-
-/** The query's first column is a row id of the table. It may repeat, or be NULL. */
-export const deletionsOf = (
-  { plan, columns }: BoundQuery,
-  table: Table,
-  context: StatementContext,
-): Promise<Deletions> => markRows(markingOf(plan, columns[0].column), table, context.nested());
 
 /** Rewrites the live rows of the segments into as few as it can. The origins are row ids within `segments`. */
 export async function moveRows(

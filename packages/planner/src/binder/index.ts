@@ -6,5 +6,5 @@ export { bindConstant } from './expression.ts';
 export * from './files/index.ts';
 export * from './inserts/index.ts';
 export { checkName } from './names.ts';
-export { markingOf, moveOf, replacementByQuery } from './row-edits.ts';
+export { moveOf, replacementByQuery } from './row-edits.ts';
 export { bindQuery } from './select.ts';

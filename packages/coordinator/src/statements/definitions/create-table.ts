@@ -41,7 +41,7 @@ async function creationOf(statement: CreateTable, database: string, context: Sta
   };
   if (!select) return empty;
   const names = selected.map((column) => column.name);
-  return { ...empty, ...(await fill(newTable(0, empty), names, select, context)) };
+  return { ...empty, ...(await fill(newTable(0, empty), names, select, context, statement.duplicates)) };
 }
 
 /** Gives what was created, unless the name turns out to be taken. */

@@ -1,10 +1,10 @@
 // Fills a table that no other statement can see yet.
 import type { Segment, Table } from '@quern/core';
 import { bindInsert } from '@quern/planner';
-import type { Select } from '@quern/sql';
+import type { Duplicates, Select } from '@quern/sql';
 import type { StatementContext } from '../context.ts';
 import { addRows } from '../inserts/index.ts';
-import { checkUniqueWithin } from '../unique-keys.ts';
+import { checkKeys } from '../unique-keys.ts';
 
 let lastUnloggedId = 0;
 
@@ -22,16 +22,17 @@ export async function fill(
   columns: readonly string[],
   source: Select,
   context: StatementContext,
+  duplicates?: Duplicates,
 ): Promise<Filled> {
   const table = { ...empty, id: newUnloggedId() };
   // The query may read a table that this one will replace or hide, so it is found by a name that no table can have.
   const draft = { ...table, name: '' };
   const nested = context.nested({ setLastInsertId: undefined }, [draft]);
-  const bound = await nested.bind(() => bindInsert({ kind: 'insert', table: draft, columns, source }, nested));
-  const { edit } = await addRows({ ...bound, table }, undefined, nested);
-  for (const index of table.indexes ?? []) {
-    if (index.kind !== 'plain') await checkUniqueWithin(edit.added, index, table, context);
-  }
+  const bound = await nested.bind(() =>
+    bindInsert({ kind: 'insert', table: draft, columns, source, duplicates }, nested),
+  );
+  const { edit, keysAreChecked } = await addRows({ ...bound, table }, duplicates, nested);
+  if (!keysAreChecked) await checkKeys(edit.added, [], table, context);
   context.reply.signal.throwIfAborted();
   return { segments: edit.added, nextAutoIncrement: context.services.autoIncrements.after(table, edit.added) };
 }

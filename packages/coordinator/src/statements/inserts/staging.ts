@@ -28,11 +28,7 @@ export const writeSegments = async (bound: BoundWrite, context: StatementContext
   (await runWrite(bound, context)).flatMap(({ segments }) => segments);
 
 /** The query's results must be as the table's columns store them. */
-export const writeResults = (
-  { plan, columns }: BoundQuery,
-  table: Table,
-  context: StatementContext,
-): Promise<Segment[]> =>
+const writeResults = ({ plan, columns }: BoundQuery, table: Table, context: StatementContext): Promise<Segment[]> =>
   writeSegments({ kind: 'write', plan, table, values: columns.map(({ column }) => column) }, context);
 
 /** In a zone that sets its clocks back, two instants would look the same. */
@@ -71,7 +67,7 @@ export const sameKey = (index: Index): string => {
     .join(' AND ');
 };
 
-export async function readChunks(
+async function readChunks(
   query: BoundQuery,
   context: StatementContext,
   onResult: (chunk: Chunk) => Promise<void>,

@@ -1,5 +1,5 @@
 // INSERT IGNORE and REPLACE change no value, so the keys alone decide which rows stay.
-import { liveRowCountOf, type Table } from '@quern/core';
+import { deletedCountOf, liveRowCountOf, type Table } from '@quern/core';
 import type { StatementContext } from '../context.ts';
 import { deletionsAt, findMatches, findRepeats, type Repeats } from './collisions.ts';
 import type { Numbering } from './numbering.ts';
@@ -54,7 +54,7 @@ export async function replacing(
   return {
     ...NO_COLLISIONS,
     edit: { added: await segmentsFor(table, kept, context), deleted },
-    deleted: Object.values(deleted).reduce((sum, { count }) => sum + count, ownCount),
+    deleted: deletedCountOf(deleted) + ownCount,
     firstMade: numbering?.first,
   };
 }
