@@ -57,6 +57,8 @@ test('a full disk fails each kind of write, and the server carries on, restarts 
   }
 
   await writeFile(join(importDir, 'ids.txt'), NEW_IDS);
+  // As an earlier start with workers would have left it.
+  await writeFile(join(outsidePath, 'cluster-key'), 'key');
   await run('CREATE TABLE kept (id INT PRIMARY KEY, digest TEXT)');
   await run('INSERT INTO kept SELECT number, MD5(number) FROM numbers(20000)');
   await run('DELETE FROM kept WHERE id = 0');
@@ -87,7 +89,7 @@ test('a full disk fails each kind of write, and the server carries on, restarts 
   await server.close();
   expect(await readdir(join(outsidePath, 'history'))).toEqual([]);
 
-  server = await startTestServer({ dataDir, wrapper, flags: ['--warm-up=50'] });
+  server = await startTestServer({ dataDir, wrapper, workers: 1, flags: ['--warm-up=50'] });
   sql = await connectToDatabase(server);
   expect(await rowsOf(sql, 'SELECT * FROM v')).toEqual([[2]]);
   await expectFailures(SMALL_WRITES);
