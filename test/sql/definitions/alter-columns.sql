@@ -65,13 +65,15 @@ SELECT SUM(weight), MAX(weight), MAX(tag) FROM crate WHERE weight > 5;
 #> 5000000310 | 5000000000 | a longer tag
 
 -- A value that does not fit fails the whole statement.
-ALTER TABLE crate MODIFY weight TINYINT, ADD extra INT;
-#> ERROR 1264 (22003): Out of range value for tinyint: 300 for column 'weight'
+ALTER TABLE crate MODIFY weight INT, ADD extra INT;
+#> ERROR 1264 (22003): Out of range value for int: 5000000000 for column 'weight'
 -- @differs MariaDB reports truncated data
 ALTER TABLE crate MODIFY tag VARCHAR(2);
 #> ERROR 1406 (22001): Data too long for varchar(2): 'a longer tag' for column 'tag'
+-- Only one value is bad, since workers race to report theirs.
+CREATE TABLE tags SELECT tag FROM crate WHERE id IN (3, 4);
 -- @differs MariaDB reports a truncated value
-ALTER TABLE crate MODIFY tag INT;
+ALTER TABLE tags MODIFY tag INT;
 #> ERROR 1366 (HY000): Incorrect integer value: 'd' for column 'tag'
 -- @differs MariaDB reports truncated data
 ALTER TABLE crate MODIFY weight BIGINT NOT NULL;
