@@ -72,6 +72,7 @@ describe('a file as people save it', () => {
     ['a sentence above it', 'Customers, as of May\n\nCITY,First_Name\nRome,Ada\nOslo,Alan\n'],
     ["pandas' row numbers", ',first_name,city\n0,Ada,Rome\n1,Alan,Oslo\n'],
     ["R's row names", '"first_name","city"\n"1","Ada","Rome"\n"2","Alan","Oslo"\n'],
+    ['spaces but before quotes', 'first_name, note, city\nAda,"a,b", Rome\nAlan,"c,d", Oslo\n'],
     ['spaces before quotes', 'first_name, city, note\nAda, Rome, "a,b"\nAlan, Oslo, "c,d"\n'],
   ])('finds the header of a file of text with %s', async (_, contents) => {
     const file = await saved(contents);

@@ -31,9 +31,10 @@ export interface SampleRow {
 
 export const filledCount = ({ cells }: SampleRow): number => cells.filter(({ text }) => text).length;
 
-/** As in `a, b, c`. */
-export const isSpaced = ({ cells }: SampleRow): boolean =>
-  cells[1]?.startsWithSpace && cells.slice(2).every(({ text, startsWithSpace }) => startsWithSpace || !text);
+/** As in `a, b, c`. A quote may follow its delimiter at once, since other readers need that. */
+export const isSpaced = ({ cells: [, ...rest] }: SampleRow): boolean =>
+  rest.some(({ startsWithSpace }) => startsWithSpace) &&
+  rest.every(({ text, startsWithSpace, isEnclosed }) => startsWithSpace || isEnclosed || !text);
 
 function cellOf(
   { block, fieldStart, fieldLength, isNull, isEnclosed, hasLoneQuote }: FieldScanner,
