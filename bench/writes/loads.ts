@@ -1,5 +1,5 @@
 // Each engine loads the same text file into an empty table, durably.
-import { rm, stat } from 'node:fs/promises';
+import { open, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { quote } from '../engines/duckdb.ts';
 import { startTable } from '../report.ts';
@@ -18,6 +18,9 @@ export const fileRowsOf = (rows: number): number => Math.round(rows / 5);
 export async function saveAs(format: keyof typeof FORMATS, { name }: BenchTable, contest: Contest): Promise<string> {
   const path = join(contest.folder, `${name}.${format}`);
   await (await contest.duckdb.connection()).run(`COPY ${name} TO ${quote(path)} (${FORMATS[format]})`);
+  // Otherwise the disk would be busy with it while an engine is timed.
+  await using file = await open(path);
+  await file.sync();
   return path;
 }
 

@@ -1,6 +1,7 @@
 // A chunk whose strings may still be as the file had them: coded, so that work on a string is done once for all the
 // rows that have it, or scattered through a block of text.
 import type { ChunkColumn, RowPlace, StringColumn } from '@quern/core';
+import type { Address } from '@quern/wasm';
 
 /** Consecutive chunks that share a dictionary have the same object. */
 export interface FileDictionary {
@@ -23,9 +24,10 @@ export interface CodedColumn {
 /** Both arrays are views of the heap, which the engine reads in place. */
 export interface SpanColumn {
   readonly physical: 'spans';
-  readonly bytes: Uint8Array;
-  /** For each row, its start in `bytes` and then its length, which is negative for NULL. */
-  readonly spans: Int32Array;
+  /** Of the block of text, in the reading thread's heap. */
+  readonly text: Address;
+  /** A `SPAN` for each row. */
+  readonly spans: Address;
 }
 
 export type FileColumn = ChunkColumn | CodedColumn | SpanColumn;

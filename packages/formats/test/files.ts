@@ -10,9 +10,9 @@ import {
   type Value,
   valueAt,
 } from '@quern/core';
-import { Arena, Heap, Runtime } from '@quern/wasm';
+import { Arena, Heap, Runtime, SPAN } from '@quern/wasm';
 import { afterAll } from 'vitest';
-import { describeFile, type FileColumn, type PieceRequest, readPiece } from '../src/index.ts';
+import { describeFile, type FileColumn, type PieceRequest, readPiece, type SpanColumn } from '../src/index.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'quern-formats-'));
 let fileCount = 0;
@@ -32,7 +32,7 @@ export const describePath = (
   expected?: readonly ExpectedField[],
 ): Promise<DataFile> => describeFile({ kind: 'local', path }, 'f', options, expected);
 
-const runtime = new Runtime(Heap.create(2 ** 30));
+export const runtime = new Runtime(Heap.create(2 ** 30));
 
 export const requestFor = (piece: FilePiece, columnIndexes: readonly number[]): PieceRequest => ({
   piece,
@@ -43,11 +43,13 @@ export const requestFor = (piece: FilePiece, columnIndexes: readonly number[]): 
 
 export type Cell = bigint | number | string | null;
 
+export function spanAt({ text, spans }: SpanColumn, row: number): Buffer | null {
+  const [start, length] = runtime.heap.view(Int32Array, spans + row * SPAN.bytes, 2);
+  return length < 0 ? null : runtime.heap.read(text + start, length);
+}
+
 function cellAt(column: FileColumn, row: number, type: SqlType): Value {
-  if (column.physical === 'spans') {
-    const [start, length] = column.spans.subarray(2 * row);
-    return length < 0 ? null : column.bytes.subarray(start, start + length);
-  }
+  if (column.physical === 'spans') return spanAt(column, row);
   if (column.physical !== 'coded') return valueAt(column, row, type);
   return column.nulls?.[row] ? null : valueAt(column.dictionary.entries(), column.codes[row], type);
 }

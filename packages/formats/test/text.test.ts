@@ -1,51 +1,33 @@
 import { gzipSync } from 'node:zlib';
 import type { DataFile, FileOptions, RowPlace, TextDialect, TextFormat } from '@quern/core';
-import { Arena, Heap, Runtime } from '@quern/wasm';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import {
-  describeFile,
-  excerptsOf,
-  locateRow,
-  openInput,
-  type PieceRequest,
-  readPiece,
-  type SpanColumn,
-} from '../src/index.ts';
+import { describeFile, excerptsOf, locateRow, openInput, type PieceRequest, readPiece } from '../src/index.ts';
 import { savedFormat } from '../src/text/detection.ts';
 import { type Ending, FieldScanner } from '../src/text/field-scanner.ts';
 import { boundaryAfter } from '../src/text/pieces.ts';
 import { Splitter } from '../src/text/splitter.ts';
 import { Syntax } from '../src/text/syntax.ts';
-import { fileWith, newPath } from './files.ts';
+import { fileWith, newPath, requestFor, runtime, spanAt } from './files.ts';
 
 type Clauses = Partial<TextDialect> & Pick<FileOptions, 'skipLines'>;
 
 const TABS: TextDialect = { fieldTerminator: '\t', lineTerminator: '\n', escape: '\\', enclosure: '' };
 const CSV = { fieldTerminator: ',', enclosure: '"' };
-const runtime = new Runtime(Heap.create(2 ** 28));
 
 const describePath = (path: string, { skipLines, ...clauses }: Clauses = {}) =>
   describeFile({ kind: 'local', path }, 'f', { clauses, skipLines }, [{ name: 'a' }, { name: 'b' }]);
 
-const requestFor = (file: DataFile, piece: number): PieceRequest => ({
-  piece: file.pieces[piece],
-  columnIndexes: [...file.columns.keys()],
-  bounds: [],
-  host: { runtime, newArena: () => new Arena(runtime.heap), note() {} },
-});
-
-function textAt({ bytes, spans }: SpanColumn, row: number): string | null {
-  const [start, length] = spans.subarray(2 * row);
-  return length < 0 ? null : Buffer.from(bytes.subarray(start, start + length)).toString();
-}
+const wholePiece = (file: DataFile, piece: number): PieceRequest =>
+  requestFor(file.pieces[piece], [...file.columns.keys()]);
 
 async function rowsOf(file: DataFile, overrides: Partial<PieceRequest> = {}): Promise<(string | null)[][]> {
   const rows: (string | null)[][] = [];
   for (const piece of file.pieces.keys()) {
-    for await (const { rowCount, columns } of readPiece(file, { ...requestFor(file, piece), ...overrides })) {
+    for await (const { rowCount, columns } of readPiece(file, { ...wholePiece(file, piece), ...overrides })) {
       const spans = columns.filter((column) => column.physical === 'spans');
-      for (let row = 0; row < rowCount; row++) rows.push(spans.map((column) => textAt(column, row)));
+      for (let row = 0; row < rowCount; row++)
+        rows.push(spans.map((column) => spanAt(column, row)?.toString() ?? null));
     }
   }
   return rows;
@@ -120,7 +102,8 @@ describe('generated code', () => {
     for (let start = 0; ; start = splitter.faultEnd) {
       splitter.split(start, true);
       const columns = [splitter.column(0), splitter.column(1)];
-      for (let row = 0; row < splitter.rowCount; row++) found.push(columns.map((column) => textAt(column, row)));
+      for (let row = 0; row < splitter.rowCount; row++)
+        found.push(columns.map((column) => spanAt(column, row)?.toString() ?? null));
       if (!splitter.fault) return found;
       found.push(splitter.fault);
     }
@@ -164,10 +147,10 @@ describe('pieces', () => {
     const file = await describePath(fileWith(line.repeat(ROWS)), clauses);
     const counts = file.pieces.map(() => 0);
     for (const piece of counts.keys()) {
-      for await (const { rowCount } of readPiece(file, requestFor(file, piece))) counts[piece] += rowCount;
+      for await (const { rowCount } of readPiece(file, wholePiece(file, piece))) counts[piece] += rowCount;
     }
     expect([counts.length, counts[0] + counts[1]]).toEqual([2, ROWS]);
-    expect(await locateRow(file, requestFor(file, 1), 70_000)).toBe(`line ${4 * (counts[0] + 70_000) + 1} of 'f'`);
+    expect(await locateRow(file, wholePiece(file, 1), 70_000)).toBe(`line ${4 * (counts[0] + 70_000) + 1} of 'f'`);
   });
 });
 

@@ -10,6 +10,7 @@ export { groupingKey, joinKeys, orderingKey } from './keys.ts';
 export { failingOnZeroDivisor } from './numbers/arithmetic.ts';
 export { boundedBy } from './numbers/bounded.ts';
 export { carried, roundedLiteral, shownAs } from './numbers/carried.ts';
+export { exactPowerOfTen, exactProduct } from './numbers/exact-product.ts';
 export { scaleOf } from './numbers/numeric-types.ts';
 export { orderedWords } from './ordered-words.ts';
 export * from './registry.ts';

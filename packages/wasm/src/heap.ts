@@ -21,6 +21,8 @@ interface ViewClass<T> {
 }
 
 /** Reading up to a page beyond either end of any allocation is safe, and gives bytes that mean nothing. */
+const MIN_BULK_FILL_BYTES = 512;
+
 export class Heap {
   readonly shared: SharedHeap;
   readonly memory: WebAssembly.Memory;
@@ -91,7 +93,8 @@ export class Heap {
     this.bytes(source, length).copy(this.bytes(target, length));
   }
 
+  /** Given a number, both a Buffer and a typed array fill shared memory one byte at a time. */
   fill(address: Address, length: number, byte: number): void {
-    this.view(Uint8Array, address, length).fill(byte);
+    this.bytes(address, length).fill(length < MIN_BULK_FILL_BYTES ? byte : Uint8Array.of(byte));
   }
 }

@@ -15,6 +15,7 @@ export {
 export { F64, f64, I32, I64, i32, i64, SIGN_BIT, type Width } from './builder/numbers.ts';
 export * from './builder/simd.ts';
 export * from './bytes.ts';
+export * from './digits.ts';
 export * from './heap.ts';
 export * from './lock.ts';
 export * from './runtime.ts';

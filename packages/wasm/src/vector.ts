@@ -8,6 +8,9 @@ export const BLOCK_ROWS = 8192;
 /** A string is a cell of 16 bytes that points at its bytes. */
 export const CELL = { length: 0, hash: 4, address: 8, bytes: 16 } as const;
 
+/** Where a string lies in a block of a text file. A NULL has a negative length. */
+export const SPAN = { start: 0, length: 4, bytes: 8 } as const;
+
 /** The bytes that a value takes in a plain vector. */
 export const PLAIN_WIDTH: Readonly<Record<Physical, number>> = {
   int64: 8,
@@ -23,6 +26,7 @@ export const PLAIN_WIDTH: Readonly<Record<Physical, number>> = {
  * - narrow, for integers: `width` is 0, 1, 2 or 4, and a value is `base + step * stored` in wrapping 64-bit
  *   arithmetic, where `stored` is unsigned, or 0 at width 0. A wide decimal that fits 64 bits may be narrow, or
  *   have width 8, and is then extended with its sign;
+ * - spans, for strings: `data` holds a `SPAN` a row, whose start counts from the address `base`;
  * - coded: `dictionary` is set, `width` is 0, 1, 2 or 4, `stored` is an index into its entries, and `nulls` is 0.
  */
 export interface Vector {

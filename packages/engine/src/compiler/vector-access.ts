@@ -14,6 +14,7 @@ import {
   i32,
   i64,
   PLAIN_WIDTH,
+  SPAN,
   type Vector,
   type Width,
 } from '@quern/wasm';
@@ -48,7 +49,7 @@ export class VectorParameters {
   private write(word: number, vector: Vector): void {
     this.addresses[word + DATA] = vector.data;
     this.addresses[word + NULLS] = vector.nulls;
-    if (vector.width > 4) return;
+    if (vector.width === PLAIN_WIDTH[vector.physical]) return;
     this.words[word + BASE] = vector.base;
     this.words[word + STEP] = vector.step;
   }
@@ -84,9 +85,18 @@ export class VectorReader {
     return { type, scalar: this.scalar(position), isNull };
   }
 
+  private span(span: I64): Text {
+    const length = span.loadI32(4, SPAN.length);
+    return new Text(
+      this.base.at(span.loadI32(4, SPAN.start)),
+      this.shape.nulls ? length.lt(0).select(i32(0), length) : length,
+    );
+  }
+
   private scalar(position: I64): Scalar {
     const { physical, width, hashed } = this.shape;
     if (width === PLAIN_WIDTH[physical]) return loadScalar(physical, this.data.at(position, width), 0, hashed);
+    if (physical === 'string') return this.span(this.data.at(position, width));
     const word = width === 8 ? this.stored(position) : this.base.add(this.stored(position).mul(this.step));
     if (physical === 'float64') return word.bitsAsF64();
     return physical === 'int128' || physical === 'int256' ? Wide.of(word).resize(WORDS[physical]) : word;

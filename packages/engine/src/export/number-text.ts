@@ -1,7 +1,7 @@
 // Generated code that prints numbers. Each function takes where to write and gives where it stopped, and may write up
 // to eight bytes beyond that.
 import { DOUBLE, formatValue, isUnsigned64, MAX_PRECISION, readWords, type SqlType } from '@quern/core';
-import { floatOf, intOf, type SqlValue, storeScalar, Wide } from '@quern/functions';
+import { exactPowerOfTen, exactProduct, floatOf, intOf, type SqlValue, storeScalar, Wide } from '@quern/functions';
 import {
   type Address,
   callHost,
@@ -118,11 +118,49 @@ function floatText(value: number): string {
   }
 }
 
+/** Comparisons of distances that come out closer than this are left to JavaScript. */
+const DOUBT = 1e-9;
+
+/**
+ * Prints a plain double that needs 16 or 17 digits, and returns from the routine. Otherwise it prints nothing. Scaled
+ * exactly to 17 digits, the value reads back from any whole number within half the gap to its neighbours.
+ */
+function printIfLong(target: I64, value: F64): void {
+  const magnitude = value.abs();
+  const exponent = magnitude.bits().shrUnsigned(52);
+  // 1233 / 4096 is the logarithm of 2.
+  const leastScale = i32(15).sub(exponent.toI32().sub(1023).mul(1233).shr(12));
+  const scale = leastScale.add(magnitude.mul(exactPowerOfTen(leastScale)).lt(1e16));
+  const power = exactPowerOfTen(scale);
+  const [product, lost] = exactProduct(magnitude, power);
+  const nearest = product.toI64().add(lost.roundToEven().toI64());
+  const excess = lost.sub(lost.roundToEven());
+  const reach = exponent.sub(53).shl(52).bitsAsF64().mul(power);
+  const roundedTo = (unit: number): { readonly multiples: I64; readonly distance: F64 } => {
+    const below = nearest.divUnsigned(unit);
+    const above = nearest.sub(below.mul(unit)).toF64().add(excess);
+    const roundsUp = above.gt(unit / 2);
+    return { multiples: below.at(roundsUp), distance: roundsUp.select(f64(unit).sub(above), above.abs()) };
+  };
+  const [fifteen, sixteen] = [roundedTo(100), roundedTo(10)];
+  const isClear = (distance: F64, limit: F64 | number): I32 => distance.sub(limit).abs().gt(DOUBT);
+  const isSure = isClear(sixteen.distance, reach).and(isClear(sixteen.distance, 5)).and(isClear(excess.abs(), 0.5));
+  when(isSure.and(fifteen.distance.gt(reach.add(DOUBT))), () => {
+    const isShorter = sixteen.distance.lt(reach);
+    const digits = isShorter.select(sixteen.multiples, nearest);
+    const start = printSign(target, value.lt(0));
+    when(magnitude.ge(1), () => returnValue(printScaled(start, digits, exactPowerOfTen(scale.sub(isShorter)).toI64())));
+    start.store(8, i64(Buffer.from('0.000000').readBigUInt64LE()));
+    returnValue(printUnsigned(start.at(scale.sub(15)), digits));
+  });
+}
+
 /** Most floats were short decimals once. The first scale at which one reads back the same is its shortest text. */
 function floatPrinter(bits: 32 | 64): (target: I64, value: F64) => [I64] {
   return routine(['i64', 'f64'], ['i64'], (target, value) => {
     const magnitude = value.abs();
     const isPlain = magnitude.ge(1e-6).and(magnitude.lt(bits === 32 ? 1e6 : MAX_DISTINCT_DIGITS));
+    if (bits === 64) when(isPlain.and(magnitude.ge(2e-6)), () => printIfLong(target, value));
     when(isPlain.or(magnitude.eq(0)), () => {
       const unit = variable(f64(1));
       forRange(i32(0), i32(MAX_WORD_SCALE), (_, { exit }) => {

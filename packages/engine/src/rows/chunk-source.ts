@@ -15,10 +15,12 @@ import {
   loadedDictionary,
   narrowVector,
   plainVector,
+  SPAN,
   V128,
   type Vector,
   variable,
   type Width,
+  when,
 } from '@quern/wasm';
 import type { Batch } from '../pipeline/batch.ts';
 import type { Source, StepContext } from '../pipeline/step.ts';
@@ -108,23 +110,21 @@ export class ChunkSource implements Source {
     return narrowVector('int64', data, width, nulls, BigInt(-signBit), 1n);
   }
 
-  private importSpans({ bytes, spans }: SpanColumn): Vector {
-    const params = ['address', 'address', 'address', 'address', 'address'] as const;
-    const makeCells = this.context.runtime.kernel('span cells', params, (first, origin, count, cells, flags) => {
-      const anyNull = variable(i32(0));
-      forRange(i64(0), count, (row) => {
-        const [start, length] = [first.at(row, 8).loadI32(), first.at(row, 8).loadI32(4, 4)];
-        const isNull = length.lt(0);
-        storeScalar(new Text(origin.at(start), isNull.select(i32(0), length)), cells.at(row, CELL.bytes));
-        flags.at(row).store(1, isNull);
-        anyNull.update((seen) => seen.or(isNull));
-      });
-      return anyNull.get();
+  private importSpans({ text, spans }: SpanColumn): Vector {
+    const params = ['address', 'address', 'address'] as const;
+    const findNulls = this.context.runtime.kernel('span nulls', params, (first, count, flags) => {
+      const signs = variable(V128.zero());
+      const last = first.at(count.sub(1), SPAN.bytes);
+      forRange(first, last, (pair) => signs.update((seen) => seen.or(V128.load(pair))), 2 * SPAN.bytes);
+      const anyNull = signs.get().bitmask(SPAN.bytes).or(last.loadI64().lt(0));
+      when(anyNull, () =>
+        forRange(i64(0), count, (row) => flags.at(row).store(1, first.at(row, SPAN.bytes).loadI64().lt(0))),
+      );
+      return anyNull;
     });
     const { strings: arena, rowCount } = this.batch;
-    const [cells, nulls] = [arena.allocate(CELL.bytes * rowCount), arena.allocate(rowCount)];
-    const first = spans.byteOffset + 8 * this.start;
-    return plainVector('string', cells, makeCells(first, bytes.byteOffset, rowCount, cells, nulls) && nulls);
+    const [first, nulls] = [spans + SPAN.bytes * this.start, arena.allocate(rowCount)];
+    return narrowVector('string', first, SPAN.bytes, findNulls(first, rowCount, nulls) && nulls, BigInt(text), 1n);
   }
 
   private importCodes({ codes, dictionary }: CodedColumn, nulls: Address, index: number): Vector {

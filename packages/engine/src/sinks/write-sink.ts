@@ -6,6 +6,7 @@ import { computation } from '../compiler/computation.ts';
 import type { Batch } from '../pipeline/batch.ts';
 import type { Step, StepContext } from '../pipeline/step.ts';
 import type { FileScan } from '../scan/file-scan.ts';
+import { collectPiledBuffers } from '../threads/garbage.ts';
 import { failingRows, isAboutAValue } from './failing-rows.ts';
 import { Replacement, replacedBy } from './replacement.ts';
 import { RowSieve } from './row-sieve.ts';
@@ -82,5 +83,9 @@ export function writeSink(
     flush();
     return writer.finish();
   };
-  return { push, idle: flush, finish };
+  const idle = (): void => {
+    flush();
+    collectPiledBuffers();
+  };
+  return { push, idle, finish };
 }

@@ -4,13 +4,17 @@ import {
   type Address,
   callHost,
   equalBytes,
+  forRange,
   hashBytes,
   type I32,
   type I64,
   i32,
+  i64,
   loop,
   type Runtime,
   returnValue,
+  SPAN,
+  V128,
   type Variable,
   variable,
   when,
@@ -31,7 +35,7 @@ import {
 } from './tokens.ts';
 
 /** The length of a span whose key the row lacks. That of a null is one less, so that a repeated key shows. */
-export const ABSENT = -1;
+const ABSENT = -1;
 /** Room after the text, and after the copies, for what SIMD reads and writes too much. */
 export const PADDING_BYTES = 64;
 
@@ -198,6 +202,26 @@ function takeObject(scan: Scan, origin: I64, row: I32): void {
     }),
   );
   position.update((at) => at.add(1));
+}
+
+/** Makes the first rows of each key ABSENT, and perhaps one more. */
+export function clearSpans(
+  runtime: Runtime,
+  spans: Address,
+  strideBytes: number,
+  keyCount: number,
+  rowCount: number,
+): void {
+  const clear = runtime.kernel(
+    'clear spans',
+    ['address', 'address', 'address', 'address'],
+    (first, stride, keys, rows) =>
+      forRange(i64(0), keys, (key) => {
+        const start = first.add(key.mul(stride));
+        forRange(start, start.at(rows, SPAN.bytes), (pair) => V128.splat(4, i32(ABSENT)).storeAt(pair), 2 * SPAN.bytes);
+      }),
+  );
+  clear(spans, strideBytes, keyCount, rowCount);
 }
 
 const PARAMETERS = ['address', 'i32', 'i32', 'i32', 'address', 'address', 'address', 'address'] as const;

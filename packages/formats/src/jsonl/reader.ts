@@ -8,6 +8,7 @@ import {
   type JsonFormat,
   withNullable,
 } from '@quern/core';
+import type { Heap } from '@quern/wasm';
 import { withDistinctNames } from '../field-names.ts';
 import type { SpanColumn } from '../file-chunk.ts';
 import type { FormatReader, PieceRequest } from '../format-reader.ts';
@@ -42,15 +43,14 @@ function rawFormOf(kinds: number, expected: ExpectedField | undefined): FileFiel
 }
 
 /** In place, since the bytes are fewer than their text. */
-function decodeBinary({ bytes, spans }: SpanColumn): void {
-  const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+function decodeBinary(heap: Heap, column: SpanColumn, rowCount: number): void {
+  const spans = heap.view(Int32Array, column.spans, 2 * rowCount);
   for (let at = 0; at < spans.length; at += 2) {
-    const [start, length] = [spans[at], spans[at + 1]];
-    if (length < BINARY_PREFIX.length || text.toString('latin1', start, start + BINARY_PREFIX.length) !== BINARY_PREFIX)
-      continue;
-    const encoded = text.toString('latin1', start + BINARY_PREFIX.length, start + length);
+    const text = heap.bytes(column.text + spans[at], Math.max(spans[at + 1], 0));
+    if (text.toString('latin1', 0, BINARY_PREFIX.length) !== BINARY_PREFIX) continue;
+    const encoded = text.toString('latin1', BINARY_PREFIX.length);
     const decoded = Buffer.from(encoded, 'base64');
-    if (decoded.toString('base64') === encoded) spans[at + 1] = decoded.copy(text, start);
+    if (decoded.toString('base64') === encoded) spans[at + 1] = decoded.copy(text);
   }
 }
 
@@ -101,7 +101,8 @@ export const jsonlReader: FormatReader<JsonFormat> = {
     for await (const scanner of scan(input, file, request, indexes)) {
       const columns = indexes.map((index, place) => {
         const column = scanner.column(place);
-        if (file.format.binaryColumns.includes(index)) decodeBinary(column);
+        if (file.format.binaryColumns.includes(index))
+          decodeBinary(request.host.runtime.heap, column, scanner.rowCount);
         return column;
       });
       const { rowCount, position } = scanner;

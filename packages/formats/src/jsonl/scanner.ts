@@ -1,18 +1,17 @@
 import { type FilePiece, MAX_STRING_BYTES } from '@quern/core';
-import type { Address, Arena, Heap } from '@quern/wasm';
+import { type Address, type Arena, type Heap, SPAN } from '@quern/wasm';
 import type { SpanColumn } from '../file-chunk.ts';
 import type { ReadHost } from '../format-reader.ts';
 import type { Input } from '../input.ts';
-import { ABSENT, FAULTS, type FaultKind, OUTCOME, PADDING_BYTES, scanObjects } from './kernel.ts';
+import { clearSpans, FAULTS, type FaultKind, OUTCOME, PADDING_BYTES, scanObjects } from './kernel.ts';
 import { Keys } from './keys.ts';
 
-const BLOCK_BYTES = { local: 4 * 2 ** 20, remote: 16 * 2 ** 20 };
+const BLOCK_BYTES = { local: 2 ** 20, remote: 16 * 2 ** 20 };
 export const MAX_ROW_BYTES = MAX_STRING_BYTES;
 const MAX_SPAN_BYTES = 4 * 2 ** 20;
 const MAX_ROWS = 8192;
 /** Of a number or an escape. A fault in one is put at its start. */
 const MAX_TOKEN_BYTES = 2048;
-const SPAN_BYTES = 8;
 /** A row writes to each column, so their starts should not compete for one set of the processor's cache. */
 const SKEW_ROWS = 8;
 
@@ -48,7 +47,10 @@ export class Scanner implements Disposable {
   private readonly arena: Arena;
   private readonly textArena: Arena;
   private readonly maxRows: number;
-  private readonly spans: Address[];
+  /** Those of each wanted key, `strideBytes` apart. */
+  private readonly spans: Address;
+  private readonly strideBytes: number;
+  private readonly keyCount: number;
   private readonly rowStarts: Address;
   private readonly outcome: Address;
   private text: Address = 0;
@@ -72,13 +74,16 @@ export class Scanner implements Disposable {
     this.crossesLines = crossesLines;
     this.arena = host.newArena();
     this.textArena = host.newArena();
-    this.maxRows = Math.ceil(Math.min(MAX_ROWS, MAX_SPAN_BYTES / SPAN_BYTES / wanted.length, range.end - range.start));
+    this.maxRows = Math.ceil(Math.min(MAX_ROWS, MAX_SPAN_BYTES / SPAN.bytes / wanted.length, range.end - range.start));
     this.usedRows = this.maxRows;
-    this.spans = wanted.map(() => this.arena.allocate(SPAN_BYTES * (this.maxRows + SKEW_ROWS)));
+    this.keyCount = wanted.length;
+    this.strideBytes = SPAN.bytes * (this.maxRows + SKEW_ROWS);
+    this.spans = this.arena.allocate(this.keyCount * this.strideBytes);
     this.rowStarts = this.arena.allocate(4 * this.maxRows);
     this.outcome = this.arena.allocate(4 * OUTCOME.words);
     const targets = wanted.map(
-      ({ name, keepsJson }, at) => [name.toLowerCase(), { spans: this.spans[at], keepsJson }] as const,
+      ({ name, keepsJson }, at) =>
+        [name.toLowerCase(), { spans: this.spans + at * this.strideBytes, keepsJson }] as const,
     );
     this.keys = new Keys(this.heap, this.arena, new Map(targets));
   }
@@ -107,8 +112,7 @@ export class Scanner implements Disposable {
 
   /** By its place among the wanted keys. */
   column(index: number): SpanColumn {
-    const bytes = this.heap.bytes(this.text, 2 * (this.textCapacity + PADDING_BYTES));
-    return { physical: 'spans', bytes, spans: this.heap.view(Int32Array, this.spans[index], 2 * this.rowCount) };
+    return { physical: 'spans', text: this.text, spans: this.spans + index * this.strideBytes };
   }
 
   /** Where one of the current rows begins in the file. */
@@ -136,7 +140,7 @@ export class Scanner implements Disposable {
   /** Gives whether it stopped at a row that goes on past the block. */
   private scan(): boolean {
     const { heap, text, block, keys, maxRows, crossesLines, rowStarts, outcome } = this;
-    for (const spans of this.spans) heap.fill(spans, SPAN_BYTES * this.usedRows, ABSENT);
+    clearSpans(this.host.runtime, this.spans, this.strideBytes, this.keyCount, this.usedRows);
     const [start, end] = [this.position - block.start, block.end - block.start];
     this.rowCount = scanObjects(this.host.runtime, {
       text,

@@ -2,12 +2,15 @@
 // there is room to read and write 16 bytes beyond. A routine gives the place where it stopped, and whether all was well.
 import { MAX_JSON_DEPTH } from '@quern/core';
 import {
+  choose,
+  digitValuesAt,
   type I32,
   type I64,
   i32,
   i64,
   loadPrefix,
   loop,
+  nonDigitBits,
   returnValue,
   routine,
   V128,
@@ -48,13 +51,21 @@ const endsPlainText = (bytes: V128): V128 =>
 /** The first quote, backslash or control character. */
 export const endOfPlainText = (start: I64): I64 => find(start, endsPlainText);
 
-export const endOfDigits = (start: I64): I64 =>
-  find(start, (bytes) =>
-    bytes
-      .sub(1, lanesOf(code('0')))
-      .leUnsigned(1, lanesOf(9))
-      .not(),
+const nonDigitLanes = (bytes: V128): V128 =>
+  bytes
+    .sub(1, lanesOf(code('0')))
+    .leUnsigned(1, lanesOf(9))
+    .not();
+
+/** Most numbers are short, and the next token waits for their end, which a word gives sooner than a vector does. */
+export function endOfDigits(start: I64): I64 {
+  const others = nonDigitBits(digitValuesAt(start));
+  return choose(
+    others.ne(0),
+    () => start.add(others.trailingZeros().shrUnsigned(3)),
+    () => find(start.add(8), nonDigitLanes),
   );
+}
 
 export const isSpace = (byte: I32, crossesLines: I32): I32 =>
   byte

@@ -113,8 +113,7 @@ export class Splitter implements Disposable {
   }
 
   column(field: number): SpanColumn {
-    const spans = this.spans.subarray(field * this.stride, field * this.stride + 2 * this.rowCount);
-    return { physical: 'spans', bytes: this.heap.bytes(this.text, 2 * this.capacity), spans };
+    return { physical: 'spans', text: this.text, spans: this.spans.byteOffset + 4 * field * this.stride };
   }
 
   [Symbol.dispose](): void {

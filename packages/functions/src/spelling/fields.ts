@@ -32,13 +32,14 @@ import { fromSessionTime, toSessionTime } from '../temporal/session-time.ts';
 import { timeZoneNamed } from '../temporal/time-zone.ts';
 import { bufferOf } from '../text/arguments.ts';
 import { invalidText } from '../text/casts.ts';
-import { isValidUtf8 } from '../text/characters.ts';
 import { raiseAbout } from '../text/results.ts';
 import { NOT_PLAIN, scanPlain, textToNumber } from '../text/to-number.ts';
+import { isValidUtf8 } from '../text/utf8.ts';
 import { scanShortInteger } from './short-integer.ts';
 import { datetimeIn, instantIn, MAX_SPELLED_BYTES, numberIn, timeIn } from './values.ts';
 
 const [POINT, COMMA] = Buffer.from('.,');
+const SHORT_LIMIT = 10n ** 8n;
 const PRECISE = nullable(datetimeType(MAX_FRACTION_DIGITS));
 /** The digits after a point that may only set thousands apart. */
 export const GROUP_DIGITS = 3;
@@ -107,17 +108,23 @@ const integerField = fieldFunction('integer_field', (field, type, spelling) => {
       () => unlessEmpty(field, type, (bytes) => numberIn(bytes, type, spelling)),
     );
   };
-  return either(short.isRead.and(short.value.leUnsigned(max)), type, () => ({ scalar: short.value }), longer);
+  return either(
+    short.isRead.and(short.value.ge(min)).and(short.value.le(max < SHORT_LIMIT ? max : SHORT_LIMIT)),
+    type,
+    () => ({ scalar: short.value }),
+    longer,
+  );
 });
 
 const fractionField = fieldFunction('fraction_field', (field, type, spelling) => {
   const plain = spelling.decimalSeparator === ',' ? withSwappedMarks(field) : field;
-  const { fractionDigits } = scanPlain(plain);
+  const scanned = scanPlain(plain);
+  const { fractionDigits } = scanned;
   const mayGroup = spelling.pointMayGroup && !spelling.decimalSeparator;
   return either(
     fractionDigits.ne(NOT_PLAIN).and(mayGroup ? fractionDigits.ne(GROUP_DIGITS) : i32(1)),
     type,
-    () => ({ scalar: textToNumber(plain, type, true) }),
+    () => ({ scalar: textToNumber(plain, type, true, scanned) }),
     () => unlessEmpty(field, type, (bytes) => numberIn(bytes, type, spelling)),
   );
 });

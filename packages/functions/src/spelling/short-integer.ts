@@ -1,22 +1,19 @@
-import { type I32, type I64, i64 } from '@quern/wasm';
+import { digitValuesAt, type I32, type I64, i64, joinDigits, nonDigitBits } from '@quern/wasm';
 import type { Text } from '../sql-value.ts';
-import { joinDigits } from '../text/to-number.ts';
 
-const EVERY_BYTE = 0x0101010101010101n;
-const ZEROS = 0x30n * EVERY_BYTE;
+const [MINUS] = Buffer.from('-');
 
 /**
- * Reads one to eight digits, as most of a file's numbers are, with no branch for their length to mislead. The shift
- * drops the bytes after the text, and puts zeros before it.
+ * Reads one to eight digits and any minus sign, as most of a file's numbers are, with no branch for their form to
+ * mislead. The shift drops the bytes after the text, and puts zeros before it.
  */
 export function scanShortInteger({ address, length }: Text): { readonly value: I64; readonly isRead: I32 } {
-  const digits = address
-    .loadI64()
-    .xor(ZEROS)
-    .shl(i64(64).sub(length.shl(3).toI64()));
-  const aboveNine = digits
-    .add((0x7fn - 9n) * EVERY_BYTE)
-    .or(digits)
-    .and(0x80n * EVERY_BYTE);
-  return { value: joinDigits(digits), isRead: length.sub(1).ltUnsigned(8).and(aboveNine.isZero()) };
+  const isNegative = address.loadI32(1).eq(MINUS);
+  const count = length.sub(isNegative);
+  const digits = digitValuesAt(address.at(isNegative)).shl(i64(64).sub(count.shl(3).toI64()));
+  const magnitude = joinDigits(digits);
+  return {
+    value: isNegative.select(i64(0).sub(magnitude), magnitude),
+    isRead: count.sub(1).ltUnsigned(8).and(nonDigitBits(digits).isZero()),
+  };
 }

@@ -19,9 +19,10 @@ import { toTemporal } from '../temporal/casts.ts';
 import { formatAs } from '../temporal/format.ts';
 import { printTime } from '../temporal/time-casts.ts';
 import { bufferOf } from './arguments.ts';
-import { bytesOfFirst, isValidUtf8 } from './characters.ts';
+import { bytesOfFirst } from './characters.ts';
 import { allocateResult, append, quotedValue, raiseAbout, textBetween } from './results.ts';
 import { textToNumber } from './to-number.ts';
+import { isValidUtf8 } from './utf8.ts';
 
 const [SPACE, MINUS, ZERO] = Buffer.from(' -0');
 const MAX_INTEGER_BYTES = 20;

@@ -3,12 +3,16 @@
 import { DOUBLE, physicalOf, type SqlType, WORDS, writeWords } from '@quern/core';
 import {
   choose,
+  digitValuesAt,
   type F64,
+  f64,
   type I32,
   type I64,
   i32,
   i64,
+  joinDigits,
   loop,
+  nonDigitBits,
   returnValue,
   routine,
   StaticMemory,
@@ -19,27 +23,17 @@ import {
 import { callEvaluator } from '../evaluator.ts';
 import { Bounds, powerOfTen } from '../numbers/bounds.ts';
 import { heldAs } from '../numbers/exact.ts';
-import { emitNumericCast, floatPowerOfTen, MAX_EXACT_EXPONENT } from '../numbers/numeric-cast.ts';
+import { exactPowerOfTen, exactProduct } from '../numbers/exact-product.ts';
+import { emitNumericCast, MAX_EXACT_EXPONENT } from '../numbers/numeric-cast.ts';
 import { floatOf, intOf, type Scalar, type SqlValue, textOf, widen } from '../sql-value.ts';
 import { Wide } from '../wide.ts';
 import { bufferOf } from './arguments.ts';
 import { readDouble, readExact } from './read-number.ts';
 
 const [PLUS, MINUS, POINT, ZERO] = Buffer.from('+-.0');
-const EVERY_BYTE = 0x0101010101010101n;
 const MAX_WORD = 2n ** 64n - 1n;
 /** In place of the count of digits after the point. It is more than any type has. */
 export const NOT_PLAIN = 1 << 30;
-
-/** The number that eight digits spell, whose values are in the bytes of a word. Each step joins pairs of lanes. */
-export function joinDigits(digits: I64): I64 {
-  const join = (lanes: I64, bits: number, mask: bigint): I64 =>
-    lanes
-      .mul(10 ** (bits / 8))
-      .add(lanes.shrUnsigned(bits))
-      .and(mask);
-  return join(join(join(digits, 8, 0x00ff00ff00ff00ffn), 16, 0x0000ffff0000ffffn), 32, 0xffffffffn);
-}
 
 /** Reads `[sign]digits[.digits]`, and gives all its digits as one unsigned word, and how many follow the point. */
 const scan = routine(['i64', 'i32'], ['i64', 'i32'], (address, length) => {
@@ -49,22 +43,21 @@ const scan = routine(['i64', 'i32'], ['i64', 'i32'], (address, length) => {
   const start = address.at(first.eq(MINUS).or(first.eq(PLUS)));
   giveUpIf(start.ge(end));
   const [cursor, magnitude, afterPoint] = [variable(start), variable(i64(0)), variable(end)];
-  whileLoop(
-    () => cursor.get().add(8).le(end),
-    ({ exit }) => {
-      const digits = cursor
-        .get()
-        .loadI64()
-        .xor(BigInt(ZERO) * EVERY_BYTE);
-      const aboveNine = digits
-        .add((0x7fn - 9n) * EVERY_BYTE)
-        .or(digits)
-        .and(0x80n * EVERY_BYTE);
-      exit.jumpIf(aboveNine.ne(0).or(magnitude.get().geUnsigned(MAX_WORD / powerOfTen(8))));
-      magnitude.update((higher) => higher.mul(powerOfTen(8)).add(joinDigits(digits)));
-      cursor.update((position) => position.add(8));
-    },
-  );
+  const takeEights = (): void =>
+    whileLoop(
+      () => cursor.get().add(8).le(end),
+      ({ exit }) => {
+        const digits = digitValuesAt(cursor.get());
+        exit.jumpIf(
+          nonDigitBits(digits)
+            .ne(0)
+            .or(magnitude.get().geUnsigned(MAX_WORD / powerOfTen(8))),
+        );
+        magnitude.update((higher) => higher.mul(powerOfTen(8)).add(joinDigits(digits)));
+        cursor.update((position) => position.add(8));
+      },
+    );
+  takeEights();
   loop(({ exit, next }) => {
     const position = cursor.get();
     exit.jumpIf(position.ge(end));
@@ -78,6 +71,7 @@ const scan = routine(['i64', 'i32'], ['i64', 'i32'], (address, length) => {
           .or(cursor.get().eq(end)),
       );
       afterPoint.set(cursor.get());
+      takeEights();
       next.jump();
     });
     giveUpIf(magnitude.get().geUnsigned(MAX_WORD / 10n));
@@ -86,7 +80,13 @@ const scan = routine(['i64', 'i32'], ['i64', 'i32'], (address, length) => {
   return [magnitude.get(), end.sub(afterPoint.get()).toI32()];
 });
 
-export function scanPlain(value: SqlValue): { magnitude: I64; fractionDigits: I32; isNegative: I32 } {
+interface Scanned {
+  readonly magnitude: I64;
+  readonly fractionDigits: I32;
+  readonly isNegative: I32;
+}
+
+export function scanPlain(value: SqlValue): Scanned {
   const { address, length } = textOf(value);
   const [magnitude, fractionDigits] = scan(address, length);
   return { magnitude, fractionDigits, isNegative: address.loadI32(1).eq(MINUS) };
@@ -95,8 +95,8 @@ export function scanPlain(value: SqlValue): { magnitude: I64; fractionDigits: I3
 const exactOnHost = (value: SqlValue, to: SqlType, strict: boolean): SqlValue =>
   callEvaluator(([bytes]) => readExact(bufferOf(bytes), to, strict), [value], to);
 
-function toInteger(value: SqlValue, to: SqlType, strict: boolean): I64 {
-  const { magnitude, fractionDigits, isNegative } = scanPlain(value);
+function toInteger(value: SqlValue, to: SqlType, strict: boolean, scanned: Scanned): I64 {
+  const { magnitude, fractionDigits, isNegative } = scanned;
   const { min, max } = Bounds.of(to);
   const fits = magnitude.leUnsigned(isNegative.select(i64(-min), i64(max)));
   return choose(
@@ -118,10 +118,10 @@ function scalingTable(to: SqlType, scale: number, words: number): I64 {
   return new StaticMemory(table).address();
 }
 
-function toDecimal(value: SqlValue, to: SqlType, scale: number, strict: boolean): Scalar {
+function toDecimal(value: SqlValue, to: SqlType, scale: number, strict: boolean, scanned: Scanned): Scalar {
   const physical = physicalOf(to);
   const words = physical === 'int128' || physical === 'int256' ? WORDS[physical] : 1;
-  const { magnitude, fractionDigits, isNegative } = scanPlain(value);
+  const { magnitude, fractionDigits, isNegative } = scanned;
   const needsNoRounding = fractionDigits.le(scale);
   const entry = scalingTable(to, scale, words).at(needsNoRounding.select(fractionDigits, i32(0)), 8 * (words + 1));
   const scaled = (): Wide => {
@@ -135,22 +135,46 @@ function toDecimal(value: SqlValue, to: SqlType, scale: number, strict: boolean)
   );
 }
 
-/** The powers of ten that a double holds exactly. */
-const EXACT_POWERS = Float64Array.from({ length: MAX_EXACT_EXPONENT + 1 }, (_, exponent) => floatPowerOfTen(exponent));
+const LOW_BITS = 0x7ff;
+/** Far more than the relative error of a quotient's correction. */
+const DOUBT = 2 ** -40;
 
-/** One division rounds correctly where both its operands are exact. */
-function toDouble(value: SqlValue, to: SqlType, strict: boolean): F64 {
-  const { magnitude, fractionDigits, isNegative } = scanPlain(value);
+/**
+ * Corrects the quotient of a dividend's upper 53 bits by its remainder and the lower bits. Gives NaN where the result is
+ * too near halfway between two doubles to be sure of.
+ */
+const longQuotient = routine(['i64', 'f64'], ['f64'], (dividend, divisor) => {
+  const upper = dividend.and(~LOW_BITS).unsignedToF64();
+  const quotient = upper.div(divisor);
+  const [product, lost] = exactProduct(quotient, divisor);
+  const correction = upper.sub(product).sub(lost).add(dividend.and(LOW_BITS).toF64()).div(divisor);
+  const [one, other] = [1 - DOUBT, 1 + DOUBT].map((factor) => quotient.add(correction.mul(factor)));
+  return [one.eq(other).select(one, f64(Number.NaN))];
+});
+
+function toDouble(value: SqlValue, to: SqlType, strict: boolean, scanned: Scanned): F64 {
+  const { magnitude, fractionDigits, isNegative } = scanned;
   const divided = (): F64 => {
-    const quotient = magnitude.toF64().div(new StaticMemory(EXACT_POWERS).address().at(fractionDigits, 8).loadF64());
-    return isNegative.select(quotient.negate(), quotient);
+    const divisor = exactPowerOfTen(fractionDigits);
+    // One division rounds correctly where both its operands are exact.
+    return choose(
+      magnitude.leUnsigned(2n ** 53n),
+      () => magnitude.toF64().div(divisor),
+      () => longQuotient(magnitude, divisor)[0],
+    );
   };
-  return choose(magnitude.leUnsigned(2n ** 53n).and(fractionDigits.lt(EXACT_POWERS.length)), divided, () =>
-    floatOf(callEvaluator(([bytes]) => readDouble(bufferOf(bytes), to, strict), [value], DOUBLE)),
+  const quotient = choose(fractionDigits.le(MAX_EXACT_EXPONENT), divided, () => f64(Number.NaN));
+  return choose(
+    quotient.eq(quotient),
+    () => isNegative.select(quotient.negate(), quotient),
+    () => floatOf(callEvaluator(([bytes]) => readDouble(bufferOf(bytes), to, strict), [value], DOUBLE)),
   );
 }
 
-export function textToNumber(value: SqlValue, to: SqlType, strict: boolean): Scalar {
-  if (to.kind === 'float') return emitNumericCast({ type: DOUBLE, scalar: toDouble(value, to, strict) }, to, strict);
-  return to.kind === 'decimal' ? toDecimal(value, to, to.scale, strict) : toInteger(value, to, strict);
+export function textToNumber(value: SqlValue, to: SqlType, strict: boolean, scanned = scanPlain(value)): Scalar {
+  if (to.kind === 'float')
+    return emitNumericCast({ type: DOUBLE, scalar: toDouble(value, to, strict, scanned) }, to, strict);
+  return to.kind === 'decimal'
+    ? toDecimal(value, to, to.scale, strict, scanned)
+    : toInteger(value, to, strict, scanned);
 }

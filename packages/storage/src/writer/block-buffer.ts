@@ -47,6 +47,8 @@ export class BlockBuffer {
   private readonly staged: Growable;
   private readonly stagedNulls: Growable;
   private stagedRows = 0;
+  /** The staged rows after these are not NULL, and their flags have yet to be written. */
+  private flaggedRows = 0;
 
   constructor(workspace: Workspace, type: SqlType) {
     this.workspace = workspace;
@@ -89,17 +91,28 @@ export class BlockBuffer {
     const { nulls } = vector;
     const capacity = paddedRows(this.stagedRows + paddedRows(rowCount));
     const data = this.staged.reserve(capacity * width) + this.stagedBytes;
-    if (vector.width < width) repack(runtime, vector, { data, width }, rowCount, vector.base);
+    if (width === 8 || vector.width < width)
+      repack(runtime, vector, { data, width }, rowCount, vector.width < width ? vector.base : 0n);
     else heap.copy(data, vector.data, rowCount * width);
-    const flags = this.stagedNulls.reserve(capacity) + this.stagedRows;
-    if (nulls === 0) heap.fill(flags, rowCount, 0);
-    else heap.copy(flags, nulls, rowCount);
+    if (nulls !== 0) {
+      heap.copy(this.flagsFor(capacity) + this.stagedRows, nulls, rowCount);
+      this.flaggedRows += rowCount;
+    }
     this.stagedRows += rowCount;
+  }
+
+  /** Gives the flags of all the staged rows, with room for `capacity`. */
+  private flagsFor(capacity: number): Address {
+    const { stagedRows, flaggedRows } = this;
+    const flags = this.stagedNulls.reserve(capacity);
+    if (flaggedRows < stagedRows) this.workspace.runtime.heap.fill(flags + flaggedRows, stagedRows - flaggedRows, 0);
+    this.flaggedRows = stagedRows;
+    return flags;
   }
 
   private addStagedBlock(): void {
     const { runtime } = this.workspace;
-    const [data, flags, rowCount] = [this.staged.address, this.stagedNulls.address, this.stagedRows];
+    const [data, flags, rowCount] = [this.staged.address, this.flagsFor(paddedRows(this.stagedRows)), this.stagedRows];
     const padded = runtime.heap.bytes(flags, paddedRows(rowCount)).fill(1, rowCount);
     const modelRow = padded.indexOf(0);
     let nullCount = modelRow < 0 ? rowCount : 0;
@@ -109,7 +122,7 @@ export class BlockBuffer {
       nullCount = filled - (padded.length - rowCount);
     }
     this.addBlock(data, rowCount, flags, nullCount);
-    this.stagedRows = 0;
+    this.stagedRows = this.flaggedRows = 0;
   }
 
   private addNarrowBlock(vector: Vector): void {
