@@ -9,6 +9,7 @@ import { FileServices } from './files/file-services.ts';
 import { Session } from './session.ts';
 import type { Services } from './statements/context.ts';
 import { AutoIncrements } from './statements/inserts/auto-increments.ts';
+import { InsertGroups } from './statements/inserts/insert-groups.ts';
 import { GuardedCommits } from './transactions/guards.ts';
 import { TableTurns } from './transactions/turns.ts';
 import { SERVER_VERSION } from './variables/system-variables.ts';
@@ -59,6 +60,7 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Mys
     moves: new RowMoves(),
     compactor,
     autoIncrements: new AutoIncrements(),
+    insertGroups: new InsertGroups(),
   };
   // A full disk, say, must not keep the server from answering queries.
   if (warmUpMs) await warmUp(services, warmUpMs).catch((err) => logger.warn({ err }, 'the warm-up failed'));

@@ -36,3 +36,7 @@ export function distinctCountOf(statistics: readonly SegmentStatistics[]): numbe
   const isFew = empty > 0 && estimate <= 2.5 * SKETCH_REGISTERS;
   return Math.round(isFew ? SKETCH_REGISTERS * Math.log(SKETCH_REGISTERS / empty) : estimate);
 }
+
+/** Certain, since each register that is set took a value of its own. */
+export const leastDistinctCountOf = ({ sketch }: SegmentStatistics): number =>
+  sketch.length < SKETCH_REGISTERS ? sketch.length / 2 : sketch.filter((rank) => rank > 0).length;

@@ -18,6 +18,7 @@ import { removeUnusedFiles } from '../transactions/uncommitted-files.ts';
 import type { SessionVariables } from '../variables/session-variables.ts';
 import { SERVER_VERSION } from '../variables/system-variables.ts';
 import type { AutoIncrements } from './inserts/auto-increments.ts';
+import type { InsertGroups } from './inserts/insert-groups.ts';
 import { StatementResources } from './resources.ts';
 
 /** What all sessions share. */
@@ -31,6 +32,7 @@ export interface Services {
   readonly moves: RowMoves;
   readonly compactor: Compactor;
   readonly autoIncrements: AutoIncrements;
+  readonly insertGroups: InsertGroups;
 }
 
 /** What differs between the parts of one statement. */

@@ -3,6 +3,7 @@ import assert from 'node:assert';
 import {
   type Index,
   type Literal,
+  leastDistinctCountOf,
   liveRowCountOf,
   QuernError,
   type Segment,
@@ -87,6 +88,10 @@ async function refuseFound(
   if (key) throw duplicateEntry(key, index, table);
 }
 
+/** Equal values set the same register of a sketch, so a few rows often need no query. */
+const isProvenDistinct = ({ rowCount, borrowed, statistics }: Segment, { column, isBounded }: KeyPart): boolean =>
+  isBounded && column.type.kind !== 'float' && !borrowed && leastDistinctCountOf(statistics[column.id]) === rowCount;
+
 export async function checkUniqueWithin(
   segments: readonly Segment[],
   index: Index,
@@ -96,6 +101,7 @@ export async function checkUniqueWithin(
   const added = withKeys(segments, index);
   if (liveRowCountOf(added) < 2) return;
   const parts = partsOf(index, table);
+  if (added.length === 1 && parts.some((part) => isProvenDistinct(added[0], part))) return;
   const key = parts.map(({ valueIn }) => valueIn('added')).join();
   const hasNoNull = parts.map(({ column }) => `${column.name} IS NOT NULL`).join(' AND ');
   const sql = `SELECT ${key} FROM added WHERE ${hasNoNull} GROUP BY ${key} HAVING COUNT(*) > 1 LIMIT 1`;

@@ -1,13 +1,16 @@
 // INSERT and REPLACE, with the counts that MySQL reports for them.
 import { QuernError } from '@quern/core';
 import type { Outcome } from '@quern/mysql';
-import { bindInsert } from '@quern/planner';
+import { bindInsert, bindInsertedLiterals } from '@quern/planner';
 import type { Insert } from '@quern/sql';
-import type { Warning } from '../../session-state.ts';
+import { characteristicsOf, type Warning } from '../../session-state.ts';
 import { changeRows } from '../../transactions/change-rows.ts';
 import type { StatementContext } from '../context.ts';
 import { type AddedRows, addRows } from './add-rows.ts';
 import { Numbering } from './numbering.ts';
+
+/** Larger statements gain little from sharing a plan. */
+const MAX_GROUPED_ROWS = 256;
 
 export const recordsInfo = (records: number, duplicates = 0, warnings = 0): string =>
   `Records: ${records}  Duplicates: ${duplicates}  Warnings: ${warnings}`;
@@ -37,7 +40,7 @@ function outcomeOf(
   };
 }
 
-export const insert = (statement: Insert, outer: StatementContext): Promise<Outcome> =>
+const insertAlone = (statement: Insert, outer: StatementContext): Promise<Outcome> =>
   changeRows(outer, async (context) => {
     let numbering: Numbering | undefined;
     const bound = await context.bind(() =>
@@ -51,3 +54,28 @@ export const insert = (statement: Insert, outer: StatementContext): Promise<Outc
     context.state.warnings = warningsOf(added, statement);
     return { edits: [{ table: bound.table, edit, keysAreChecked }], outcome: outcomeOf(added, statement, context) };
   });
+
+function mayJoinGroup({ source, table, duplicates, onDuplicate }: Insert, context: StatementContext): boolean {
+  const { transaction, state } = context;
+  if (source.kind !== 'values' || source.rows.length > MAX_GROUPED_ROWS || duplicates || onDuplicate) return false;
+  if (transaction || state.turns || characteristicsOf(state).isReadOnly) return false;
+  return !context.temporaryTable(context.databaseOr(table.database), table.name);
+}
+
+async function insertInGroup(statement: Insert, context: StatementContext): Promise<Outcome | undefined> {
+  let numbering: Numbering | undefined;
+  const rows = bindInsertedLiterals(statement, context, (table) => {
+    numbering = Numbering.of(table, context);
+    return numbering?.number;
+  });
+  if (!rows || !(await context.services.insertGroups.add(rows, context))) return undefined;
+  if (numbering?.first !== undefined) context.session.setLastInsertId?.(numbering.first);
+  const { rowCount } = rows;
+  const lastInsertId = numbering?.first ?? numbering?.lastGiven;
+  return { affectedRows: rowCount, lastInsertId, info: rowCount > 1 ? recordsInfo(rowCount) : undefined };
+}
+
+export async function insert(statement: Insert, context: StatementContext): Promise<Outcome> {
+  const outcome = mayJoinGroup(statement, context) ? await insertInGroup(statement, context) : undefined;
+  return outcome ?? insertAlone(statement, context);
+}

@@ -4,6 +4,9 @@ import type { ValueNode } from '@quern/sql';
 
 type Rows = readonly (readonly ValueNode[])[];
 
+/** No column of a table has it. */
+export const FLAG_ID = -1;
+
 const NULL: ValueNode = { kind: 'null' };
 
 const readsColumns = ({ default: declared }: TableColumn): boolean =>
@@ -17,7 +20,7 @@ export function withDefaultFlags(
   const positions = targets.flatMap((target, position) =>
     readsColumns(target) && rows.some((row) => row[position].kind === 'default') ? [position] : [],
   );
-  const flags = new Map(positions.map((at) => [targets[at], { id: -1, name: targets[at].name, type: BOOLEAN }]));
+  const flags = new Map(positions.map((at) => [targets[at], { id: FLAG_ID, name: targets[at].name, type: BOOLEAN }]));
   if (flags.size === 0) return { rows, flags };
   const flagged = rows.map((row): ValueNode[] => [
     ...row.map((node, position) => (node.kind === 'default' && flags.has(targets[position]) ? NULL : node)),

@@ -1,4 +1,5 @@
-export { type BoundInsert, bindInsert } from './insert.ts';
+export { type BoundInsert, bindInsert, bindInsertedLiterals } from './insert.ts';
 export { keyFunctionOf } from './key-function.ts';
 export { bindJoinedUpdate, bindRowUpdate, type RowUpdate } from './updates.ts';
 export type { Upsert } from './upsert.ts';
+export { bindLiteralRows, type LiteralRows } from './values.ts';

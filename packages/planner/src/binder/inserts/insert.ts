@@ -10,7 +10,7 @@ import { bindQuery } from '../select.ts';
 import { columnsNamed } from '../stored-values.ts';
 import { checked } from './updates.ts';
 import { type Upsert, upsertOf, withCarriedItems } from './upsert.ts';
-import { bindValues, type Numberer } from './values.ts';
+import { bindValues, type LiteralRows, literalRowsOf, type Numberer } from './values.ts';
 
 export type BoundInsert = BoundWrite & { readonly upsert?: Upsert };
 
@@ -43,18 +43,34 @@ function bindSelected(
   };
 }
 
+function targetsOf({ columns, source }: Insert, table: Table): readonly TableColumn[] {
+  if (columns) return columnsNamed(table, columns);
+  // `VALUES ()` gives every column its default.
+  return source.kind === 'values' && source.rows[0].length === 0 ? [] : table.columns;
+}
+
+/** Gives nothing unless the statement lists its rows, without subqueries. */
+export function bindInsertedLiterals(
+  insert: Insert,
+  outer: BindContext,
+  numbererOf: (table: Table) => Numberer | undefined,
+): LiteralRows | undefined {
+  if (insert.source.kind !== 'values') return undefined;
+  const context = forWriting(outer);
+  const table = findTable(insert.table, context);
+  return literalRowsOf(insert.source.rows, table, targetsOf(insert, table), context, numbererOf(table));
+}
+
 /** With `numbererOf`, literal rows get their AUTO_INCREMENT values at once, and need no second pass. */
 export function bindInsert(
   insert: Insert,
   outer: BindContext,
   numbererOf?: (table: Table) => Numberer | undefined,
 ): BoundInsert {
-  const { columns, source, onDuplicate } = insert;
+  const { source, onDuplicate } = insert;
   const context = forWriting(outer);
   const table = findTable(insert.table, context);
-  // `VALUES ()` gives every column its default.
-  const implied = source.kind === 'values' && source.rows[0].length === 0 ? [] : table.columns;
-  const targets = columns ? columnsNamed(table, columns) : implied;
+  const targets = targetsOf(insert, table);
   if (source.kind !== 'values') return bindSelected(source, table, targets, insert, context);
   const upsert = onDuplicate && checked(upsertOf(onDuplicate, table, targets, new Map(), context), context);
   return { ...bindValues(source.rows, table, targets, context, numbererOf?.(table)), upsert };

@@ -4,13 +4,14 @@ import {
   type Literal,
   literal,
   notSupported,
+  rowCountOf,
   type Table,
   type TableColumn,
   withNullable,
 } from '@quern/core';
-import { assignTo } from '@quern/functions';
+import { assignTo, type SessionContext } from '@quern/functions';
 import { hasSubquery, selectOf, type ValueNode } from '@quern/sql';
-import type { BoundWrite, Plan } from '../../logical-plan.ts';
+import { type BoundWrite, ColumnFactory, type Plan } from '../../logical-plan.ts';
 import type { BindContext } from '../context.ts';
 import { bindWrite } from '../definitions/row-rules.ts';
 import { type Environment, environmentOf, type Relation } from '../environment.ts';
@@ -20,7 +21,7 @@ import { countMismatch } from '../row-list.ts';
 import { bindSelect } from '../select.ts';
 import { branchOf } from '../set-operations.ts';
 import { columnNamed, defaultOf, toStored } from '../stored-values.ts';
-import { withDefaultFlags } from './default-flags.ts';
+import { FLAG_ID, withDefaultFlags } from './default-flags.ts';
 import { LiteralColumn } from './literal-column.ts';
 
 type Rows = readonly (readonly ValueNode[])[];
@@ -55,8 +56,8 @@ function bindCells(
   target: TableColumn,
   context: BindContext,
   { scope, number }: Cells,
-): LiteralColumn {
-  const cells = new LiteralColumn(rows.length);
+): Literal[] {
+  const cells: Literal[] = [];
   const isNumeric = isNumber(target.type);
   let defaultValue: Expression | undefined;
   for (let row = 0; row < rows.length; row++) {
@@ -68,22 +69,24 @@ function bindCells(
     } else {
       cell = bindConstant(node, context, isNumeric, scope);
     }
-    cells.set(row, number && target.autoIncrement ? numbered(cell, target, number, context) : cell);
+    cells.push(number && target.autoIncrement ? numbered(cell, target, number, context) : cell);
   }
   return cells;
 }
 
-/** A target past the end of the rows takes its default. */
-function bindConstantRows(
-  rows: Rows,
+/** `columns` has the cells of each target. */
+function inputOf(
+  columns: readonly (readonly Literal[])[],
+  rowCount: number,
   targets: readonly TableColumn[],
-  { context, statement: { factory } }: Environment,
-  cells: Cells,
+  factory: ColumnFactory,
 ): Input {
-  const bound = targets.map((target, position) =>
-    bindCells(rows, position, target, context, cells).finish(target.name, target.type, factory),
-  );
-  const chunk = { rowCount: rows.length, columns: bound.flatMap(({ data }) => data) };
+  const bound = targets.map((target, position) => {
+    const column = new LiteralColumn(rowCount);
+    for (let row = 0; row < rowCount; row++) column.set(row, columns[position][row]);
+    return column.finish(target.name, target.type, factory);
+  });
+  const chunk = { rowCount, columns: bound.flatMap(({ data }) => data) };
   return {
     plan: { kind: 'values', columns: bound.flatMap(({ columns }) => columns), chunk },
     values: bound.map(({ value }) => value),
@@ -111,10 +114,14 @@ const isComputed = (node: ValueNode): boolean =>
 
 /** Each row that has a subquery is a query of its own. Its values go straight to the targets' types, as literals do. */
 function bindComputedRows(rows: Rows, targets: readonly TableColumn[], environment: Environment, scope: Scope): Input {
+  const { context, statement } = environment;
   const inputs: Input[] = [];
   let start = 0;
   const addConstantRows = (end: number): void => {
-    if (start < end) inputs.push(bindConstantRows(rows.slice(start, end), targets, environment, { scope }));
+    if (start < end) {
+      const columns = targets.map((target, at) => bindCells(rows.slice(start, end), at, target, context, { scope }));
+      inputs.push(inputOf(columns, end - start, targets, statement.factory));
+    }
     start = end + 1;
   };
   for (const [index, row] of rows.entries()) {
@@ -123,12 +130,73 @@ function bindComputedRows(rows: Rows, targets: readonly TableColumn[], environme
     inputs.push(bindComputedRow(row, targets, environment));
   }
   addConstantRows(rows.length);
-  const { statement } = environment;
   const columns = targets.map(({ name, type }) =>
     statement.factory.create(name, withNullable(type.kind === 'datetime' ? { ...type, timestamp: false } : type, true)),
   );
   const branches = inputs.map((input) => branchOf(relationOf(input, environment), columns, assignTo, environment));
   return { plan: statement.finish({ kind: 'union', columns, branches }), values: columns };
+}
+
+const scopeOf = (table: Table): Scope => ({
+  ...NO_COLUMNS,
+  column({ name }) {
+    throw notSupported(`a value that reads the column '${columnNamed(table, name).name}' of the row being inserted`);
+  },
+  origin: ({ name }) => columnNamed(table, name),
+});
+
+/** Where the values of each row go. */
+interface Layout {
+  readonly table: Table;
+  /** Among them is a flag for each of `flagged`, which tells whether that column takes its default. */
+  readonly targets: readonly TableColumn[];
+  readonly flagged: readonly TableColumn[];
+}
+
+/** Rows whose values owe nothing more to their session, so that several statements' can be written as one. */
+export interface LiteralRows extends Layout {
+  readonly rowCount: number;
+  /** By target. */
+  readonly cells: readonly (readonly Literal[])[];
+}
+
+function writeOf({ plan, values }: Input, { table, targets, flagged }: Layout, session: SessionContext): BoundWrite {
+  const given = new Map(targets.map((target, position) => [target, values[position]]));
+  const flags = values.filter((_, position) => targets[position].id === FLAG_ID);
+  return bindWrite(plan, table, given, session, new Map(flagged.map((target, index) => [target, flags[index]])));
+}
+
+/** All must have one layout. */
+export function bindLiteralRows(parts: readonly LiteralRows[], session: SessionContext): BoundWrite {
+  const [first] = parts;
+  const columns = first.cells.map((own, position) =>
+    parts.length === 1 ? own : parts.flatMap(({ cells }) => cells[position]),
+  );
+  return writeOf(inputOf(columns, rowCountOf(parts), first.targets, new ColumnFactory()), first, session);
+}
+
+function checkCounts(rows: Rows, named: readonly TableColumn[]): void {
+  const mismatch = rows.findIndex((row) => row.length !== named.length);
+  if (mismatch >= 0) throw countMismatch(mismatch);
+}
+
+/** Gives nothing if a row has a subquery. */
+export function literalRowsOf(
+  written: Rows,
+  table: Table,
+  named: readonly TableColumn[],
+  context: BindContext,
+  number?: Numberer,
+): LiteralRows | undefined {
+  checkCounts(written, named);
+  if (written.some((row) => row.some(isComputed))) return undefined;
+  const { rows, flags } = withDefaultFlags(written, named);
+  // A target past the end of the rows takes its default.
+  const unnamed = table.columns.filter((column) => column.autoIncrement && !named.includes(column));
+  const targets = [...named, ...flags.values(), ...unnamed];
+  const how = { scope: scopeOf(table), number };
+  const cells = targets.map((target, position) => bindCells(rows, position, target, context, how));
+  return { table, targets, flagged: [...flags.keys()], rowCount: rows.length, cells };
 }
 
 export function bindValues(
@@ -138,24 +206,10 @@ export function bindValues(
   context: BindContext,
   number?: Numberer,
 ): BoundWrite {
-  const mismatch = written.findIndex((row) => row.length !== named.length);
-  if (mismatch >= 0) throw countMismatch(mismatch);
+  const literals = literalRowsOf(written, table, named, context, number);
+  if (literals) return bindLiteralRows([literals], context.session);
   const { rows, flags } = withDefaultFlags(written, named);
-  const environment = environmentOf(context);
-  const scope: Scope = {
-    ...NO_COLUMNS,
-    column({ name }) {
-      throw notSupported(`a value that reads the column '${columnNamed(table, name).name}' of the row being inserted`);
-    },
-    origin: ({ name }) => columnNamed(table, name),
-  };
-  const isConstant = !rows.some((row) => row.some(isComputed));
-  const unnamed = isConstant ? table.columns.filter((column) => column.autoIncrement && !named.includes(column)) : [];
-  const targets = [...named, ...flags.values(), ...unnamed];
-  const { plan, values } = isConstant
-    ? bindConstantRows(rows, targets, environment, { scope, number })
-    : bindComputedRows(rows, targets, environment, scope);
-  const given = new Map(targets.map((target, position) => [target, values[position]]));
-  const takesDefault = new Map([...flags.keys()].map((target, index) => [target, values[named.length + index]]));
-  return bindWrite(plan, table, given, context.session, takesDefault);
+  const targets = [...named, ...flags.values()];
+  const input = bindComputedRows(rows, targets, environmentOf(context), scopeOf(table));
+  return writeOf(input, { table, targets, flagged: [...flags.keys()] }, context.session);
 }
