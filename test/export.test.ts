@@ -5,6 +5,7 @@ import { type DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import { tableFromIPC } from 'apache-arrow';
 import type { Connection } from 'mysql2/promise';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { Choices } from './random/choices.ts';
 import { EDGE_ROWS, EVERY_TYPE } from './support/exported-rows.ts';
 import { startTestServer, type TestServer } from './support/server.ts';
 
@@ -249,4 +250,23 @@ describe('the file', () => {
     expect(await textOf(`${query} FOR UPDATE OF edges NOWAIT`, 'after.txt')).toBe('1\n');
     expect(await textOf(query, 'before.txt', 'LOCK IN SHARE MODE')).toBe('1\n');
   });
+});
+
+test('doubles of any length are read to the nearest, and written as briefly as they can be', async () => {
+  const choices = Choices.seeded(Number(process.env.RANDOM_SEED ?? 1));
+  const spellings = choices.list(30_000, 30_000, () => {
+    const magnitude = (1 + 9 * choices.next() + choices.next() / 2 ** 30) * 10 ** choices.integer(-6, 13);
+    const value = choices.chance(0.05)
+      ? 2 ** choices.integer(-19, 49) * choices.pick([1, 1 - 2 ** -53, 1 + 2 ** -52])
+      : magnitude;
+    return `${choices.pick(['', '-'])}${value.toPrecision(choices.pick([3, 15, 16, 17, 17, 18, 19]))}`;
+  });
+  // Halfway between two doubles, and just beyond.
+  spellings.push('562949953421312.0625', '562949953421312.1875', '562949953421312.0626', '0.30000000000000004');
+  await writeFile(pathOf('doubles.csv'), spellings.map((text, row) => `${row},${text}\n`).join(''));
+  await connection.query('CREATE TABLE doubles (id INT, value DOUBLE)');
+  await connection.query("LOAD DATA INFILE 'doubles.csv' INTO TABLE doubles");
+  const written = await textOf('SELECT value FROM doubles ORDER BY id', 'doubles.txt');
+  const wrong = written.split('\n', spellings.length).filter((text, row) => text !== String(Number(spellings[row])));
+  expect([written.split('\n').length - 1, wrong]).toEqual([spellings.length, []]);
 });

@@ -90,3 +90,29 @@ test('an id is not used again after a restart', async () => {
   await start();
   expect(await outcomeOf('INSERT INTO tickets VALUES ()')).toMatchObject({ insertId: 4 });
 });
+
+test('inserts that arrive together each get their own rows, ids and errors', async () => {
+  await sql.query(
+    'CREATE TABLE together (id INT AUTO_INCREMENT PRIMARY KEY, tag VARCHAR(4) UNIQUE, sender INT, seen TIMESTAMP)',
+  );
+  const senders = await Promise.all(Array.from({ length: 8 }, () => connectToDatabase(server)));
+  for (const sender of senders.slice(4)) await sender.query("SET time_zone = '+02:00'");
+  for (const [index, sender] of senders.entries()) await sender.query(`SET @me = ${index}`);
+  const expected: unknown[][] = [];
+  for (let round = 0; round < 12; round++) {
+    const failures: number[] = [];
+    // In most rounds, the first two bring one key or the third a value that is too long.
+    const tagOf = (index: number): string =>
+      round % 3 === 1 && index === 2 ? 'far too long' : `${round}-${round % 3 === 2 ? index || 1 : index}`;
+    const send = async (sender: Connection, index: number): Promise<void> => {
+      const statement = `INSERT INTO together (tag, sender, seen) VALUES ('${tagOf(index)}', @me, '2026-01-01 12:00:00')`;
+      const { insertId } = await outcomeOf(statement, sender);
+      expect(await rowsOf(sender, 'SELECT LAST_INSERT_ID() + 0')).toEqual([[insertId]]);
+      expected.push([insertId, tagOf(index), index, index < 4 ? 12 : 10]);
+    };
+    await Promise.all(senders.map((sender, index) => send(sender, index).catch(({ errno }) => failures.push(errno))));
+    expect(failures).toEqual([[], [1406], [1062]][round % 3]);
+  }
+  expected.sort((left, right) => Number(left[0]) - Number(right[0]));
+  expect(await rowsOf(sql, 'SELECT id, tag, sender, HOUR(seen) FROM together ORDER BY id')).toEqual(expected);
+});

@@ -35,7 +35,8 @@ function randomSettings(choices: Choices, seed: number): Settings {
 export class Comparison {
   /** The rules and specialisations that no query has met so far. */
   readonly unreached = new Set([
-    ...Object.keys(PLANNER_OPTIMIZATIONS),
+    // No generated query reads a file.
+    ...Object.keys(PLANNER_OPTIMIZATIONS).filter((name) => name !== 'file_pruning'),
     ...ON_ONE_TABLE.counters,
     ...ON_SEVERAL_TABLES.counters,
   ]);

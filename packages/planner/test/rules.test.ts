@@ -370,7 +370,10 @@ function missingColumns(fragments: readonly Fragment[]): string[] {
   return missing;
 }
 
-const NAMES = Object.keys(PLANNER_OPTIMIZATIONS).filter((name) => !(name in SEARCH_OPTIMIZATIONS));
+/** Pruning files takes real ones, so test/file-tables.test.ts has its cases. */
+const NAMES = Object.keys(PLANNER_OPTIMIZATIONS).filter(
+  (name) => !(name in SEARCH_OPTIMIZATIONS) && name !== 'file_pruning',
+);
 
 describe.each(NAMES)('%s', (name) => {
   test.each(CASES[name].fires)('changes %s, unless it is switched off', (sql) => {

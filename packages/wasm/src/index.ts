@@ -19,4 +19,5 @@ export * from './digits.ts';
 export * from './heap.ts';
 export * from './lock.ts';
 export * from './runtime.ts';
+export * from './touch.ts';
 export * from './vector.ts';

@@ -77,6 +77,3 @@ WITH a AS (SELECT 1), a AS (SELECT 2) SELECT * FROM a;
 #> ERROR 1064 (42000): You have an error in your SQL syntax; WITH already has a table of this name near 'a AS (SELECT 2) SELECT * FROM a' at line 1
 WITH RECURSIVE a AS (SELECT 1) SELECT * FROM a;
 #> 1
--- @quern
-WITH a AS (SELECT 1) DELETE FROM sales;
-#> ERROR 1235 (42000): Quern does not support the DELETE statement

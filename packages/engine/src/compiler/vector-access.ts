@@ -1,12 +1,13 @@
 // How generated code reads and writes vectors. A kernel is compiled for the shapes of its vectors, and finds their
 // addresses in a block of parameters.
-import { physicalOf, type SqlType, WORDS } from '@quern/core';
-import { loadScalar, type Scalar, type SqlValue, storeScalar, Text, Wide } from '@quern/functions';
+import { BYTES, physicalOf, type SqlType, WORDS } from '@quern/core';
+import { loadScalar, type Scalar, type SqlValue, storeScalar, Text, textOf, Wide } from '@quern/functions';
 import {
   type Address,
   type Arena,
   allocateIn,
   copyBytes,
+  endsOf,
   forRange,
   type Heap,
   type I32,
@@ -15,6 +16,7 @@ import {
   i64,
   PLAIN_WIDTH,
   SPAN,
+  touchAhead,
   type Vector,
   type Width,
 } from '@quern/wasm';
@@ -83,6 +85,16 @@ export class VectorReader {
     if (this.entries) return this.entries.value(this.stored(position), type);
     const isNull = this.shape.nulls && type.nullable ? this.nulls.at(position).loadI32(1) : undefined;
     return { type, scalar: this.scalar(position), isNull };
+  }
+
+  /** Call it in a loop over selected rows that reads the strings of a large dictionary, which lie in no order. */
+  touchStrings(selection: I64, index: I64, count: I64): void {
+    const { dictionary, physical, width } = this.shape;
+    if (!dictionary || physical !== 'string' || width < 4) return;
+    touchAhead(index, count, (ahead) => {
+      const { address, length } = textOf(this.value(selection.at(ahead, 4).loadI64(4), BYTES));
+      return endsOf(address, length);
+    });
   }
 
   private span(span: I64): Text {

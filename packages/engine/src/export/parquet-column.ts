@@ -112,7 +112,8 @@ export class ParquetColumn {
       ['address', 'address', 'address', 'address'],
       (parameters, positions, total, target) => {
         const [reader, end] = [new VectorReader(vector, parameters, 0), variable(target)];
-        forEachRow(positions, total, (position) => {
+        forEachRow(positions, total, (position, row) => {
+          reader.touchStrings(positions, row, total);
           const { scalar, isNull = i32(0) } = reader.value(position, type);
           when(isNull.not(), () => end.set(writePlain(end.get(), scalar, type)));
         });

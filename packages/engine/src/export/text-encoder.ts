@@ -125,6 +125,7 @@ export class TextEncoder implements Encoder {
       (parameters, selection, count, cursors, before, beforeBytes) => {
         const [reader, shortPrefix] = [new VectorReader(vector, parameters, 0), V128.load(before)];
         forEachRow(selection, count, (position, row) => {
+          reader.touchStrings(selection, row, count);
           const cursor = cursors.at(row, 8);
           const start = cursor.loadI64();
           if (hasShortPrefix) shortPrefix.storeAt(start);

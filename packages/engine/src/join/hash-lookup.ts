@@ -2,7 +2,7 @@
 // keys. The second has no branch to mispredict, and leaves the third few.
 import { BYTES, type JoinKey, withNullable } from '@quern/core';
 import { textOf } from '@quern/functions';
-import { BLOCK_ROWS, block, type I32, type I64, i32, type Label, variable } from '@quern/wasm';
+import { BLOCK_ROWS, block, type I32, type I64, i32, type Label, touchAhead, variable } from '@quern/wasm';
 import { rowKernel } from '../compiler/dictionary-evaluation.ts';
 import type { Row } from '../compiler/row-kernel.ts';
 import type { Batch } from '../pipeline/batch.ts';
@@ -12,7 +12,6 @@ import { selectLive } from './live-rows.ts';
 import { emitLookup, type Lookup } from './lookup.ts';
 import { keyPacker, PackedKeys, RECORD } from './packed-keys.ts';
 import { storeWords, wordAt } from './table-rows.ts';
-import { touchAhead } from './touch.ts';
 
 const CACHED_SLOT_BITS = 15;
 /** After the index's parameters: for each position its hash and likely record, as in a slot; and the candidates. */

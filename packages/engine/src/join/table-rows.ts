@@ -8,6 +8,7 @@ import {
   type I32,
   type I64,
   i32,
+  touchAhead,
   type Vector,
   variable,
   vectorFrom,
@@ -16,7 +17,6 @@ import { RowKernel } from '../compiler/row-kernel.ts';
 import type { Batch } from '../pipeline/batch.ts';
 import type { StepContext } from '../pipeline/step.ts';
 import { fillBytes } from '../rows/fill.ts';
-import { touchAhead } from './touch.ts';
 
 export interface RowVisit {
   /** May give a flag. */

@@ -5,14 +5,17 @@ import {
   CELL,
   commonPrefixLength,
   copyBytes,
+  endsOf,
   forRange,
   type Heap,
   hashBytes,
   type I32,
   type I64,
   i32,
+  i64,
   loop,
   type Runtime,
+  touchAhead,
   type Variable,
   variable,
 } from '@quern/wasm';
@@ -54,12 +57,16 @@ function readLength(cursor: Variable<I64>): I32 {
 
 /** Returns the bytes written. */
 export function encodeFrontCoded(runtime: Runtime, cells: Address, count: number, target: Address): number {
-  const kernel = runtime.kernel('frontCoding.encode', ['address', 'i32', 'address'], (first, strings, start) => {
+  const kernel = runtime.kernel('frontCoding.encode', ['address', 'address', 'address'], (first, strings, start) => {
     const cursor = variable(start);
     const [previous, previousLength] = [variable(start), variable(i32(0))];
-    forRange(i32(0), strings, (index) => {
+    const entryAt = (index: I64): [I64, I32] => {
       const cell = first.at(index, CELL.bytes);
-      const [address, length] = [cell.loadI64(8, CELL.address), cell.loadI32(4, CELL.length)];
+      return [cell.loadI64(8, CELL.address), cell.loadI32(4, CELL.length)];
+    };
+    forRange(i64(0), strings, (index) => {
+      touchAhead(index, strings, (ahead) => endsOf(...entryAt(ahead)));
+      const [address, length] = entryAt(index);
       const shorter = length.lt(previousLength.get()).select(length, previousLength.get());
       const shared = commonPrefixLength(address, previous.get(), shorter);
       const rest = length.sub(shared);

@@ -16,6 +16,7 @@ import {
   i64,
   loop,
   type Runtime,
+  touchAhead,
   type Variable,
   type Vector,
   variable,
@@ -31,6 +32,9 @@ import { addToSketch, buildSketch } from './sketches.ts';
 export const NULL_ID = 0;
 /** The table is probed linearly, and is at most half full. */
 const SLOT = { id: 0, hash: 4, bytes: 8 };
+
+/** Beyond this, most probes miss the processor's cache. */
+const MAX_CACHED_STRINGS = 2 ** 16;
 
 interface EmittedSet {
   readonly slots: I64;
@@ -99,12 +103,18 @@ function addCodedKernel(runtime: Runtime, width: number, hasNulls: boolean) {
   });
 }
 
-function addKernel(runtime: Runtime, hasNulls: boolean) {
-  const params = ['address', 'address', 'i32', 'address', ...SET_PARAMS] as const;
-  return runtime.kernel(`stringSet.add ${hasNulls}`, params, (strings, nulls, rows, ids, ...state) => {
+function addKernel(runtime: Runtime, hasNulls: boolean, isLarge: boolean) {
+  const params = ['address', 'address', 'address', 'address', ...SET_PARAMS] as const;
+  return runtime.kernel(`stringSet.add ${hasNulls} ${isLarge}`, params, (strings, nulls, rows, ids, ...state) => {
     const set = emittedSet(state);
     const [id, previous, previousLength] = [variable(i32(NULL_ID)), variable(i64(0)), variable(i32(-1))];
-    forRange(i32(0), rows, (row, { next }) => {
+    const homeOf = (row: I64): I32 => {
+      const cell = strings.at(row, CELL.bytes);
+      const hash = hashBytes(cell.loadI64(8, CELL.address), cell.loadI32(4, CELL.length));
+      return set.slots.at(hash.and(set.mask), SLOT.bytes).loadI32();
+    };
+    forRange(i64(0), rows, (row, { next }) => {
+      if (isLarge) touchAhead(row, rows, homeOf);
       if (hasNulls) {
         ids.at(row, 4).store(4, i32(NULL_ID));
         next.jumpIf(nulls.at(row).loadI32(1));
@@ -186,7 +196,13 @@ export class StringSet {
       const kernel = addCodedKernel(runtime, width, nulls !== 0);
       this.size = kernel(data, this.knownIdsOf(dictionary), strings, nulls, rowCount, ids, ...state);
     } else {
-      this.size = addKernel(runtime, nulls !== 0)(strings, nulls, rowCount, ids, ...state);
+      this.size = addKernel(runtime, nulls !== 0, this.size > MAX_CACHED_STRINGS)(
+        strings,
+        nulls,
+        rowCount,
+        ids,
+        ...state,
+      );
     }
   }
 

@@ -1,8 +1,12 @@
 // Wasm has no prefetch, and a long loop waits for few cache misses at a time. A short one that only reads overlaps many.
-import { block, forRange, type I32, type I64, i32, StaticMemory, variable } from '@quern/wasm';
+import { block, forRange, variable } from './builder/control.ts';
+import { ModuleGlobal } from './builder/module.ts';
+import { type I32, type I64, i32 } from './builder/numbers.ts';
 
 /** What this many rows read is still in the cache and the TLB when they are worked on. */
 const GROUP_ROWS = 256;
+
+const touched = new ModuleGlobal();
 
 /** Call it in a loop up to `count`. At the first index of each group, it runs `read` for each of the group's. */
 export function touchAhead(index: I64, count: I64, read: (index: I64) => I32): void {
@@ -11,6 +15,9 @@ export function touchAhead(index: I64, count: I64, read: (index: I64) => I32): v
     const [end, seen] = [index.add(GROUP_ROWS), variable(i32(0))];
     forRange(index, end.lt(count).select(end, count), (ahead) => seen.update((bits) => bits.or(read(ahead))));
     // Storing the result keeps the reads.
-    new StaticMemory(4).address().store(4, seen.get());
+    touched.set(seen.get().toI64());
   });
 }
+
+/** Reads both ends of a string, for `touchAhead`. */
+export const endsOf = (address: I64, length: I32): I32 => address.loadI32(1).or(address.at(length).loadI32(1));
