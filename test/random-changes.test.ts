@@ -53,6 +53,7 @@ class Changes {
       [3, () => `DELETE FROM t WHERE ${this.condition()} AND id % ${choices.pick([1, 5, 5])} = 0 AND id > 99`],
       [2, () => this.insert(choices.pick([1, 300, 9000]))],
       [1, () => this.addColumn()],
+      [1, () => this.retype()],
       [0.5, () => ['OPTIMIZE TABLE t', undefined]],
     ]);
   }
@@ -97,6 +98,14 @@ class Changes {
     this.columns = [...this.columns, column];
     const filler = choices.chance(0.5) ? 'NULL' : column.type.startsWith('VARCHAR') ? "'label 3'" : '3';
     return `ALTER TABLE t ADD COLUMN ${column.name} ${column.type} DEFAULT ${filler}`;
+  }
+
+  /** Both types hold every value exactly, and neither stores it as the other does. */
+  private retype(): Step {
+    const column = this.columns.find(({ type }) => type === 'INT') ?? this.columns[0];
+    const type = column.type === 'INT' ? 'DOUBLE' : 'INT';
+    this.columns = this.columns.with(this.columns.indexOf(column), { ...column, type });
+    return [`ALTER TABLE t MODIFY ${column.name} ${type}`, `ALTER TABLE t ALTER ${column.name} TYPE ${type}`];
   }
 
   private condition(): string {

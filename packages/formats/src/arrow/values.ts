@@ -66,9 +66,15 @@ export class Values {
   private unpackBits(buffer: number, flip: 0 | 1): Uint8Array {
     const { first, count } = this;
     const bitmap = this.elements(Uint8Array, buffer, 0, Math.ceil((first + count) / 8));
-    const flags = new Uint8Array(count);
-    for (let row = 0; row < count; row++) flags[row] = ((bitmap[(first + row) >> 3] >> ((first + row) & 7)) & 1) ^ flip;
-    return flags;
+    const start = first >> 3;
+    const fours = new Int32Array(2 * (bitmap.length - start));
+    for (let at = start; at < bitmap.length; at++) {
+      const byte = bitmap[at] ^ (0xff * flip);
+      // The product has each bit of a nibble at the bottom of a byte of its own.
+      fours[2 * (at - start)] = ((byte & 0xf) * 0x204081) & 0x01010101;
+      fours[2 * (at - start) + 1] = ((byte >> 4) * 0x204081) & 0x01010101;
+    }
+    return new Uint8Array(fours.buffer, first & 7, count);
   }
 }
 

@@ -6,6 +6,7 @@ import {
   type Literal,
   notSupported,
   QuernError,
+  type Segment,
   type Table,
   type TableColumn,
   type TableSchema,
@@ -14,6 +15,7 @@ import {
 import { bindQuery, fillerOf, keepsStoredValues, withoutFillers } from '@quern/planner';
 import type { StatementContext } from '../context.ts';
 import { parseSelect, singleRow } from '../query.ts';
+import { replaceRows } from '../row-edits.ts';
 import { checkUniqueWithin, holdsNull } from '../unique-keys.ts';
 import { fill } from './fill.ts';
 
@@ -21,13 +23,13 @@ const SOURCE = 'present';
 
 const sourceName = (id: number): string => `column${id}`;
 
-const underSchema = (table: Table, schema: TableSchema): Table =>
-  changedTable(table, { kind: 'alterTable', ...versionOf(table), schema });
+const underSchema = (table: Table, schema: TableSchema, segments?: readonly Segment[]): Table =>
+  changedTable(table, { kind: 'alterTable', ...versionOf(table), schema, segments });
 
 /** In which SOURCE is the table's rows. It declares no key, since the planner would trust one. */
 function contextOver(table: Table, context: StatementContext): StatementContext {
   const columns = table.columns.map((column) => ({ ...column, name: sourceName(column.id) }));
-  const source = { ...table, name: SOURCE, columns, indexes: [] };
+  const source = { ...table, name: SOURCE, columns, indexes: [], rowIdName: 'row_id' };
   return context.nested({ database: table.database }, [source]);
 }
 
@@ -75,7 +77,10 @@ class Difference {
   isRetyped(ids: readonly number[]): boolean {
     return this.schema.columns.some((column) => {
       const old = this.before(column);
-      return ids.includes(column.id) && (!old || valueTypeKey(old.type) !== valueTypeKey(column.type));
+      return (
+        ids.includes(column.id) &&
+        (!old || this.needsRewrite(column) || valueTypeKey(old.type) !== valueTypeKey(column.type))
+      );
     });
   }
 }
@@ -144,6 +149,23 @@ async function rewrite(difference: Difference, start: bigint | undefined, contex
   return { schema, ...(await fill(target, names, query, source)) };
 }
 
+/** Writes only these columns. The new segments borrow the others. */
+async function convert(
+  difference: Difference,
+  schema: TableSchema,
+  columns: readonly TableColumn[],
+  context: StatementContext,
+): Promise<readonly Segment[]> {
+  const source = underSchema(difference.table, { columns: givenColumns(difference, context), sortKey: [] });
+  const nested = contextOver(source, context);
+  const query = bindQuery(
+    parseSelect(`SELECT row_id, ${columns.map(({ id }) => sourceName(id))} FROM ${SOURCE}`),
+    nested,
+    true,
+  );
+  return (await replaceRows(query, { ...source, ...schema, checks: undefined }, columns, context)).added;
+}
+
 type Carried = Pick<AlterTable, 'schema' | 'segments' | 'nextAutoIncrement'>;
 
 /** Fails if a row does not fit. A column that becomes AUTO_INCREMENT is numbered from `start`. */
@@ -157,11 +179,18 @@ export async function carryRows(
   const difference = new Difference(table, schema);
   await checkNoNulls(difference, context);
   const isSorted = schema.sortKey.every((id, position) => table.sortKey[position] === id);
-  if (!isSorted || schema.columns.some((column) => difference.needsRewrite(column)))
-    return rewrite(difference, start, context);
-  const columns = schema.columns.map((column) =>
-    difference.before(column) ? column : { ...column, filler: fillerOf(column, context.session) },
-  );
-  await checkConstraints(difference, underSchema(table, { ...schema, columns }), context);
-  return { schema: { ...schema, columns }, nextAutoIncrement: start };
+  const needsWholeRows = (column: TableColumn): boolean => {
+    const old = difference.before(column);
+    return !old || old.autoIncrement !== column.autoIncrement || schema.sortKey.includes(column.id);
+  };
+  const converted = schema.columns.filter((column) => difference.needsRewrite(column));
+  if (!isSorted || converted.some(needsWholeRows)) return rewrite(difference, start, context);
+  const columns = schema.columns.map((column) => {
+    if (converted.includes(column)) return { ...column, filler: undefined };
+    return difference.before(column) ? column : { ...column, filler: fillerOf(column, context.session) };
+  });
+  const carried = { ...schema, columns };
+  const segments = converted.length > 0 ? await convert(difference, carried, converted, context) : undefined;
+  await checkConstraints(difference, underSchema(table, carried, segments), context);
+  return { schema: carried, segments, nextAutoIncrement: start };
 }
