@@ -1,7 +1,9 @@
 // What SQL scripts cannot show of upserts and AUTO_INCREMENT: the OK packet, several sessions, files, and restarts.
+
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import type { Connection, ResultSetHeader } from 'mysql2/promise';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { connectToDatabase, rowsOf } from './support/client.ts';
@@ -115,4 +117,31 @@ test('inserts that arrive together each get their own rows, ids and errors', asy
   }
   expected.sort((left, right) => Number(left[0]) - Number(right[0]));
   expect(await rowsOf(sql, 'SELECT id, tag, sender, HOUR(seen) FROM together ORDER BY id')).toEqual(expected);
+});
+
+test('inserts that arrive together take the defaults of their own sessions and moments', async () => {
+  await sql.query('CREATE TABLE signed (given BIGINT, implied BIGINT DEFAULT (CONNECTION_ID()))');
+  await sql.query('CREATE TABLE stamped (given DATETIME(6), implied DATETIME(6) DEFAULT NOW(6))');
+  const senders = await Promise.all(Array.from({ length: 6 }, () => connectToDatabase(server)));
+  const values = { signed: 'CONNECTION_ID()', stamped: 'NOW(6)' };
+  for (const [table, value] of Object.entries(values)) {
+    for (let round = 0; round < 3; round++) {
+      await Promise.all(senders.map((sender) => sender.query(`INSERT INTO ${table} (given) VALUES (${value})`)));
+    }
+    expect(await rowsOf(sql, `SELECT COUNT(*) FROM ${table} WHERE given = implied`)).toEqual([[18]]);
+  }
+});
+
+test('an insert that waits for a lock is cancelled when its client leaves, and those beside it are not', async () => {
+  await sql.query('CREATE TABLE awaited (sender INT)');
+  const senders = await Promise.all(Array.from({ length: 4 }, () => connectToDatabase(server)));
+  await sql.query('LOCK TABLES awaited WRITE');
+  const inserts = senders.map((sender, index) => sender.query(`INSERT INTO awaited VALUES (${index})`));
+  void Promise.allSettled(inserts);
+  await setTimeout(50);
+  for (const sender of senders.slice(0, 2)) sender.destroy();
+  await setTimeout(200);
+  await sql.query('UNLOCK TABLES');
+  await Promise.all(inserts.slice(2));
+  expect(await rowsOf(sql, 'SELECT sender FROM awaited ORDER BY sender')).toEqual([[2], [3]]);
 });

@@ -20,9 +20,9 @@ interface ViewClass<T> {
   new (buffer: SharedArrayBuffer, byteOffset: number, length: number): T;
 }
 
-/** Reading up to a page beyond either end of any allocation is safe, and gives bytes that mean nothing. */
 const MIN_BULK_FILL_BYTES = 512;
 
+/** Reading up to a page beyond either end of any allocation is safe, and gives bytes that mean nothing. */
 export class Heap {
   readonly shared: SharedHeap;
   readonly memory: WebAssembly.Memory;

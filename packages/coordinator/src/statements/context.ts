@@ -122,6 +122,10 @@ export class StatementContext implements BindContext {
     return this.derive({ transaction, snapshot });
   }
 
+  replyingTo(reply: Reply): StatementContext {
+    return new StatementContext(this.services, this.state, reply, { parent: this, scope: this.scope });
+  }
+
   /** Outside of any transaction, and with all that has been committed by now. */
   latest(): StatementContext {
     return this.derive({ transaction: undefined, snapshot: this.services.catalog.snapshot });

@@ -6,6 +6,7 @@ import { bindLiteralRows, type LiteralRows } from '@quern/planner';
 import { changeRows } from '../../transactions/change-rows.ts';
 import { sameTableIn } from '../../transactions/pending-table.ts';
 import type { StatementContext } from '../context.ts';
+import { replyToNobody } from '../internal.ts';
 import { writeSegments } from './staging.ts';
 
 const MAX_WAIT_MS = 2;
@@ -26,10 +27,9 @@ const keyOf = ({ table, targets, flagged }: LiteralRows, { session }: StatementC
     ...[...targets, ...flagged].map(({ id }) => id),
   ].join();
 
-/** It runs in the last member's context, whose NOW() falls within every member's statement. */
-async function store(members: readonly Member[]): Promise<boolean> {
+async function store(members: readonly Member[], outer: StatementContext): Promise<boolean> {
   let isStored = false;
-  await changeRows(members[members.length - 1].context, async (context) => {
+  await changeRows(outer, async (context) => {
     const table = sameTableIn(context.snapshot, members[0].rows.table);
     isStored = table !== undefined;
     if (!table) return { edits: [], outcome: {} };
@@ -42,10 +42,28 @@ async function store(members: readonly Member[]): Promise<boolean> {
   return isStored;
 }
 
+/**
+ * It runs in the last member's context, whose NOW() falls within every member's statement. It stops if any client
+ * leaves, since that is how one cancels a statement that waits for a lock.
+ */
+async function storeUnlessCancelled(members: readonly Member[]): Promise<boolean> {
+  const { context } = members[members.length - 1];
+  if (members.length === 1) return store(members, context);
+  const controller = new AbortController();
+  const signals = members.map((member) => member.context.reply.signal);
+  const cancel = (): void => controller.abort(signals.find(({ aborted }) => aborted)?.reason);
+  for (const signal of signals) signal.addEventListener('abort', cancel);
+  try {
+    return await store(members, context.replyingTo(replyToNobody(controller.signal)));
+  } finally {
+    for (const signal of signals) signal.removeEventListener('abort', cancel);
+  }
+}
+
 /** Never rejects. */
 async function settle(members: readonly Member[]): Promise<void> {
   try {
-    const isStored = await store(members);
+    const isStored = await storeUnlessCancelled(members);
     for (const { outcome } of members) outcome.resolve(isStored);
   } catch (error) {
     const isFinal = members.length === 1 || error instanceof DoubtfulCommitError;

@@ -7,7 +7,7 @@ import { ExpressionBinder } from '../expression.ts';
 const nodes = new WeakMap<StoredExpression, ExpressionNode>();
 
 /** Each column is named by its id. */
-function nodeOf(stored: StoredExpression): ExpressionNode {
+export function nodeOf(stored: StoredExpression): ExpressionNode {
   const known = nodes.get(stored);
   if (known) return known;
   const node = parseExpressionText(

@@ -1,16 +1,15 @@
 // Adds keys, checks and foreign keys to a table's definition.
 import { type Check, type ForeignKey, QuernError, type TableColumn, type TableSchema, withNullable } from '@quern/core';
-import { findScalar } from '@quern/functions';
 import {
   type CheckDefinition,
   type Constraints,
-  type ExpressionNode,
   type ForeignKeyDefinition,
   type IndexDefinition,
   partsOf,
 } from '@quern/sql';
 import type { BindContext } from '../context.ts';
 import { checkName, nameKey } from '../names.ts';
+import { isChanging } from './changing-functions.ts';
 import { bindIndexes, keyColumnsNamed } from './table-indexes.ts';
 import { storedFrom } from './written-expression.ts';
 
@@ -21,17 +20,6 @@ export interface NamedSchema extends TableSchema {
 
 /** Of checks, and of foreign keys. */
 const MAX_CONSTRAINTS = 256;
-/** Any other function without arguments reads the clock or the session. */
-const CONSTANTS = ['pi', 'json_array', 'json_object'];
-/** These do so with arguments too. */
-const CHANGING = ['now', 'sysdate', 'curtime', 'utc_time', 'utc_timestamp', 'last_insert_id'];
-
-function isChanging(node: ExpressionNode): boolean {
-  const declaration = node.kind === 'function' && findScalar(node.name);
-  if (!declaration) return false;
-  const { name, volatile } = declaration;
-  return volatile ?? (node.args.length === 0 ? !CONSTANTS.includes(name) : CHANGING.includes(name));
-}
 
 /** Names the constraints of one kind. One without a name takes the prefix and the next free number. */
 function withNames<T extends { readonly name?: string }>(

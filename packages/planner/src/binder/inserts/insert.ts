@@ -1,16 +1,18 @@
 import { BIGINT, type Table, type TableColumn } from '@quern/core';
-import type { Insert, Select } from '@quern/sql';
+import { type Insert, partsOf, type Select, type ValueNode } from '@quern/sql';
 import type { BoundWrite } from '../../logical-plan.ts';
 import { columnsOf, factoryAfter, nodesIn, originOf, withOrigin } from '../../nodes.ts';
 import { type BindContext, findTable, forWriting } from '../context.ts';
+import { readsSession } from '../definitions/changing-functions.ts';
 import { bindWrite } from '../definitions/row-rules.ts';
+import { nodeOf } from '../definitions/stored-expression.ts';
 import { withInstants } from '../instants.ts';
 import { countMismatch } from '../row-list.ts';
 import { bindQuery } from '../select.ts';
 import { columnsNamed } from '../stored-values.ts';
 import { checked } from './updates.ts';
 import { type Upsert, upsertOf, withCarriedItems } from './upsert.ts';
-import { bindValues, type LiteralRows, literalRowsOf, type Numberer } from './values.ts';
+import { bindValues, type LiteralRows, literalRowsOf, type Numberer, type Rows } from './values.ts';
 
 export type BoundInsert = BoundWrite & { readonly upsert?: Upsert };
 
@@ -49,7 +51,17 @@ function targetsOf({ columns, source }: Insert, table: Table): readonly TableCol
   return source.kind === 'values' && source.rows[0].length === 0 ? [] : table.columns;
 }
 
-/** Gives nothing unless the statement lists its rows, without subqueries. */
+/** Whether the defaults that the write supplies could be told from those of another statement of the same moment. */
+function needsOwnDefaults(rows: Rows, table: Table, targets: readonly TableColumn[]): boolean {
+  const mayReadClock = (node: ValueNode, position: number): boolean =>
+    node.kind === 'default' ? targets[position]?.default?.kind === 'now' : partsOf(node).some(readsSession);
+  return table.columns.some((column) => {
+    if (column.default?.kind === 'expression') return partsOf(nodeOf(column.default.expression)).some(readsSession);
+    return column.default?.kind === 'now' && !targets.includes(column) && rows.some((row) => row.some(mayReadClock));
+  });
+}
+
+/** Gives nothing unless the statement lists its rows, without subqueries, and another session could write them. */
 export function bindInsertedLiterals(
   insert: Insert,
   outer: BindContext,
@@ -58,7 +70,9 @@ export function bindInsertedLiterals(
   if (insert.source.kind !== 'values') return undefined;
   const context = forWriting(outer);
   const table = findTable(insert.table, context);
-  return literalRowsOf(insert.source.rows, table, targetsOf(insert, table), context, numbererOf(table));
+  const [{ rows }, targets] = [insert.source, targetsOf(insert, table)];
+  if (needsOwnDefaults(rows, table, targets)) return undefined;
+  return literalRowsOf(rows, table, targets, context, numbererOf(table));
 }
 
 /** With `numbererOf`, literal rows get their AUTO_INCREMENT values at once, and need no second pass. */

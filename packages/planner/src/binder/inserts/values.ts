@@ -24,7 +24,7 @@ import { columnNamed, defaultOf, toStored } from '../stored-values.ts';
 import { FLAG_ID, withDefaultFlags } from './default-flags.ts';
 import { LiteralColumn } from './literal-column.ts';
 
-type Rows = readonly (readonly ValueNode[])[];
+export type Rows = readonly (readonly ValueNode[])[];
 
 const DEFAULT = { kind: 'default' } as const;
 
