@@ -145,7 +145,9 @@ function printIfLong(target: I64, value: F64): void {
   const [fifteen, sixteen] = [roundedTo(100), roundedTo(10)];
   const isClear = (distance: F64, limit: F64 | number): I32 => distance.sub(limit).abs().gt(DOUBT);
   const isSure = isClear(sixteen.distance, reach).and(isClear(sixteen.distance, 5)).and(isClear(excess.abs(), 0.5));
-  when(isSure.and(fifteen.distance.gt(reach.add(DOUBT))), () => {
+  // Just below a power of ten, the product that chose the scale may have been rounded up to one digit more.
+  const isLong = nearest.ge(10n ** 16n).and(fifteen.distance.gt(reach.add(DOUBT)));
+  when(isSure.and(isLong), () => {
     const isShorter = sixteen.distance.lt(reach);
     const digits = isShorter.select(sixteen.multiples, nearest);
     const start = printSign(target, value.lt(0));
