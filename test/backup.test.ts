@@ -46,7 +46,7 @@ test('a backup of a busy server is one consistent snapshot, and the next copies 
   const firstId = /backup (\S+)/.exec(first.output)?.[1] ?? '';
 
   const restored = join(folder, 'restored');
-  await backUp();
+  expect(await backUp()).toMatchObject({ code: 0, output: expect.stringContaining('1 table') });
   await client.query('CREATE TABLE later AS SELECT MD5(number) AS digest FROM numbers(9000)');
   expect((await backUp()).output).toMatch(/2 tables; copied 1 of \d+ files/);
   expect((await quern('restore', '--from', backups, '--data', restored, '--backup', firstId)).code).toBe(0);
