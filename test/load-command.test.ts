@@ -64,3 +64,17 @@ test('a new table is made and filled despite bad rows, if they are few enough', 
   expect(output).toMatch(/Created the table test.rough: 2 rows.*\n {2}id +bigint/);
   expect(await rowsOf(client, 'SELECT line FROM rough_rejects ORDER BY 1')).toEqual([[3], [4]]);
 });
+
+test('a missing file is found before any is loaded', async () => {
+  const outcome = await load({ 'first.csv': 'id\n1\n' }, join(folder, 'absent.csv'));
+  expect(outcome).toEqual({ code: 1, output: `quern: Can't find the file '${join(folder, 'absent.csv')}'\n` });
+  expect(await rowsOf(client, "SHOW TABLES LIKE 'first'")).toEqual([]);
+});
+
+test('standard input fills a new table, also where it must be read twice', async () => {
+  const flags = [`--port=${server.port}`, '--database=test', '--table=piped', '--max-errors=1'];
+  const command = new QuernProcess(['load', '-', ...flags]);
+  command.pipeIn('id,name\n1,a\n2\n3,c\n');
+  expect(await command.exited).toBe(0);
+  expect(await rowsOf(client, 'SELECT id FROM piped ORDER BY id')).toEqual([[1], [3]]);
+});

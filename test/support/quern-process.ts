@@ -50,6 +50,11 @@ export class QuernProcess {
     }
   }
 
+  /** Gives it the whole of its standard input. */
+  pipeIn(text: string): void {
+    this.child.stdin.end(text);
+  }
+
   async mysqlPort(): Promise<number> {
     const [, port] = await this.waitFor(/ -P (\d+) /);
     return Number(port);

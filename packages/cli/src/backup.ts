@@ -1,4 +1,5 @@
 // `quern backup` and `quern restore`. They work on the folders, and need no server.
+import { existsSync } from 'node:fs';
 import { backUp, type CopyReport, listBackups, restore } from '@quern/catalog';
 import { openStore, type Store } from '@quern/storage';
 import { Option } from 'commander';
@@ -37,12 +38,18 @@ const storeAt = (path: string): Store => openStore({ kind: 'folder', path });
 const summaryOf = ({ tableCount, fileCount, copiedFiles, copiedBytes }: CopyReport): string =>
   `${counted(tableCount, 'table')}; copied ${copiedFiles} of ${counted(fileCount, 'file')} (${megabytes(copiedBytes)})`;
 
+function checkExists(path: string): void {
+  if (!existsSync(path)) throw new Error(`Can't find the folder '${path}'`);
+}
+
 export async function runBackup({ data, to, repair }: BackupFlags): Promise<void> {
+  checkExists(data);
   const report = await backUp(storeAt(data), storeAt(to), repair === true);
   console.log(`Made backup ${report.id} in ${to}: ${summaryOf(report)}.`);
 }
 
 export async function runRestore({ data, from, backup, list }: RestoreFlags): Promise<void> {
+  checkExists(from);
   if (list) {
     for (const id of await listBackups(storeAt(from))) console.log(id);
     return;

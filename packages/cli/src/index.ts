@@ -19,6 +19,10 @@ const USAGE_EXIT_CODE = 2;
 /** `launcherPath` is the script that starts another `quern` process. */
 export async function main(launcherPath: string): Promise<void> {
   tuneV8();
+  // A reader that has seen enough, as `head` has, must not stop a load between two files.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error;
+  });
   const program = new Command('quern')
     .description(manifest.description)
     .version(manifest.version)
@@ -37,7 +41,7 @@ export async function main(launcherPath: string): Promise<void> {
     runNode(flags.logLevel, (lifetime) => runWorker(flags, lifetime)),
   );
   command('load', 'create tables from files, or add files to tables', LOAD_FLAGS)
-    .argument('<file...>', 'CSV, TSV, JSON Lines, Parquet or Arrow; text may be gzip or zstd')
+    .argument('<file...>', 'CSV, TSV, JSON Lines, Parquet or Arrow; text may be gzip or zstd; - is standard input')
     .action(async (paths: string[], flags: LoadFlags) => (await import('./load.ts')).runLoad(paths, flags));
   command('backup', 'copy a snapshot of a database, running or not', BACKUP_FLAGS).action((flags: BackupFlags) =>
     runBackup(flags),

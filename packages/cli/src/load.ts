@@ -1,14 +1,14 @@
 // `quern load`: sends files to a running server, which creates their tables with inferred types or adds to them.
-import { open } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { impliedByName } from '@quern/core';
 import { escapeId, escape as quoteText } from 'mysql2';
 import { type Connection, createConnection, type ResultSetHeader, type RowDataPacket } from 'mysql2/promise';
 import { type LoadFlags, READING_FLAGS } from './load-flags.ts';
+import { checkReadable, Inputs, STANDARD_INPUT } from './load-inputs.ts';
 import { showProgress } from './progress-bar.ts';
 import { counted } from './wording.ts';
 
-const UPLOAD_CHUNK_BYTES = 1 << 20;
+const MAX_NAME_LENGTH = 64;
 const UNKNOWN_TABLE = 1146;
 
 const quoteName = (name: string): string => escapeId(name, true);
@@ -16,9 +16,15 @@ const quoteName = (name: string): string => escapeId(name, true);
 const optionNameOf = (flagName: string): string => flagName.replaceAll('-', '_');
 
 function tableNameOf(path: string): string {
+  if (path === STANDARD_INPUT) throw new Error('Name the table for standard input with --table');
   const name = basename(path);
   const unpacked = impliedByName(name).compression ? name.slice(0, name.lastIndexOf('.')) : name;
-  return unpacked.replace(/(?<=.)\.[^.]*$/, '').replaceAll(/[^\p{L}\p{N}_]+/gu, '_');
+  const table = unpacked
+    .replace(/(?<=.)\.[^.]*$/, '')
+    .normalize()
+    .replaceAll(/[^\p{L}\p{M}\p{N}_]+/gu, '_');
+  if ([...table].length <= MAX_NAME_LENGTH) return table;
+  throw new Error(`'${name}' is too long for a table's name; give one with --table`);
 }
 
 function readingOptionsOf(path: string, given: LoadFlags): string[] {
@@ -35,7 +41,7 @@ function readingOptionsOf(path: string, given: LoadFlags): string[] {
 /** The server's messages name SQL's options. */
 function withFlagHint(error: unknown): unknown {
   if (!(error instanceof Error && 'sqlState' in error)) return error;
-  const message = error.message.replaceAll('CHARACTER SET', 'character_set');
+  const message = error.message.replaceAll('CHARACTER SET', 'character_set').replaceAll('add FORMAT', 'format =');
   const flags = READING_FLAGS.filter((flag) =>
     new RegExp(`\\b${optionNameOf(flag.name())}( =|\\b(?<=_\\w+))`).test(message),
   );
@@ -47,6 +53,7 @@ function withFlagHint(error: unknown): unknown {
 class Loader {
   private readonly connection: Connection;
   private readonly flags: LoadFlags;
+  private readonly inputs = new Inputs();
 
   constructor(connection: Connection, flags: LoadFlags) {
     this.connection = connection;
@@ -59,6 +66,7 @@ class Loader {
     const isNew = (await this.columnsOf(table)) === undefined;
     // Only LOAD DATA records a label and keeps rejected rows.
     const isFilledAtOnce = isNew && label === undefined && maxErrors === undefined;
+    if (isNew && !isFilledAtOnce) for (const path of paths) await this.inputs.prepareToReadTwice(path);
     let rowCount = isNew ? await this.create(table, paths, isFilledAtOnce ? '' : 'LIMIT 0') : 0;
     for (const [index, path] of isFilledAtOnce ? [] : paths.entries()) {
       rowCount += await this.add(table, path, paths.length > 1).catch(async (error) => {
@@ -115,13 +123,8 @@ class Loader {
 
   /** The server gets this file, whatever name it asks for. */
   private async send(path: string, sql: string): Promise<ResultSetHeader> {
-    await using file = await open(path).catch((error) => {
-      throw error.code === 'ENOENT' ? new Error(`Can't find the file '${path}'`) : error;
-    });
-    const status = await file.stat();
-    if (status.isDirectory()) throw new Error(`'${path}' is a folder; name its files`);
-    const stream = file.createReadStream({ highWaterMark: UPLOAD_CHUNK_BYTES, autoClose: false });
-    using _progress = showProgress(status.size, () => stream.bytesRead);
+    const { stream, size } = await this.inputs.open(path);
+    using _progress = showProgress(size, () => stream.bytesRead);
     try {
       return (await this.connection.query<ResultSetHeader>({ sql, infileStreamFactory: () => stream }))[0];
     } finally {
@@ -142,6 +145,11 @@ class Loader {
 
 export async function runLoad(paths: readonly string[], flags: LoadFlags): Promise<void> {
   const { host, port, user, passwordFile: password, database } = flags;
+  // A mistake in the last name must not come to light after the first files have been committed.
+  for (const path of paths) await checkReadable(path);
+  if (paths.indexOf(STANDARD_INPUT) !== paths.lastIndexOf(STANDARD_INPUT))
+    throw new Error('Standard input can be read only once');
+  const tables = Map.groupBy(paths, (path) => flags.table ?? tableNameOf(path));
   const connection = await createConnection({ host, port, user, password }).catch((error: Error) => {
     if ('sqlState' in error) throw error;
     throw new Error(`Cannot reach a server at ${host}:${port} (${error.message}). Start one with quern serve`);
@@ -150,8 +158,7 @@ export async function runLoad(paths: readonly string[], flags: LoadFlags): Promi
     await connection.query(`CREATE DATABASE IF NOT EXISTS ${quoteName(database)}`);
     await connection.query(`USE ${quoteName(database)}`);
     const loader = new Loader(connection, flags);
-    for (const [table, files] of Map.groupBy(paths, (path) => flags.table ?? tableNameOf(path)))
-      await loader.load(table, files);
+    for (const [table, files] of tables) await loader.load(table, files);
   } catch (error) {
     throw withFlagHint(error);
   } finally {

@@ -4,7 +4,7 @@ import { megabytes } from './wording.ts';
 const BAR_WIDTH = 24;
 const REDRAW_MS = 100;
 
-export function showProgress(totalBytes: number, sentBytes: () => number): Disposable {
+export function showProgress(totalBytes: number | undefined, sentBytes: () => number): Disposable {
   const terminal = process.stderr;
   const startMs = performance.now();
   const show = (text: string): void => {
@@ -15,9 +15,13 @@ export function showProgress(totalBytes: number, sentBytes: () => number): Dispo
   };
   const draw = (): void => {
     const sent = sentBytes();
+    const seconds = ((performance.now() - startMs) / 1000).toFixed(1);
+    if (totalBytes === undefined) {
+      show(`${seconds} s  ${megabytes(sent)} sent`);
+      return;
+    }
     const share = sent < totalBytes ? sent / totalBytes : 1;
     const bar = '█'.repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, '░');
-    const seconds = ((performance.now() - startMs) / 1000).toFixed(1);
     const stage = sent === totalBytes ? 'sent; the server is loading it' : 'sent';
     show(`${bar} ${Math.floor(100 * share)}%  ${seconds} s  ${megabytes(sent)} ${stage}`);
   };
