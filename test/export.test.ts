@@ -68,7 +68,28 @@ describe('a round trip', () => {
     expect(await contentsOf(copy)).toEqual(await contentsOf('harder'));
   });
 
-  test.each(['csv.gz', 'parquet', 'arrow'])('keeps a result of no rows in .%s', async (extension) => {
+  test.each(['csv', 'tsv', 'txt'])('keeps text that looks like layout in .%s', async (extension) => {
+    const samples = [
+      `('a', 'b'), ('x', 'y')`,
+      `('"a""b"', '"c"')`,
+      String.raw`('\\\\', '\\t'), ('\\N', NULL)`,
+      `('', ' 12'), ('NULL', ' x')`,
+      `('\ufeffa', 'b\\r')`,
+    ];
+    for (const [index, rows] of samples.entries()) {
+      const path = `'layout ${index}.${extension}'`;
+      for (const table of ['saved', 'loaded'])
+        await connection.query(`CREATE OR REPLACE TABLE ${table} (a TEXT, b TEXT)`);
+      await connection.query(`INSERT INTO saved VALUES ${rows}`);
+      await connection.query(`SELECT * FROM saved INTO OUTFILE ${path}`);
+      await connection.query(`LOAD DATA INFILE ${path} INTO TABLE loaded`);
+      const expected = await rowsOf('SELECT * FROM saved ORDER BY a');
+      expect(await rowsOf('SELECT * FROM loaded ORDER BY a')).toEqual(expected);
+      if (extension !== 'txt') expect(await rowsOf(`SELECT * FROM ${path} ORDER BY a`)).toEqual(expected);
+    }
+  });
+
+  test.each(['csv.gz', 'tsv', 'parquet', 'arrow'])('keeps a result of no rows in .%s', async (extension) => {
     await connection.query(`SELECT id, words FROM edges WHERE id < 0 INTO OUTFILE 'empty.${extension}'`);
     expect(await rowsOf(`SELECT COUNT(*), COUNT(words) FROM 'empty.${extension}'`)).toEqual([['0', '0']]);
   });
@@ -155,7 +176,9 @@ describe('text', () => {
     expect(await textOf(query, 'other.txt', "FORMAT CSV FIELDS TERMINATED BY ';' WITH (header = FALSE)")).toBe(
       ';"";x;"say ""no""";1.50\n',
     );
-    expect(await textOf(query, 'tabs.tsv', 'WITH (header = TRUE)')).toBe('a\tb,c\td\te\tf\n\\N\t\tx\tsay "no"\t1.50\n');
+    expect(await textOf(query, 'tabs.tsv')).toBe('"a"\t"b,c"\t"d"\t"e"\t"f"\n\t""\tx\t"say ""no"""\t1.50\n');
+    expect(await textOf(query, 'bare.tsv', 'WITH (header = FALSE)')).toBe('\\N\t\tx\tsay "no"\t1.50\n');
+    expect(await textOf(query, 'tabs.txt', 'WITH (header = TRUE)')).toBe('a\tb,c\td\te\tf\n\\N\t\tx\tsay "no"\t1.50\n');
   });
 
   test.each(['tiny', 'words', 'tiny, words'])('a row of only NULLs in CSV loads back: %s', async (columns) => {
@@ -183,8 +206,8 @@ describe('text', () => {
   });
 
   test('a batch of long strings is cut up, in order', async () => {
-    await connection.query("SELECT number, REPEAT('\\t', 3000) FROM numbers(6000) INTO OUTFILE 'long.tsv.gz'");
-    const lines = gunzipSync(await readFile(pathOf('long.tsv.gz')))
+    await connection.query("SELECT number, REPEAT('\\t', 3000) FROM numbers(6000) INTO OUTFILE 'long.txt.gz'");
+    const lines = gunzipSync(await readFile(pathOf('long.txt.gz')))
       .toString()
       .split('\n');
     expect(lines.findIndex((line, row) => line !== `${row}\t${'\\\t'.repeat(3000)}`)).toBe(6000);
@@ -263,6 +286,9 @@ test('doubles of any length are read to the nearest, and written as briefly as t
   });
   // Halfway between two doubles, and just beyond.
   spellings.push('562949953421312.0625', '562949953421312.1875', '562949953421312.0626', '0.30000000000000004');
+  for (let exponent = -5; exponent <= 14; exponent++) {
+    for (let step = -4; step <= 4; step++) spellings.push(String(Number(`1e${exponent}`) * (1 + step * 2 ** -53)));
+  }
   await writeFile(pathOf('doubles.csv'), spellings.map((text, row) => `${row},${text}\n`).join(''));
   await connection.query('CREATE TABLE doubles (id INT, value DOUBLE)');
   await connection.query("LOAD DATA INFILE 'doubles.csv' INTO TABLE doubles");

@@ -39,6 +39,7 @@ const OTHER_COMPRESSION = /\.(bz2|xz|zip|lz4)$/i;
 
 const badClauses = (problem: string): QuernError => new QuernError('badArguments', problem);
 
+/** `isCsv` asks for RFC 4180's quotes in place of MySQL's escapes. */
 function delimitedEncoding(isCsv: boolean, clauses: FileClauses, spreadsheet: boolean): DelimitedEncoding {
   const { fields = {}, lines = {}, enclosesOnlyText } = clauses;
   const { fieldTerminator = isCsv ? ',' : '\t', enclosure = isCsv ? '"' : '' } = fields;
@@ -85,10 +86,14 @@ export function parseOutfile(tokens: Tokens): Outfile {
   }
   if (OTHER_COMPRESSION.test(path)) throw notSupported(`the compression of '${path}': it has .gz and .zst`);
   const { compression, format: implied } = impliedByName(path);
-  const format = clauses.format ?? (clauses.fields ? undefined : implied) ?? 'tsv';
-  if (format === 'csv' || format === 'tsv') {
-    const encoding = { ...delimitedEncoding(format === 'csv', clauses, options.spreadsheet ?? false), compression };
-    return { path, encoding, header: options.header ?? format === 'csv' };
+  const format = clauses.format ?? (clauses.fields ? undefined : implied);
+  if (format === undefined || format === 'csv' || format === 'tsv') {
+    // A load detects the layout of TSV, and only a header in quotes leaves it nothing to guess from the data.
+    const isQuotedTsv = format === 'tsv' && !clauses.fields && options.header !== false;
+    const isCsv = format === 'csv' || isQuotedTsv;
+    const marks = isQuotedTsv ? { ...clauses, fields: { fieldTerminator: '\t' } } : clauses;
+    const encoding = { ...delimitedEncoding(isCsv, marks, options.spreadsheet ?? false), compression };
+    return { path, encoding, header: options.header ?? isCsv };
   }
   if (clauses.fields || clauses.lines || clauses.characterSet === 'latin1' || Object.keys(options).length > 0) {
     throw badClauses(

@@ -41,7 +41,9 @@ function headerOf(columns: readonly ExportedColumn[], encoding: ExportEncoding, 
   const row = selectOf(columns.map(({ name }) => ({ kind: 'string', bytes: Buffer.from(name), binary: false })));
   // A row of only NULLs looks like a spreadsheet's blank row, which a load skips unless every name is enclosed.
   const mayHaveEmptyRows = columns.every(({ type }) => type.nullable);
-  return { ...bindQuery(row, context), encoding: mayHaveEmptyRows ? enclosingStrings(encoding) : encoding };
+  // Between tabs, enclosed names also tell a load that backslashes are no escapes.
+  const hasTabs = encoding.format === 'delimited' && encoding.fieldTerminator === '\t';
+  return { ...bindQuery(row, context), encoding: mayHaveEmptyRows || hasTabs ? enclosingStrings(encoding) : encoding };
 }
 
 async function openOutput(name: string, { services: { files }, queryId }: StatementContext): Promise<Output> {

@@ -29,7 +29,8 @@ export interface FieldStyle {
   write(target: I64, value: SqlValue): I64;
 }
 
-const [QUOTE, BACKSLASH, APOSTROPHE, SPACE, ZERO] = Buffer.from('"\\\' 0');
+const [QUOTE, BACKSLASH, APOSTROPHE, SPACE, ZERO, RETURN] = Buffer.from('"\\\' 0\r');
+const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 const FORMULA_STARTS = [...Buffer.from('=+-@\t\r')];
 const IN_NUMBERS = /[0-9.eNaInfity-]/;
 
@@ -133,6 +134,20 @@ function isAmbiguous({ address, length }: Text): I32 {
   );
 }
 
+/** A load takes a byte order mark at the start of a file, and a carriage return at the end of a line, for layout. */
+function guardEdges(target: I64, { address, length }: Text, escapeText: string, write: (target: I64) => I64): I64 {
+  const start = variable(target);
+  when(length.ge(BYTE_ORDER_MARK.length), () => {
+    const isMarked = address.loadI32().and(0xffffff).eq(BYTE_ORDER_MARK.readUIntLE(0, 3));
+    when(isMarked, () => start.set(writeText(target, escapeText)));
+  });
+  const end = variable(write(start.get()));
+  when(length.gt(0), () => {
+    when(address.at(length).sub(1).loadI32(1).eq(RETURN), () => end.set(writeText(end.get().sub(1), `${escapeText}r`)));
+  });
+  return end.get();
+}
+
 /** Of a column whose type was `source` before any cast to text. */
 export function delimitedStyle(encoding: DelimitedEncoding, source: SqlType): FieldStyle {
   const { fieldTerminator, lineTerminator, enclosure, encloses, escaping, nullText } = encoding;
@@ -152,7 +167,8 @@ export function delimitedStyle(encoding: DelimitedEncoding, source: SqlType): Fi
     if (escaping.character === '') return writeAsIs(target, text);
     const replace = (at: I64, byte: I32): I64 =>
       writePair(at, i32(escaping.character.charCodeAt(0)), byte.isZero().select(i32(ZERO), byte));
-    return writeReplacing(target, text, (lanes) => lanesAmong(lanes, special), replace);
+    const write = (at: I64): I64 => writeReplacing(at, text, (lanes) => lanesAmong(lanes, special), replace);
+    return isEnclosed || special.includes(RETURN) ? write(target) : guardEdges(target, text, escaping.character, write);
   }
 
   function writeString(target: I64, text: Text): I64 {

@@ -95,14 +95,14 @@ function isEscaped(
   escaped: Candidate,
   expected?: readonly ExpectedField[],
 ): boolean {
-  if (/\\./s.test(sample.text.replace(KNOWN_ESCAPE, ''))) return false;
+  const search = new HeaderSearch(quoted.rows, expected);
+  if (search.hasEnclosedNames() || /\\./s.test(sample.text.replace(KNOWN_ESCAPE, ''))) return false;
   const [quotedShare, escapedShare] = [quoted, escaped].map(({ rows }) => usualWidth(rows).share);
   if (quotedShare !== escapedShare) return escapedShare > quotedShare;
   if (/(^|[\t\n])\\N[\t\r\n]/.test(sample.text)) return true;
   const role = roleOfQuotes(escaped.rows);
   if (role) return role === 'plain';
   if (sample.text.includes('\\\\')) return true;
-  const search = new HeaderSearch(quoted.rows, expected);
   const header = search.evident() ?? (expected || sample.text.includes('\\') ? undefined : search.plausible());
   return header === undefined;
 }

@@ -59,6 +59,13 @@ export class HeaderSearch {
     return most > 0 ? best : undefined;
   }
 
+  /** Whether the first row is all words in quotes, some of them expected, as programs write a header. */
+  hasEnclosedNames(): boolean {
+    const first = this.rows.at(0);
+    if (!first?.cells.every(({ isEnclosed, hasLoneQuote }) => isEnclosed && !hasLoneQuote)) return false;
+    return this.expected ? this.matchesIn(first) > 0 || this.standsOut(0) : first.cells.some(isWord);
+  }
+
   /** The index of a row that has the expected names, or has words above columns of numbers or dates. */
   evident(): number | undefined {
     const named = this.named();

@@ -46,7 +46,9 @@ function enclosesAll(header: SampleRow | undefined, below: readonly SampleRow[],
   const firstNamed = Number(header?.cells[0].text === '');
   return (
     clauses?.enclosure === undefined &&
-    rows.some(({ cells }) => cells.slice(firstNamed).some(({ text }) => /^-?[\d.]+$/.test(text))) &&
+    rows.some(({ cells }) =>
+      cells.slice(firstNamed).some(({ text, isPadded }) => !isPadded && /^-?[\d.]+$/.test(text)),
+    ) &&
     rows.every(({ cells }) => cells.every(({ isEnclosed }) => isEnclosed))
   );
 }

@@ -16,6 +16,7 @@ export interface Cell {
   /** Without padding, and empty for NULL. */
   readonly text: string;
   readonly isEnclosed: boolean;
+  readonly isPadded: boolean;
   readonly isUtf8: boolean;
   readonly hasLoneQuote: boolean;
   /** Outside any quotes. */
@@ -43,7 +44,8 @@ function cellOf(
   const bytes = block.subarray(fieldStart, fieldStart + (isNull ? 0 : fieldLength));
   const text = bytes.toString();
   const isValid = !text.includes('\ufffd') || isUtf8(bytes);
-  return { text: text.trim(), isEnclosed, isUtf8: isValid, hasLoneQuote, startsWithSpace };
+  const trimmed = text.trim();
+  return { text: trimmed, isEnclosed, isPadded: trimmed !== text, isUtf8: isValid, hasLoneQuote, startsWithSpace };
 }
 
 export class Sample {
