@@ -66,6 +66,10 @@ afterAll(async () => {
 });
 
 describe('a file as a table', () => {
+  test("EXPLAIN leaves out the readers' settings", async () => {
+    expect(String(await rows("EXPLAIN SELECT name FROM 'people.csv' WHERE id = 2"))).toContain('INTEGER_FIELD(id) = 2');
+  });
+
   test('it can be joined, described, copied and made a view', async () => {
     const joined = "SELECT name, s.word FROM 'people.csv' JOIN 'sorted.parquet' AS s ON s.id = people.id ORDER BY 1";
     expect((await rows(joined)).flat()).toEqual(['Ada', 'w000001', 'Grace', 'w000002']);
@@ -255,6 +259,26 @@ describe('S3', () => {
     await run('CREATE TABLE parts (n INT, part INT)');
     await run("LOAD DATA INFILE 's3://lake/open/many/**/*.csv*' INTO TABLE parts");
     expect((await rows('SELECT * FROM parts ORDER BY n')).flat()).toEqual([1, 1, 2, 2]);
+  });
+
+  test('bad rows of an object are kept with their lines', async () => {
+    await putObject('lake/open/rough.csv', 'n,word\n1,a\nten,b\n3\n4,d\n');
+    await run('CREATE TABLE rough (n INT, word TEXT)');
+    await run("LOAD DATA INFILE 's3://lake/open/rough.csv' INTO TABLE rough WITH (max_errors = 2)");
+    expect(await rows('SELECT n FROM rough ORDER BY n')).toEqual([[1], [4]]);
+    expect(await rows('SELECT file, line, CAST(raw_row AS CHAR) FROM rough_rejects ORDER BY line')).toEqual([
+      ['s3://lake/open/rough.csv', 3, 'ten,b'],
+      ['s3://lake/open/rough.csv', 4, '3'],
+    ]);
+  });
+
+  test.each(['arrow', 'arrows'])('.%s is loaded from an object, and its bad rows kept', async (extension) => {
+    const path = `'s3://lake/open/numbers.${extension}'`;
+    await run(`SELECT number AS n FROM numbers(130) ORDER BY n INTO OUTFILE ${path}`);
+    await run(`CREATE TABLE ${extension} (n TINYINT)`);
+    await run(`LOAD DATA INFILE ${path} INTO TABLE ${extension} WITH (max_errors = 2)`);
+    expect(await rows(`SELECT COUNT(*), MAX(n) FROM ${extension}`)).toEqual([[128, 127]]);
+    expect(await rows(`SELECT line FROM ${extension}_rejects ORDER BY line`)).toEqual([[129], [130]]);
   });
 
   test('an object that is replaced during a statement fails it', async () => {

@@ -16,7 +16,7 @@ export { orderedWords } from './ordered-words.ts';
 export * from './registry.ts';
 export { bindCast, datedFor } from './session-casts.ts';
 export { concludeFields } from './spelling/conclusions.ts';
-export { readField, spellingOf } from './spelling/fields.ts';
+export { fieldFunctions, readField, spellingOf } from './spelling/fields.ts';
 export { conventionsFor, electSpellings, objectionsIn, shapeOfField } from './spelling/votes.ts';
 export * from './sql-value.ts';
 export { checkTimeZone, onCurrentDate, storedInstantOf, toLocalMicros } from './temporal/index.ts';

@@ -14,6 +14,7 @@ import {
   type Source,
   type WindowCall,
 } from '@quern/core';
+import { fieldFunctions } from '@quern/functions';
 import { printExpression, printList } from './print-expression.ts';
 
 class Renamer {
@@ -33,6 +34,9 @@ class Renamer {
     if (expression.kind === 'column') return this.column(expression);
     // It only tells the engine how wide its argument is.
     if (expression.kind === 'call' && expression.name === 'bounded') return this.expression(expression.args[0]);
+    // The second argument is the reader's own settings.
+    if (expression.kind === 'call' && fieldFunctions.some(({ name }) => name === expression.name))
+      return { ...expression, args: [this.expression(expression.args[0])] };
     return mapArguments(expression, this.expression);
   };
 
