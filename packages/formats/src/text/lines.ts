@@ -8,7 +8,7 @@ export const WINDOW_BYTES = 64 * 1024;
 const SEARCH_WINDOW_BYTES = 4 * 2 ** 20;
 
 /** Consecutive parts of the range, each with its position. They grow, and each is valid until the next is asked for. */
-export async function* windowsOf(input: Input, range: FilePiece, overlap = 0): AsyncGenerator<[Buffer, number]> {
+async function* windowsOf(input: Input, range: FilePiece, overlap: number): AsyncGenerator<[Buffer, number]> {
   let buffer = Buffer.alloc(0);
   for (let [start, size] = [range.start, WINDOW_BYTES]; start < range.end; ) {
     const length = Math.min(size + overlap, range.end - start);

@@ -4,8 +4,8 @@ import type { FileDescription, FilePiece } from '@quern/core';
 import type { Input } from '../input.ts';
 import { MAX_PIECE_ROWS } from '../limits.ts';
 import { type Ending, FieldScanner } from './field-scanner.ts';
-import { countTerminators, skipLines, WINDOW_BYTES, windowsOf } from './lines.ts';
-import { MAX_LINE_BYTES, NONE, type Syntax } from './syntax.ts';
+import { countTerminators, skipLines, WINDOW_BYTES } from './lines.ts';
+import { BACKSLASH, MAX_LINE_BYTES, NONE, type Syntax } from './syntax.ts';
 
 /** Long rows make for fewer of them, so that all threads still have work. */
 const MAX_PIECE_BYTES = 512 * 2 ** 20;
@@ -70,10 +70,17 @@ class RowWalk {
   }
 }
 
-async function findEnclosure(input: Input, { enclosure }: Syntax, range: FilePiece): Promise<number | undefined> {
-  if (enclosure === NONE) return undefined;
-  for await (const [window, start] of windowsOf(input, range)) {
-    const at = window.indexOf(enclosure);
+const asPattern = (byte: number): string => `\\x${byte.toString(16).padStart(2, '0')}`;
+
+/** The first enclosure that might close a field. One that stands in a pair, as those of an empty text do, cannot. */
+async function findEnclosure(input: Input, syntax: Syntax, range: FilePiece): Promise<number | undefined> {
+  if (syntax.enclosure === NONE) return undefined;
+  const [quote, escapeByte] = [syntax.enclosure, syntax.escape === NONE ? BACKSLASH : syntax.escape].map(asPattern);
+  const unpaired = new RegExp(`[^${quote}]${quote}[^${quote}]|${quote}{3}|${escapeByte}${quote}`);
+  for (let start = range.start - 1; start < range.end; start += WINDOW_BYTES) {
+    // Windows overlap by what a match needs, and a space stands for the end.
+    const text = (await input.read(start, WINDOW_BYTES + 2)).toString('latin1');
+    const at = (text.length < WINDOW_BYTES + 2 ? `${text} ` : text).search(unpaired);
     if (at >= 0) return start + at;
   }
   return undefined;
