@@ -153,7 +153,11 @@ test('a damaged segment fails the statements that read it, by name, and putting 
   await start();
 
   for (const [table, { path, bytes }] of segments) {
-    const uses = [`SELECT * FROM ${table}`, `OPTIMIZE TABLE ${table}`, `ALTER TABLE ${table} MODIFY n DOUBLE`];
+    const uses = [
+      `SELECT * FROM ${table}`,
+      `OPTIMIZE TABLE ${table}`,
+      `ALTER TABLE ${table} MODIFY n DOUBLE, MODIFY digest CHAR(32)`,
+    ];
     for (const statement of table === 'sound' ? [] : uses) {
       const failure = { errno: DAMAGE[table][0], message: expect.stringContaining(parse(path).name) };
       await expect(sql.query(statement), statement).rejects.toMatchObject(failure);
