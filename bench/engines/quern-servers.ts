@@ -25,7 +25,7 @@ export interface OwnServer extends Server {
 /** `quern serve` on free ports, with its default threads and memory. */
 export function ownServer(folder: string, importDir: string, workers: number): OwnServer {
   const data = join(folder, 'quern');
-  const flags = { data, 'import-dir': importDir, port: 0, 'rpc-port': 0, workers, 'log-level': 'warn' };
+  const flags = { data, 'import-dir': importDir, port: 0, 'rpc-port': 0, 'http-port': 0, workers, 'log-level': 'warn' };
   let running: QuernProcess | undefined;
   return {
     isOwn: true,

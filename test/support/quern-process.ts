@@ -60,6 +60,11 @@ export class QuernProcess {
     return Number(port);
   }
 
+  async httpPort(): Promise<number> {
+    const [, port] = await this.waitFor(/^HTTP on .*:(\d+)$/m);
+    return Number(port);
+  }
+
   stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<number | null> {
     this.child.kill(signal);
     return this.exited;

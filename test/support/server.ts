@@ -35,7 +35,7 @@ export async function startTestServer(options: TestServerOptions = {}): Promise<
   const importDir = options.importDir ?? join(dataDir, 'import');
   const settings = { data: dataDir, 'import-dir': importDir, port: 0, 'rpc-port': 0, workers, threads, memory: '2G' };
   const args = Object.entries(settings).map(([name, value]) => `--${name}=${value}`);
-  const process = new QuernProcess(['serve', '--warm-up=0', ...args, ...flags], {}, options.wrapper);
+  const process = new QuernProcess(['serve', '--warm-up=0', '--http-port=0', ...args, ...flags], {}, options.wrapper);
   const port = await process.mysqlPort();
   const connections: Connection[] = [];
   return {

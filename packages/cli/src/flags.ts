@@ -2,6 +2,7 @@
 import type { Address } from '@quern/rpc';
 import type { Option } from 'commander';
 import { z } from 'zod';
+import { DEFAULT_PORTS } from './default-ports.ts';
 import {
   duration,
   flag,
@@ -20,7 +21,8 @@ import {
 export interface CommonFlags {
   readonly data: string;
   readonly host: string;
-  readonly rpcPort: number;
+  readonly rpcPort?: number;
+  readonly httpPort?: number;
   readonly logLevel: string;
 }
 
@@ -61,10 +63,11 @@ const MAX_THREADS = 256;
 const MAX_LOCAL_WORKERS = 64;
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
 
-const commonFlags = (rpcPort: string): Option[] => [
+const commonFlags = (rpcPort: string, httpPort: string): Option[] => [
   flag('--data <folder>', "the database's folder, which all nodes share", folder, './quern-data'),
   flag('--host <address>', 'the address to listen on', host, '127.0.0.1'),
-  flag('--rpc-port <port>', 'the port for other nodes; 0 picks a free one', port, rpcPort),
+  flag('--rpc-port <port>', `the port for other nodes; 0 picks a free one (default: ${rpcPort})`, port),
+  flag('--http-port <port>', `the port for HTTP; 0 picks a free one (default: ${httpPort})`, port),
   flag('--log-level <level>', LOG_LEVELS.join(', '), z.enum(LOG_LEVELS), 'info'),
 ];
 
@@ -77,7 +80,7 @@ const secretFlag = flag('--secret-file <file>', "holds the secret that a cluster
 
 const clientFlags = [
   flag('--port <port>', 'the port for MySQL clients; 0 picks a free one', port, '3307'),
-  ...commonFlags('9307'),
+  ...commonFlags(`${DEFAULT_PORTS['rpc-port']} if free`, `${DEFAULT_PORTS['http-port']} if free`),
   flag('--root-password-file <file>', "holds root's password", secretFile),
   flag(
     '--import-dir <folder>',
@@ -98,7 +101,7 @@ export const COORDINATOR_FLAGS = [...clientFlags, secretFlag];
 
 export const WORKER_FLAGS = [
   flag('--coordinator <host:port>', "the coordinator's RPC address", hostAndPort).makeOptionMandatory(),
-  ...commonFlags('0'),
+  ...commonFlags('0', 'no HTTP'),
   secretFlag,
   flag('--advertise <host[:port]>', 'where other workers reach this one', hostWithOptionalPort),
   ...resourceFlags,

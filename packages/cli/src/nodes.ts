@@ -9,7 +9,9 @@ import { formatAddress, isWildcard } from '@quern/rpc';
 import type { StoreLocation } from '@quern/storage';
 import { startWorker, type TaskRunner, withLogging } from '@quern/worker';
 import { clusterToken, refuseOpenAccess } from './access.ts';
+import { listenOnChosenPort } from './default-ports.ts';
 import type { ClientFlags, CommonFlags, CoordinatorFlags, ResourceFlags, ServeFlags, WorkerFlags } from './flags.ts';
+import { type HttpPort, openHttpPort } from './http-port.ts';
 import type { Lifetime } from './lifetime.ts';
 import { resourcesOf } from './resources.ts';
 import { WorkerProcesses } from './worker-processes.ts';
@@ -27,6 +29,17 @@ async function refuseBusyPort({ host, port }: ClientFlags): Promise<void> {
   probe.close();
 }
 
+function listenForWorkers(
+  cluster: RemoteCluster,
+  host: string,
+  token: string,
+  flags: ClientFlags,
+  { logger }: Lifetime,
+) {
+  const choice = { flag: 'rpc-port', asked: flags.rpcPort, mysqlPort: flags.port } as const;
+  return listenOnChosenPort(choice, (port) => cluster.listen({ host, port }, token), logger);
+}
+
 async function startEngine(flags: CommonFlags & ResourceFlags, { own, logger }: Lifetime): Promise<TaskRunner> {
   const resources = resourcesOf(flags, 1);
   const engine = own(await Engine.start({ ...resources, store: storeOf(flags) }));
@@ -34,7 +47,12 @@ async function startEngine(flags: CommonFlags & ResourceFlags, { own, logger }: 
   return withLogging(engine, logger);
 }
 
-async function serveClients(flags: ClientFlags, cluster: Cluster, { own, logger }: Lifetime): Promise<void> {
+async function serveClients(
+  flags: ClientFlags,
+  cluster: Cluster,
+  http: HttpPort,
+  { own, logger }: Lifetime,
+): Promise<void> {
   const { host, data, importDir = join(data, 'import'), rootPasswordFile: rootPassword } = flags;
   await mkdir(importDir, { recursive: true });
   const options = { store: storeOf(flags), importDir, host, port: flags.port, rootPassword, cluster, logger };
@@ -46,6 +64,7 @@ async function serveClients(flags: ClientFlags, cluster: Cluster, { own, logger 
       retentionMs: flags.retention,
     }),
   );
+  http.serve({ isReady: () => cluster.workerCount > 0 });
   const login = `-h ${isWildcard(host) ? LOOPBACK_HOST : host} -P ${port} -u root${rootPassword ? ' -p' : ''}`;
   console.log(`Quern is ready.
   Connect:      mysql ${login}
@@ -53,9 +72,10 @@ async function serveClients(flags: ClientFlags, cluster: Cluster, { own, logger 
   Import from:  ${importDir}`);
 }
 
-async function startWorkerProcesses(flags: ServeFlags, launcherPath: string, { own, logger }: Lifetime) {
+async function startWorkerProcesses(flags: ServeFlags, launcherPath: string, lifetime: Lifetime) {
+  const { own, logger } = lifetime;
   const cluster = own(new RemoteCluster(logger));
-  const port = await cluster.listen({ host: LOOPBACK_HOST, port: flags.rpcPort }, await clusterToken(storeOf(flags)));
+  const port = await listenForWorkers(cluster, LOOPBACK_HOST, await clusterToken(storeOf(flags)), flags, lifetime);
   const { memoryBytes: memory, threads } = resourcesOf(flags, flags.workers);
   const coordinator = formatAddress({ host: LOOPBACK_HOST, port });
   const workerFlags = { coordinator, data: flags.data, memory, threads, 'log-level': flags.logLevel };
@@ -68,33 +88,37 @@ async function startWorkerProcesses(flags: ServeFlags, launcherPath: string, { o
 export async function runServe(flags: ServeFlags, launcherPath: string, lifetime: Lifetime): Promise<void> {
   await refuseOpenAccess(flags.host, { '--root-password-file': flags.rootPasswordFile });
   await refuseBusyPort(flags);
+  const http = await openHttpPort(flags, lifetime);
   const cluster =
     flags.workers > 0
       ? await startWorkerProcesses(flags, launcherPath, lifetime)
       : localCluster(await startEngine(flags, lifetime));
-  await serveClients(flags, cluster, lifetime);
+  await serveClients(flags, cluster, http, lifetime);
 }
 
 export async function runCoordinator(flags: CoordinatorFlags, lifetime: Lifetime): Promise<void> {
   const { host, rootPasswordFile, secretFile } = flags;
   await refuseOpenAccess(host, { '--root-password-file': rootPasswordFile, '--secret-file': secretFile });
   await refuseBusyPort(flags);
+  const http = await openHttpPort(flags, lifetime);
   const cluster = lifetime.own(new RemoteCluster(lifetime.logger));
-  const port = await cluster.listen({ host, port: flags.rpcPort }, await clusterToken(storeOf(flags), secretFile));
+  const port = await listenForWorkers(cluster, host, await clusterToken(storeOf(flags), secretFile), flags, lifetime);
   console.log(`Waiting for a worker on ${formatAddress({ host, port })}`);
   await cluster.waitForWorkers(1);
-  await serveClients(flags, cluster, lifetime);
+  await serveClients(flags, cluster, http, lifetime);
 }
 
 export async function runWorker(flags: WorkerFlags, lifetime: Lifetime): Promise<void> {
   const { host, coordinator, advertise, secretFile } = flags;
   await refuseOpenAccess(host, { '--secret-file': secretFile });
+  const http = flags.httpPort === undefined ? undefined : await openHttpPort(flags, lifetime);
   const token = await clusterToken(storeOf(flags), secretFile);
   const runner = await startEngine(flags, lifetime);
-  const listen = { host, port: flags.rpcPort };
+  const listen = { host, port: flags.rpcPort ?? 0 };
   const worker = lifetime.own(
     await startWorker({ runner, coordinator, listen, advertise, token, logger: lifetime.logger }),
   );
+  http?.serve({ isReady: () => true });
   await worker.refused;
   throw new Error(`The coordinator at ${coordinator} refused this worker: they must share --data and --secret-file`);
 }

@@ -1,0 +1,108 @@
+// A node's HTTP port. It opens before all else, so that an orchestrator can tell a slow start from a dead process.
+import { once } from 'node:events';
+import { createServer as createHttpServer, type RequestListener, type ServerResponse } from 'node:http';
+import { type AddressInfo, createServer, type Socket } from 'node:net';
+import { createSecureContext, type SecureContext, TLSSocket } from 'node:tls';
+import { formatAddress } from '@quern/rpc';
+import { listenOnChosenPort } from './default-ports.ts';
+import type { Lifetime } from './lifetime.ts';
+
+const MAX_CONNECTIONS = 500;
+const MAX_HEADER_BYTES = 16 * 1024;
+const HEADERS_TIMEOUT_MS = 10_000;
+/** No HTTP request starts with this byte. */
+const TLS_HANDSHAKE = 0x16;
+
+/** What a node answers once it has started. */
+interface HttpService {
+  readonly isReady: () => boolean;
+  /** Takes every request but the probes. */
+  readonly answer?: RequestListener;
+  readonly tls?: { readonly cert: string; readonly key: string };
+}
+
+function sendLine(response: ServerResponse, status: number, line: string): void {
+  response.writeHead(status, { 'content-type': 'text/plain', 'cache-control': 'no-store' }).end(`${line}\n`);
+}
+
+/** Takes TLS and plain HTTP alike, as the MySQL port does. So a probe needs no certificate. */
+export class HttpPort {
+  private readonly sockets = new Set<Socket>();
+  private readonly listener = createServer({ noDelay: true, keepAlive: true }, (socket) => this.accept(socket));
+  private readonly http = createHttpServer(
+    {
+      maxHeaderSize: MAX_HEADER_BYTES,
+      headersTimeout: HEADERS_TIMEOUT_MS,
+      connectionsCheckingInterval: HEADERS_TIMEOUT_MS / 5,
+      // An upload may take any time, as long as it doesn't stall.
+      requestTimeout: 0,
+    },
+    (request, response) => this.answer(request, response),
+  );
+  private service?: HttpService;
+  private secureContext?: SecureContext;
+
+  async listen(host: string, port: number): Promise<number> {
+    this.listener.maxConnections = MAX_CONNECTIONS;
+    await once(this.listener.listen({ host, port }), 'listening').catch((error: Error) => {
+      throw new Error(`Cannot listen for HTTP (see --host and --http-port): ${error.message}`);
+    });
+    // Node starts to enforce the timeouts on this event.
+    this.http.emit('listening');
+    return (this.listener.address() as AddressInfo).port;
+  }
+
+  serve(service: HttpService): void {
+    this.service = service;
+    this.secureContext = service.tls && createSecureContext(service.tls);
+  }
+
+  async close(): Promise<void> {
+    this.listener.close();
+    this.http.close();
+    for (const socket of this.sockets) socket.destroy();
+  }
+
+  private accept(socket: Socket): void {
+    this.sockets.add(socket);
+    const timer = setTimeout(() => socket.destroy(), HEADERS_TIMEOUT_MS);
+    socket.on('error', () => socket.destroy());
+    socket.once('close', () => {
+      clearTimeout(timer);
+      this.sockets.delete(socket);
+    });
+    const admit = (connection: Socket): void => {
+      clearTimeout(timer);
+      this.http.emit('connection', connection);
+      connection.resume();
+    };
+    socket.once('data', (first: Buffer) => {
+      socket.pause().unshift(first);
+      const { secureContext } = this;
+      if (first[0] !== TLS_HANDSHAKE || !secureContext) return admit(socket);
+      const secure = new TLSSocket(socket, { isServer: true, secureContext });
+      secure.on('error', () => socket.destroy()).once('secure', () => admit(secure));
+    });
+  }
+
+  private readonly answer: RequestListener = (request, response) => {
+    const [path] = (request.url ?? '').split('?', 1);
+    const { service } = this;
+    if (path === '/health') sendLine(response, 200, 'alive');
+    else if (path === '/ready' && service?.isReady()) sendLine(response, 200, 'ready');
+    else if (path === '/ready' || !service) sendLine(response, 503, 'not ready');
+    else if (service.answer) service.answer(request, response);
+    else sendLine(response, 404, 'A worker has only /health and /ready');
+  };
+}
+
+export async function openHttpPort(
+  { host, httpPort, port: mysqlPort }: { host: string; httpPort?: number; port?: number },
+  { own, logger }: Lifetime,
+): Promise<HttpPort> {
+  const http = own(new HttpPort());
+  const choice = { flag: 'http-port', asked: httpPort, mysqlPort } as const;
+  const port = await listenOnChosenPort(choice, (wanted) => http.listen(host, wanted), logger);
+  console.log(`HTTP on http://${formatAddress({ host, port })}`);
+  return http;
+}
