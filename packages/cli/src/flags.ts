@@ -24,6 +24,7 @@ export interface CommonFlags {
   readonly rpcPort?: number;
   readonly httpPort?: number;
   readonly logLevel: string;
+  readonly tempDir?: string;
 }
 
 interface SecretFlag {
@@ -68,6 +69,11 @@ const commonFlags = (rpcPort: string, httpPort: string): Option[] => [
   flag('--host <address>', 'the address to listen on', host, '127.0.0.1'),
   flag('--rpc-port <port>', `the port for other nodes; 0 picks a free one (default: ${rpcPort})`, port),
   flag('--http-port <port>', `the port for HTTP; 0 picks a free one (default: ${httpPort})`, port),
+  flag(
+    '--temp-dir <folder>',
+    "a local folder for spilled rows and other scratch files (default: the system's)",
+    folder,
+  ),
   flag('--log-level <level>', LOG_LEVELS.join(', '), z.enum(LOG_LEVELS), 'info'),
 ];
 

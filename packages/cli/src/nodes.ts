@@ -14,6 +14,7 @@ import type { ClientFlags, CommonFlags, CoordinatorFlags, ResourceFlags, ServeFl
 import { type HttpPort, openHttpPort } from './http-port.ts';
 import type { Lifetime } from './lifetime.ts';
 import { resourcesOf } from './resources.ts';
+import { tempDirOf } from './temp-dir.ts';
 import { WorkerProcesses } from './worker-processes.ts';
 
 const LOOPBACK_HOST = '127.0.0.1';
@@ -42,7 +43,7 @@ function listenForWorkers(
 
 async function startEngine(flags: CommonFlags & ResourceFlags, { own, logger }: Lifetime): Promise<TaskRunner> {
   const resources = resourcesOf(flags, 1);
-  const engine = own(await Engine.start({ ...resources, store: storeOf(flags) }));
+  const engine = own(await Engine.start({ ...resources, store: storeOf(flags), tempDir: await tempDirOf(flags) }));
   logger.info(resources, 'engine started');
   return withLogging(engine, logger);
 }
@@ -78,7 +79,14 @@ async function startWorkerProcesses(flags: ServeFlags, launcherPath: string, lif
   const port = await listenForWorkers(cluster, LOOPBACK_HOST, await clusterToken(storeOf(flags)), flags, lifetime);
   const { memoryBytes: memory, threads } = resourcesOf(flags, flags.workers);
   const coordinator = formatAddress({ host: LOOPBACK_HOST, port });
-  const workerFlags = { coordinator, data: flags.data, memory, threads, 'log-level': flags.logLevel };
+  const workerFlags = {
+    coordinator,
+    data: flags.data,
+    memory,
+    threads,
+    'temp-dir': await tempDirOf(flags),
+    'log-level': flags.logLevel,
+  };
   const processes = own(new WorkerProcesses(launcherPath, workerFlags, logger));
   await processes.start(flags.workers, cluster.waitForWorkers(flags.workers));
   return cluster;

@@ -37,6 +37,8 @@ export interface QuerySettings {
   readonly disabledOptimizations: readonly string[];
   /** Used wherever a kernel has a variant of this name. */
   readonly implementation?: Implementation;
+  /** Where it is set, operators spill once the query holds this much on a worker. */
+  readonly spillThresholdBytes?: number;
   /** Whether to time operators and report a profile. */
   readonly profile: boolean;
 }
@@ -91,6 +93,26 @@ export interface TaskReport {
    * and for all unless `settings.profile` is set.
    */
   readonly steps: readonly (readonly StepProfile[])[];
+  readonly peakBytes: number;
+  readonly spilledBytes: number;
+}
+
+/** What a worker's engine is doing now. */
+export interface EngineStatus {
+  readonly threads: number;
+  readonly heapBytes: number;
+  /** What can't be evicted: the state of statements, and the columns that they have pinned. */
+  readonly neededBytes: number;
+  /** Columns that are kept only in case they are read again. */
+  readonly cachedBytes: number;
+  /** By the tasks that have ended since the worker started. */
+  readonly spilledBytes: number;
+  readonly tasks: readonly {
+    readonly queryId: string;
+    readonly heldBytes: number;
+    readonly peakBytes: number;
+    readonly spilledBytes: number;
+  }[];
 }
 
 export interface WorkerReport extends TaskReport {

@@ -1,3 +1,4 @@
+import { tmpdir } from 'node:os';
 import {
   type Chunk,
   type Column,
@@ -8,8 +9,9 @@ import {
   type QuerySettings,
   type Value,
 } from '@quern/core';
-import { Heap, Runtime } from '@quern/wasm';
+import { Account, Heap, Runtime } from '@quern/wasm';
 import { computation } from './compiler/computation.ts';
+import { QueryMemory } from './memory/query-memory.ts';
 import { StepContext } from './pipeline/step.ts';
 import { ChunkSource } from './rows/chunk-source.ts';
 import { firstValue } from './rows/first-value.ts';
@@ -19,10 +21,12 @@ const HEAP_BYTES = 512 * 2 ** 20;
 const SETTINGS: QuerySettings = { disabledOptimizations: [], profile: false };
 
 let runtime: Runtime | undefined;
+let memory: QueryMemory | undefined;
 
 function newContext(): StepContext {
   runtime ??= new Runtime(Heap.create(HEAP_BYTES));
-  return new StepContext(runtime, SETTINGS);
+  memory ??= new QueryMemory(new Account(runtime.heap), { threads: 1, tempDir: tmpdir() });
+  return new StepContext(runtime, SETTINGS, memory);
 }
 
 /** Computes an expression that reads no column, on this thread, with the code that a pipeline would run. */

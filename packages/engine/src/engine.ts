@@ -1,4 +1,4 @@
-import { QuernError, type QueryTask, type TaskReport } from '@quern/core';
+import { type EngineStatus, QuernError, type QueryTask, type TaskReport } from '@quern/core';
 import type { StoreLocation } from '@quern/storage';
 import type { Exchange } from './exchange.ts';
 import { QueryRun } from './run/query-run.ts';
@@ -8,6 +8,8 @@ export interface EngineOptions {
   readonly threads: number;
   readonly memoryBytes: number;
   readonly store: StoreLocation;
+  /** A local folder, for spilled rows. */
+  readonly tempDir: string;
 }
 
 /** The rest of the memory is left for JavaScript and for decoding files. */
@@ -20,8 +22,8 @@ export class Engine {
   private restart: Promise<void> | undefined;
   private closed = false;
 
-  static async start({ threads, memoryBytes, store }: EngineOptions): Promise<Engine> {
-    const options = { threads, store, heapBytes: memoryBytes * HEAP_SHARE };
+  static async start({ threads, memoryBytes, store, tempDir }: EngineOptions): Promise<Engine> {
+    const options = { threads, store, tempDir, heapBytes: memoryBytes * HEAP_SHARE };
     return new Engine(options, await ThreadPool.start(options));
   }
 
@@ -36,6 +38,10 @@ export class Engine {
       await this.restart;
     }
     return new QueryRun(this.pool, task, exchange).run(signal);
+  }
+
+  status(): EngineStatus {
+    return this.pool.ledger.status();
   }
 
   async close(): Promise<void> {

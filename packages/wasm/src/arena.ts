@@ -1,4 +1,5 @@
 // Memory that one thread allocates piece by piece and frees at once, from JavaScript or from generated code.
+import type { Account } from './account.ts';
 import { variable, when } from './builder/control.ts';
 import { callHost, currentHeap, routine } from './builder/module.ts';
 import { type I64, i64 } from './builder/numbers.ts';
@@ -23,6 +24,7 @@ function arenasOf(heap: Heap): Map<Address, Arena> {
 export class Arena {
   sizeBytes = 0;
   private readonly heap: Heap;
+  private readonly payer: Account | Heap;
   private blocks: Address[] = [];
   private cursor = 0;
   private end = 0;
@@ -30,8 +32,9 @@ export class Arena {
   /** Where the first block's free space begins and ends. */
   private first: [Address, Address] = [0, 0];
 
-  constructor(heap: Heap) {
+  constructor(heap: Heap, account?: Account) {
     this.heap = heap;
+    this.payer = account ?? heap;
   }
 
   /** What generated code passes to `allocateIn`. It stays the same until `release`. */
@@ -69,7 +72,7 @@ export class Arena {
   /** Frees all that was allocated, and keeps the handle. */
   reset(): void {
     if (this.handleAddress === 0 || (this.cursor === this.first[0] && this.blocks.length === 1)) return;
-    for (const block of this.blocks.splice(1)) this.heap.free(block);
+    for (const block of this.blocks.splice(1)) this.payer.free(block);
     this.sizeBytes = FIRST_BLOCK_BYTES;
     [this.cursor, this.end] = this.first;
     this.heap.fill(this.handleAddress, HANDLE_BYTES, 0);
@@ -77,7 +80,7 @@ export class Arena {
 
   release(): void {
     arenasOf(this.heap).delete(this.handleAddress);
-    for (const block of this.blocks) this.heap.free(block);
+    for (const block of this.blocks) this.payer.free(block);
     this.blocks = [];
     this.sizeBytes = this.cursor = this.end = this.handleAddress = 0;
   }
@@ -91,7 +94,7 @@ export class Arena {
   }
 
   private addBlock(bytes: number): Address {
-    const address = this.heap.allocate(bytes);
+    const address = this.payer.allocate(bytes);
     this.blocks.push(address);
     this.sizeBytes += bytes;
     return address;

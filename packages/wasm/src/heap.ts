@@ -53,6 +53,16 @@ export class Heap {
     return this.pages.usedPages * PAGE_BYTES;
   }
 
+  /** What is used and can't be reclaimed. */
+  get neededBytes(): number {
+    return (this.pages.usedPages - this.pages.sparePages) * PAGE_BYTES;
+  }
+
+  /** Says that `reclaim` could free this many more pages, or fewer if it is negative. */
+  addReclaimable(pages: number): void {
+    this.pages.addSpare(pages);
+  }
+
   /** Whole pages, not cleared. Any thread may free them. */
   allocate(bytes: number): Address {
     const pages = Math.max(1, Math.ceil(bytes / PAGE_BYTES));
@@ -65,8 +75,9 @@ export class Heap {
     throw new QuernError('outOfMemory', `Out of memory: the statement does not fit in the worker's ${limit} MiB heap`);
   }
 
-  free(address: Address): void {
-    this.pages.free(address / PAGE_BYTES);
+  /** Gives the bytes that it freed. */
+  free(address: Address): number {
+    return this.pages.free(address / PAGE_BYTES) * PAGE_BYTES;
   }
 
   view<T>(type: ViewClass<T>, address: Address, length: number): T {

@@ -1,4 +1,5 @@
 /// <reference path="./webassembly.d.ts" />
+export * from './account.ts';
 export * from './arena.ts';
 export type { Operand } from './builder/code.ts';
 export * from './builder/control.ts';

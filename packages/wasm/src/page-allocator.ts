@@ -6,7 +6,9 @@ const LOCK = 0;
 /** The first page that was never handed out. */
 const FRONTIER = 1;
 const USED = 2;
-const BINS = 3;
+/** Of those used, the pages that their owner would give up on request. */
+const SPARE = 3;
+const BINS = 4;
 /** Four bins for each power of two. */
 const BIN_COUNT = 4 * 24;
 const HEADER_WORDS = BINS + BIN_COUNT;
@@ -50,6 +52,14 @@ export class PageAllocator {
     return Atomics.load(this.header, USED);
   }
 
+  get sparePages(): number {
+    return Atomics.load(this.header, SPARE);
+  }
+
+  addSpare(pages: number): void {
+    Atomics.add(this.header, SPARE, pages);
+  }
+
   /** Returns the first page, or 0 where there is no room. */
   allocate(pages: number): number {
     return this.lock.holding(() => {
@@ -61,9 +71,11 @@ export class PageAllocator {
     });
   }
 
-  free(page: number): void {
-    this.lock.holding(() => {
-      let [first, length] = [page, this.lengths[page]];
+  /** Returns the run's length. */
+  free(page: number): number {
+    return this.lock.holding(() => {
+      const pages = this.lengths[page];
+      let [first, length] = [page, pages];
       if (length <= 0) throw new Error(`Page ${page} is freed but was not allocated`);
       this.header[USED] -= length;
       this.lengths[page] = 0;
@@ -74,6 +86,7 @@ export class PageAllocator {
         length += this.unlink(first);
       }
       this.link(first, length);
+      return pages;
     });
   }
 

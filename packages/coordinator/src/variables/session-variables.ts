@@ -91,6 +91,7 @@ export class SessionVariables {
     this.settings = {
       disabledOptimizations: optimizationsIn(String(current('disabled_optimizations'))),
       implementation: IMPLEMENTATIONS.find((name) => name === current('function_implementation')),
+      spillThresholdBytes: Number(current('spill_threshold')) || undefined,
       profile: false,
     };
   }

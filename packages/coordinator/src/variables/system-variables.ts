@@ -126,6 +126,11 @@ export const SYSTEM_VARIABLES = {
   max_allowed_packet: { doc: 'The most bytes in a statement.', initial: DEFAULT_LIMITS.packetBytes },
   max_connections: { doc: 'The most clients at once.', initial: DEFAULT_LIMITS.connections },
   sql_auto_is_null: alwaysOff('Always off: IS NULL never finds the row that was inserted last.'),
+  spill_threshold: {
+    doc: 'The bytes that a statement may hold on a worker before its operators spill to disk. With 0 they spill only when memory is short.',
+    initial: 0,
+    parse: wholeNumberWithin(0, Number.MAX_SAFE_INTEGER),
+  },
   sql_mode: {
     doc: "MySQL 8's default, with or without ONLY_FULL_GROUP_BY. Without it, an ungrouped column gives any of its group's values. NO_AUTO_VALUE_ON_ZERO can be added.",
     initial: SQL_MODE,

@@ -1,6 +1,7 @@
 // What the parts of a pipeline share.
 import type { QuerySettings, StepProfile, WorkerOptimization } from '@quern/core';
 import { Arena, type Heap, type Runtime } from '@quern/wasm';
+import type { QueryMemory } from '../memory/query-memory.ts';
 import { Batch } from './batch.ts';
 
 export interface Source {
@@ -26,13 +27,15 @@ export class StepContext {
   readonly runtime: Runtime;
   readonly heap: Heap;
   readonly settings: QuerySettings;
+  readonly memory: QueryMemory;
   readonly profile: StepProfile = { rows: 0, timeMs: 0, memoryBytes: 0, counters: {} };
   /** Lasts until the query ends. */
   readonly arena: Arena;
   private readonly arenas: Arena[] = [];
   private readonly cleanUps: (() => void)[] = [];
 
-  constructor(runtime: Runtime, settings: QuerySettings) {
+  constructor(runtime: Runtime, settings: QuerySettings, memory: QueryMemory) {
+    this.memory = memory;
     this.runtime = runtime;
     this.heap = runtime.heap;
     this.settings = settings;
@@ -41,14 +44,14 @@ export class StepContext {
 
   /** For memory that is reset along the way. */
   newArena(): Arena {
-    const arena = new Arena(this.heap);
+    const arena = new Arena(this.heap, this.memory.account);
     this.arenas.push(arena);
     return arena;
   }
 
   /** For a step within this one, whose rows are not counted as this one's. */
   child(): StepContext {
-    const child = new StepContext(this.runtime, this.settings);
+    const child = new StepContext(this.runtime, this.settings, this.memory);
     this.onRelease(() => child.release());
     return child;
   }
@@ -67,9 +70,12 @@ export class StepContext {
     this.profile.counters[counter] = (this.profile.counters[counter] ?? 0) + amount;
   }
 
+  get sizeBytes(): number {
+    return this.arenas.reduce((sum, arena) => sum + arena.sizeBytes, 0);
+  }
+
   measureMemory(): void {
-    const bytes = this.arenas.reduce((sum, arena) => sum + arena.sizeBytes, 0);
-    this.profile.memoryBytes = Math.max(this.profile.memoryBytes, bytes);
+    this.profile.memoryBytes = Math.max(this.profile.memoryBytes, this.sizeBytes);
   }
 
   onRelease(cleanUp: () => void): void {

@@ -1,6 +1,8 @@
 // The jobs that one query has on this worker's threads.
 import { type Chunk, QuernError, type RowTrace, type Segment } from '@quern/core';
 import type { Heap } from '@quern/wasm';
+import type { OpenAccount } from '../memory/ledger.ts';
+import type { QueryMemory } from '../memory/query-memory.ts';
 import { Morsels } from '../scan/morsels.ts';
 import type { JobHandle } from '../threads/job-handle.ts';
 import { type JobOrder, type JobResult, STOP_FLAG, type Work } from '../threads/messages.ts';
@@ -28,6 +30,7 @@ export class QueryJobs {
   /** Rejects when the query is cancelled, or its rows can't be delivered. */
   readonly failure = Promise.withResolvers<never>();
   private readonly pool: ThreadPool;
+  private readonly account: OpenAccount;
   private readonly jobs: JobHandle[] = [];
   private readonly unwantedOutputs = new Set<number>();
   private closed = false;
@@ -35,10 +38,15 @@ export class QueryJobs {
   constructor(pool: ThreadPool, task: JobOrder['task']) {
     this.pool = pool;
     this.task = task;
+    this.account = pool.ledger.open(task);
   }
 
   get heap(): Heap {
     return this.pool.heap;
+  }
+
+  get memory(): QueryMemory {
+    return this.account.memory;
   }
 
   /** Starts the work on as many threads as it can keep busy. */
@@ -48,7 +56,12 @@ export class QueryJobs {
     const words = STOP_FLAG + 1 + Morsels.cursorCount(scan?.segments ?? []);
     // The list is copied to each thread, so only a scan gets it.
     const task = scan ? this.task : { ...this.task, ownSegments: [] };
-    const order = { task, work, control: new Int32Array(new SharedArrayBuffer(4 * words)) };
+    const order = {
+      task,
+      work,
+      account: this.account.index,
+      control: new Int32Array(new SharedArrayBuffer(4 * words)),
+    };
     if (this.isUnwanted(work)) order.control[STOP_FLAG] = 1;
     const onOutput = (chunk: Chunk, worker: number): Promise<void> =>
       consumer(chunk, worker).then((more) => {
@@ -83,6 +96,7 @@ export class QueryJobs {
     for (const job of this.jobs) job.stop();
     await Promise.allSettled(this.jobs.map(({ ended }) => ended));
     for (const job of this.jobs) job.release();
+    this.pool.ledger.close(this.account);
   }
 
   private isUnwanted(work: Work): boolean {

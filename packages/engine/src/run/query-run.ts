@@ -47,7 +47,8 @@ export class QueryRun {
     try {
       const last = this.output(fragments[fragments.length - 1].output);
       await Promise.race([jobs.failure.promise, this.runOutput(last, sendResult)]);
-      return { segments: jobs.segments, traces: jobs.traces, steps: this.profile.steps };
+      const { peakBytes, spilledBytes } = jobs.memory.account;
+      return { segments: jobs.segments, traces: jobs.traces, steps: this.profile.steps, peakBytes, spilledBytes };
     } finally {
       signal.removeEventListener('abort', cancel);
       await jobs.close();

@@ -2,7 +2,8 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Chunk } from '@quern/core';
 import type { Store } from '@quern/storage';
-import type { Runtime } from '@quern/wasm';
+import { Account, type Runtime } from '@quern/wasm';
+import { QueryMemory } from '../memory/query-memory.ts';
 import { StepContext } from '../pipeline/step.ts';
 import type { ColumnAccess } from '../scan/segment-reader.ts';
 import {
@@ -23,6 +24,8 @@ export interface ThreadResources extends ColumnAccess {
   readonly runtime: Runtime;
   readonly store: Store;
   readonly threads: number;
+  readonly accounts: SharedArrayBuffer;
+  readonly tempDir: string;
   post(message: FromThread, transfer?: ArrayBuffer[]): void;
 }
 
@@ -32,6 +35,7 @@ export class Job {
   readonly thread: ThreadResources;
   readonly cursors: Int32Array;
   readonly result: JobResult = { held: undefined, segments: [], traces: [], steps: [] };
+  private readonly memory: QueryMemory;
   private readonly contexts: StepContext[] = [];
   private readonly inputs: (Chunk | undefined)[][] = [];
   private readonly deferred: Promise<void>[] = [];
@@ -46,6 +50,10 @@ export class Job {
     this.order = order;
     this.thread = thread;
     this.cursors = order.control.subarray(STOP_FLAG + 1);
+    const { runtime, accounts, threads, tempDir } = thread;
+    const { spillThresholdBytes } = order.task.settings;
+    const account = new Account(runtime.heap, accounts, order.account);
+    this.memory = new QueryMemory(account, { threads, spillThresholdBytes, tempDir });
   }
 
   get stopped(): boolean {
@@ -59,7 +67,7 @@ export class Job {
   }
 
   newContext(): StepContext {
-    const context = new StepContext(this.thread.runtime, this.order.task.settings);
+    const context = new StepContext(this.thread.runtime, this.order.task.settings, this.memory);
     this.contexts.push(context);
     return context;
   }

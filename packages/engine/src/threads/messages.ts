@@ -22,6 +22,8 @@ export interface ThreadSetUp {
   readonly heap: SharedHeap;
   readonly cache: SharedColumnCache;
   readonly lastingPages: Int32Array;
+  readonly accounts: SharedArrayBuffer;
+  readonly tempDir: string;
   readonly store: StoreLocation;
   readonly threads: number;
 }
@@ -71,6 +73,8 @@ export type Work =
 export interface JobOrder {
   readonly task: Omit<QueryTask, 'fragments'>;
   readonly work: Work;
+  /** The query's, by its index. */
+  readonly account: number;
   /** Shared by the threads that do the same work: a flag that stops them, then the cursors that divide it. */
   readonly control: Int32Array;
 }

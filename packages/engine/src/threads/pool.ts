@@ -4,6 +4,7 @@ import { Worker } from 'node:worker_threads';
 import { QuernError } from '@quern/core';
 import { ColumnCache, type StoreLocation } from '@quern/storage';
 import { Heap } from '@quern/wasm';
+import { Ledger } from '../memory/ledger.ts';
 import { JobHandle, type OnOutput } from './job-handle.ts';
 import type { FromThread, JobOrder, ThreadSetUp, ToThread } from './messages.ts';
 
@@ -11,6 +12,7 @@ export interface PoolOptions {
   readonly threads: number;
   readonly heapBytes: number;
   readonly store: StoreLocation;
+  readonly tempDir: string;
 }
 
 /** Blocks of JavaScript objects are short-lived and many, and a larger nursery collects them less often. */
@@ -20,6 +22,7 @@ export class ThreadPool {
   /** Set once a thread has died. It may have held locks and memory, so the whole pool is then given up. */
   failure: QuernError | undefined;
   readonly heap: Heap;
+  readonly ledger: Ledger;
   private readonly threads: readonly { readonly worker: Worker; readonly running: Map<number, JobHandle> }[];
   private nextJob = 0;
 
@@ -29,11 +32,20 @@ export class ThreadPool {
     return pool;
   }
 
-  private constructor({ threads, heapBytes, store }: PoolOptions) {
+  private constructor({ threads, heapBytes, store, tempDir }: PoolOptions) {
     this.heap = Heap.create(heapBytes);
+    this.ledger = new Ledger(this.heap, { threads, tempDir });
     const heap = this.heap.shared;
     const lastingPages = new Int32Array(new SharedArrayBuffer(4));
-    const workerData: ThreadSetUp = { heap, lastingPages, cache: ColumnCache.createShared(), store, threads };
+    const workerData: ThreadSetUp = {
+      heap,
+      lastingPages,
+      cache: ColumnCache.createShared(),
+      accounts: this.ledger.table,
+      store,
+      tempDir,
+      threads,
+    };
     this.threads = Array.from({ length: threads }, () => {
       const running = new Map<number, JobHandle>();
       const worker = new Worker(new URL('./thread.ts', import.meta.url), {

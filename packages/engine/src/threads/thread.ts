@@ -17,6 +17,8 @@ function serve(port: MessagePort, setUp: ThreadSetUp): void {
     store,
     cache,
     lastingPages: setUp.lastingPages,
+    accounts: setUp.accounts,
+    tempDir: setUp.tempDir,
     threads: setUp.threads,
     post,
   };

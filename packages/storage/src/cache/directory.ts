@@ -154,6 +154,7 @@ export class Directory {
   private linkAsNewest(slot: number): void {
     const { words } = this;
     const newest = words[NONE + SLOT.older];
+    this.heap.addReclaimable(words[slot + SLOT.pages]);
     words[slot + SLOT.older] = newest;
     words[slot + SLOT.newer] = NONE;
     words[newest + SLOT.newer] = slot;
@@ -163,6 +164,7 @@ export class Directory {
   private unlink(slot: number): void {
     const { words } = this;
     const [older, newer] = [words[slot + SLOT.older], words[slot + SLOT.newer]];
+    this.heap.addReclaimable(-words[slot + SLOT.pages]);
     words[older + SLOT.newer] = newer;
     words[newer + SLOT.older] = older;
   }
