@@ -148,4 +148,6 @@ export interface Select {
   readonly outfile?: Outfile;
   /** FOR UPDATE, FOR SHARE or LOCK IN SHARE MODE. */
   readonly locking?: true;
+  /** From the hint MAX_EXECUTION_TIME. */
+  readonly maxExecutionMs?: number;
 }

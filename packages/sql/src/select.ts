@@ -3,6 +3,7 @@ import { notSupported } from '@quern/core';
 import type { CommonTable, ExpressionNode, Select, SelectItem, SetOperation } from './ast.ts';
 import { parseExpression } from './expression.ts';
 import { parseAlias, parseColumnNames, parseFrom, parseNamedTable } from './from.ts';
+import { parseTimeHint } from './kill.ts';
 import { allOf, queryOf } from './nodes.ts';
 import { parseVariable } from './operand.ts';
 import { parseGroupBy, parseOrderBy } from './ordering.ts';
@@ -93,6 +94,7 @@ function acceptLocking(tokens: Tokens): boolean {
 
 function parseSelect(tokens: Tokens): Select {
   tokens.expect('SELECT');
+  const hint = parseTimeHint(tokens);
   const { distinct } = parseModifiers(tokens);
   const items = tokens.list(parseItem);
   const into = parseInto(tokens);
@@ -103,7 +105,7 @@ function parseSelect(tokens: Tokens): Select {
   const windows = parseWindowClause(tokens);
   const qualify = tokens.accept('QUALIFY') ? parseExpression(tokens) : undefined;
   const body = { kind: 'block', distinct, items, from, where, groupBy, having, windows, qualify } as const;
-  return { kind: 'select', body, orderBy: [], ...into };
+  return { kind: 'select', body, orderBy: [], ...into, ...hint };
 }
 
 /** ROW may be left out, as in MariaDB and standard SQL. */

@@ -104,6 +104,11 @@ export class Tokens {
     return this.lexer.textBetween(start, Math.min(this.previousEnd, start + maxBytes));
   }
 
+  /** The spaces and comments between the last token taken and the current one. */
+  blanksBefore(): string {
+    return this.lexer.textBetween(this.previousEnd, this.current.start);
+  }
+
   /** Every rule that can reach itself passes through here. */
   nested<T>(parse: () => T): T {
     if (++this.depth > MAX_NESTING) throw nestingTooDeep();

@@ -1,10 +1,12 @@
 import type { Table } from '@quern/core';
+import { Usage } from '../activity/usage.ts';
 
 /** Thrown through the binder, which cannot wait, when it asks for something that has yet to be loaded. */
 const NOT_LOADED = new Error('Something that takes I/O was looked up outside of StatementContext.bind');
 
 /** What a statement has gathered. All of its contexts and attempts share it. */
 export class StatementResources {
+  readonly usage = new Usage();
   readonly tablesRead = new Set<Table>();
   /** Set where a statement that commits by itself has FOR UPDATE or FOR SHARE in it. */
   hasLockingRead = false;

@@ -1,7 +1,13 @@
-import { type Literal, QuernError, type Table, type View } from '@quern/core';
+import { type Literal, QuernError, type SqlType, type Table, type Value, type View } from '@quern/core';
 import type { SessionContext } from '@quern/functions';
 import type { TableName, VariableScope } from '@quern/sql';
 import type { FileAccess } from './files/access.ts';
+
+/** A table whose rows the server computes for each statement that reads it. */
+export interface SystemTable {
+  readonly columns: readonly { readonly name: string; readonly type: SqlType }[];
+  rows(): readonly (readonly Value[])[];
+}
 
 /** What a statement can refer to. */
 export interface BindContext {
@@ -11,6 +17,7 @@ export interface BindContext {
   /** Throws where there is no such table. */
   table(database: string, name: string): Table;
   view(database: string, name: string): View | undefined;
+  systemTable?(database: string, name: string): SystemTable | undefined;
   /** What the view's query can refer to. */
   withinView(view: View): BindContext;
   variable(name: string, scope: VariableScope): Literal;
@@ -24,6 +31,7 @@ export const forWriting = (context: BindContext): BindContext => ({
   isWriting: true,
   table: (database, name) => context.table(database, name),
   view: (database, name) => context.view(database, name),
+  systemTable: (database, name) => context.systemTable?.(database, name),
   withinView: (view) => forWriting(context.withinView(view)),
   variable: (name, scope) => context.variable(name, scope),
   tableAsOf: (database, name, utcMicros) => context.tableAsOf(database, name, utcMicros),

@@ -10,7 +10,7 @@ import { withSubqueries } from './join-conditions.ts';
 import { checkAliases, joinedNames, sideBySide } from './joined-names.ts';
 import { conjuncts, RowScope } from './row-scope.ts';
 import { bindSelect } from './select.ts';
-import { derivedSource, functionSource, renamed, type Source, tableSource } from './source.ts';
+import { derivedSource, functionSource, renamed, type Source, systemSource, tableSource } from './source.ts';
 import { tableAsOf } from './time-travel.ts';
 import { bindView } from './views.ts';
 
@@ -19,6 +19,8 @@ function bindTable(table: TableName, alias: string | undefined, environment: Env
   if (common) return derivedSource(common, { table: alias ?? table.name });
   const { context, statement } = environment;
   const database = databaseOf(table, context);
+  const system = context.systemTable?.(database, table.name);
+  if (system) return systemSource(system, { database, table: alias ?? table.name }, context, statement.factory);
   const view = context.view(database, table.name);
   if (view) return derivedSource(bindView(view, environment), { database, table: alias ?? table.name });
   return tableSource(context.table(database, table.name), alias, context, statement.factory);

@@ -2,7 +2,8 @@
 import { BIGINT, type Column, type Expression, QuernError, type StoredColumn, type Table } from '@quern/core';
 import type { ColumnNode, TableFunction } from '@quern/sql';
 import type { ColumnFactory, Plan, ResultColumn, Scan } from '../logical-plan.ts';
-import type { BindContext } from './context.ts';
+import { values } from '../nodes.ts';
+import type { BindContext, SystemTable } from './context.ts';
 import type { Relation } from './environment.ts';
 import { bindConstant } from './expression.ts';
 import { ambiguousColumn, type Clause, nameKey, positionsOf } from './names.ts';
@@ -125,6 +126,15 @@ export function tableSource(
     return [{ name: node.name, expression: plan.rowId, rowsOf: table }];
   };
   return { plan, names: { ...names, find } };
+}
+
+export function systemSource(table: SystemTable, own: Qualifier, context: BindContext, factory: ColumnFactory): Source {
+  const columns = table.columns.map(({ name, type }) => factory.create(name, type));
+  const names = tableNames(own, table.columns, (position) => ({
+    name: table.columns[position].name,
+    expression: inSessionTime(columns[position], context.session),
+  }));
+  return { plan: values(columns, table.rows()), names };
 }
 
 export function renamed(relation: Relation, names: readonly string[] | undefined): Relation {
