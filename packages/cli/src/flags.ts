@@ -17,6 +17,7 @@ import {
   size,
   wholeNumber,
 } from './flag-values.ts';
+import { TLS_FLAGS, type TlsFlags } from './tls.ts';
 
 export interface CommonFlags {
   readonly data: string;
@@ -32,7 +33,7 @@ interface SecretFlag {
   readonly secretFile?: string;
 }
 
-export interface ClientFlags extends CommonFlags {
+export interface ClientFlags extends CommonFlags, TlsFlags {
   readonly port: number;
   readonly importDir?: string;
   readonly allowS3?: readonly string[];
@@ -88,6 +89,7 @@ const clientFlags = [
   flag('--port <port>', 'the port for MySQL clients; 0 picks a free one', port, '3307'),
   ...commonFlags(`${DEFAULT_PORTS['rpc-port']} if free`, `${DEFAULT_PORTS['http-port']} if free`),
   flag('--root-password-file <file>', "holds root's password", secretFile),
+  ...TLS_FLAGS,
   flag(
     '--import-dir <folder>',
     'the only place where SQL may read and write files (default: import in the data folder)',

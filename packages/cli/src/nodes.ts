@@ -8,13 +8,15 @@ import { Engine } from '@quern/engine';
 import { formatAddress, isWildcard } from '@quern/rpc';
 import type { StoreLocation } from '@quern/storage';
 import { startWorker, type TaskRunner, withLogging } from '@quern/worker';
-import { clusterToken, refuseOpenAccess } from './access.ts';
+import { refuseOpenAccess } from './access.ts';
+import { clusterToken } from './cluster-token.ts';
 import { listenOnChosenPort } from './default-ports.ts';
 import type { ClientFlags, CommonFlags, CoordinatorFlags, ResourceFlags, ServeFlags, WorkerFlags } from './flags.ts';
 import { type HttpPort, openHttpPort } from './http-port.ts';
 import type { Lifetime } from './lifetime.ts';
 import { resourcesOf } from './resources.ts';
 import { tempDirOf } from './temp-dir.ts';
+import { serverTls } from './tls.ts';
 import { WorkerProcesses } from './worker-processes.ts';
 
 const LOOPBACK_HOST = '127.0.0.1';
@@ -56,10 +58,12 @@ async function serveClients(
 ): Promise<void> {
   const { host, data, importDir = join(data, 'import'), rootPasswordFile: rootPassword } = flags;
   await mkdir(importDir, { recursive: true });
+  const tls = await serverTls(flags);
   const options = { store: storeOf(flags), importDir, host, port: flags.port, rootPassword, cluster, logger };
   const { port } = own(
     await startCoordinator({
       ...options,
+      tls,
       allowedS3: flags.allowS3,
       warmUpMs: flags.warmUp,
       retentionMs: flags.retention,

@@ -1,5 +1,5 @@
 import { Catalog } from '@quern/catalog';
-import { DEFAULT_LIMITS, type Handler, listen, type MysqlServer } from '@quern/mysql';
+import { DEFAULT_LIMITS, type Handler, listen, type MysqlServer, type ServerTls } from '@quern/mysql';
 import { openStore, type StoreLocation } from '@quern/storage';
 import type { Logger } from 'pino';
 import type { Cluster } from './cluster/index.ts';
@@ -25,6 +25,7 @@ export interface CoordinatorOptions {
   readonly retentionMs: number;
   readonly host: string;
   readonly port: number;
+  readonly tls?: ServerTls;
   readonly rootPassword?: string;
   /** Stays the caller's to close, after the coordinator. */
   readonly cluster: Cluster;
@@ -70,13 +71,13 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Mys
     openSession: (client) => new Session(services, client),
   };
   try {
-    const server = await listen(handler, { host, port }, DEFAULT_LIMITS);
+    const server = await listen(handler, { host, port }, DEFAULT_LIMITS, options.tls);
     compactor.start();
     const close = async (): Promise<void> => {
       await Promise.all([server.close(), compactor.close()]);
       await catalog.close();
     };
-    return { port: server.port, close };
+    return { ...server, close };
   } catch (error) {
     await catalog.close();
     throw error;

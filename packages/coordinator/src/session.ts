@@ -22,6 +22,10 @@ export class Session implements ClientSession {
     return this.state.variables.autocommit;
   }
 
+  get timeouts(): ClientSession['timeouts'] {
+    return this.state.variables.timeouts;
+  }
+
   get isInTransaction(): boolean {
     return this.state.transaction !== undefined;
   }

@@ -65,6 +65,7 @@ const ERRORS = {
   unknownTable: [1146, '42S02'],
   packetTooLarge: [1153, '08S01'],
   network: [1158, '08S01'],
+  readTimeout: [1159, '08S01'],
   badColumnName: [1166, '42000'],
   nullablePrimaryKey: [1171, '42000'],
   tooManyRows: [1172, '42000'],
@@ -145,6 +146,7 @@ const ERRORS = {
   jsonOneOrAll: [3154, '42000'],
   jsonTooDeep: [3157, '22032'],
   jsonNullKey: [3158, '22032'],
+  tlsRequired: [3159, 'HY000'],
   jsonPathNotArrayCell: [3165, '42000'],
   enumMemberTooLong: [3505, 'HY000'],
   recursionNeedsUnion: [3573, 'HY000'],
@@ -173,6 +175,7 @@ const ERRORS = {
   duplicateCheck: [3822, 'HY000'],
   localInfileDisabled: [3948, '42000'],
   columnInCheck: [3959, 'HY000'],
+  idleTimeout: [4031, 'HY000'],
 } as const satisfies Record<string, readonly [number, string]>;
 
 export type ErrorKind = keyof typeof ERRORS;

@@ -15,9 +15,9 @@ export interface Reply {
   readonly hasResult: boolean;
   beginResult(columns: readonly ColumnDefinition[]): void;
   /** Resolves when the client is ready for more. The chunk must stay unchanged until then. */
-  sendRows(chunk: Chunk): Promise<void>;
+  sendRows(chunk: Chunk, signal?: AbortSignal): Promise<void>;
   /** Asks the client for one of its files. The client sends no faster than the pieces are taken. */
-  requestFile(name: string): AsyncIterable<Uint8Array>;
+  requestFile(name: string, signal?: AbortSignal): AsyncIterable<Uint8Array>;
 }
 
 export interface Outcome {
@@ -29,7 +29,18 @@ export interface Outcome {
   readonly info?: string;
 }
 
+/** How long the server waits for a client. */
+export interface Timeouts {
+  /** For its next command. */
+  readonly idleMs: number;
+  /** For more of a command or a file. */
+  readonly readMs: number;
+  /** For it to take more of a result. */
+  readonly writeMs: number;
+}
+
 export interface ClientSession {
+  readonly timeouts: Timeouts;
   readonly autocommit: boolean;
   readonly isInTransaction: boolean;
   readonly warningCount: number;
@@ -48,6 +59,10 @@ export interface Client {
   readonly host: string;
   /** Whether it wants an UPDATE to count the rows that it found, and not only those that it changed. */
   readonly foundRows: boolean;
+  readonly port: number;
+  readonly tls?: { readonly cipher: string; readonly version: string };
+  /** Drops the connection, which aborts its statement's `Reply.signal`. */
+  disconnect(): void;
 }
 
 export interface Handler {

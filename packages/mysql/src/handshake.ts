@@ -10,16 +10,15 @@ import {
 } from './authentication.ts';
 import type { Channel } from './channel.ts';
 import type { Handler } from './handler.ts';
+import { LOGIN_PACKET_BYTES } from './limits.ts';
 import { CAPABILITY, MARKER, STATUS_AUTOCOMMIT } from './protocol.ts';
 
 const PROTOCOL_VERSION = 10;
 const SERVER_CAPABILITIES = Object.values(CAPABILITY).reduce((all, flag) => all | flag);
 const REQUIRED_CAPABILITIES = CAPABILITY.protocol41 | CAPABILITY.secureConnection;
-const WANTS_TLS = 1 << 11;
 /** The greeting has one byte for a collation, so it names the nearest one that fits. */
 const UTF8MB4_BIN = 46;
 const FIXED_RESPONSE_BYTES = 32;
-const MAX_RESPONSE_BYTES = 64 * 1024;
 const FAST_AUTH_SUCCEEDED = 3;
 
 /**
@@ -50,11 +49,16 @@ interface Response extends Login {
   readonly method: string;
 }
 
-function sendGreeting({ writer }: Channel, serverVersion: string, connectionId: number, nonce: string): void {
+function sendGreeting(
+  { writer, tlsCapability }: Channel,
+  serverVersion: string,
+  connectionId: number,
+  nonce: string,
+): void {
   writer.begin().integer(PROTOCOL_VERSION, 1).terminatedText(serverVersion).integer(connectionId, 4);
   writer
     .terminatedText(nonce.slice(0, 8))
-    .integer(SERVER_CAPABILITIES & 0xffff, 2)
+    .integer((SERVER_CAPABILITIES | tlsCapability) & 0xffff, 2)
     .integer(UTF8MB4_BIN, 1);
   writer
     .integer(STATUS_AUTOCOMMIT, 2)
@@ -69,7 +73,6 @@ function parseResponse(packet: Buffer): Response {
   if (packet.length < FIXED_RESPONSE_BYTES) throw malformed();
   const wanted = packet.readUInt32LE(0);
   if ((wanted & REQUIRED_CAPABILITIES) !== REQUIRED_CAPABILITIES) throw malformed();
-  if (wanted & WANTS_TLS) throw notSupported('TLS');
   const collation = packet[8];
   if (!ACCEPTED_COLLATIONS.some(([first, last]) => collation >= first && collation <= last)) {
     throw notSupported(`the client's character set (collation number ${collation}): connect with utf8mb4`);
@@ -95,7 +98,7 @@ function parseResponse(packet: Buffer): Response {
 function askForProof(channel: Channel, method: AuthMethod, nonce: string): Promise<Buffer> {
   channel.writer.begin().integer(MARKER.authSwitch, 1).terminatedText(method).terminatedText(nonce).end();
   channel.writer.send();
-  return channel.read(MAX_RESPONSE_BYTES);
+  return channel.read(LOGIN_PACKET_BYTES);
 }
 
 /** Leaves the closing OK to the caller. */
@@ -103,7 +106,7 @@ export async function logIn(channel: Channel, handler: Handler, connectionId: nu
   // Twenty printable characters, since some clients read the nonce as a C string.
   const nonce = randomBytes(15).toString('base64');
   sendGreeting(channel, handler.serverVersion, connectionId, nonce);
-  const response = parseResponse(await channel.read(MAX_RESPONSE_BYTES));
+  const response = parseResponse(await channel.readHandshakeResponse());
 
   // A client that prefers another method than the greeting's has not used the nonce yet.
   const method = response.method === CACHING_SHA2_PASSWORD ? CACHING_SHA2_PASSWORD : NATIVE_PASSWORD;

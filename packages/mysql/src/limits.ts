@@ -1,7 +1,9 @@
 export interface Limits {
   /** The largest command, or packet of an uploaded file, that a client may send. */
   readonly packetBytes: number;
-  /** Counts those that have not yet logged in. */
+  /** The memory of all long packets that are on their way in. At least `packetBytes`. */
+  readonly receivingBytes: number;
+  /** Those that have logged in. One more is taken from an administrator, and as many again may be logging in. */
   readonly connections: number;
   /** How long a client has to log in, and to hang up after an error that ends its connection. */
   readonly handshakeTimeoutMs: number;
@@ -9,6 +11,10 @@ export interface Limits {
 
 export const DEFAULT_LIMITS: Limits = {
   packetBytes: 64 * 1024 * 1024,
+  receivingBytes: 256 * 1024 * 1024,
   connections: 2000,
   handshakeTimeoutMs: 10_000,
 };
+
+/** The largest packet from a client that has not logged in. */
+export const LOGIN_PACKET_BYTES = 64 * 1024;

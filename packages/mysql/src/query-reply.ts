@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events';
 import { type Chunk, notSupported, QuernError, type SqlType } from '@quern/core';
 import type { Channel, SessionStatus } from './channel.ts';
 import { writeColumnDefinition } from './column-definition.ts';
@@ -18,9 +19,11 @@ export interface Peer {
 /** The answer to one COM_QUERY. */
 export class QueryReply implements Reply {
   readonly signal: AbortSignal;
+  isUploading = false;
   private readonly peer: Peer;
   private types: readonly SqlType[] = [];
-  private uploading = false;
+  /** A read outlives a statement that is stopped while it waits. One that has failed is never made again. */
+  private pendingPiece?: Promise<Buffer>;
   /** Drivers take whatever follows their file for an OK or an error. */
   private hasAskedForFile = false;
 
@@ -44,17 +47,17 @@ export class QueryReply implements Reply {
     if (!(capabilities & CAPABILITY.deprecateEof)) channel.writeEof(session);
   }
 
-  async sendRows(chunk: Chunk): Promise<void> {
+  async sendRows(chunk: Chunk, signal?: AbortSignal): Promise<void> {
     const { channel } = this.peer;
     const { writer } = channel;
     const rows = new TextRows(chunk, this.types);
     for (let row = 0; row < chunk.rowCount; row++) {
       rows.write(writer, row);
-      if (writer.unsentBytes >= PART_BYTES && !writer.sendPart()) await channel.drained();
+      if (writer.unsentBytes >= PART_BYTES && !writer.sendPart()) await channel.drained(signal);
     }
   }
 
-  async *requestFile(name: string): AsyncIterable<Uint8Array> {
+  async *requestFile(name: string, signal?: AbortSignal): AsyncIterable<Uint8Array> {
     const { channel, capabilities } = this.peer;
     if (!(capabilities & CAPABILITY.localFiles)) {
       throw new QuernError('localInfileDisabled', 'Loading local data is disabled: enable local-infile in the client');
@@ -63,13 +66,16 @@ export class QueryReply implements Reply {
     this.hasAskedForFile = true;
     channel.writer.begin().integer(MARKER.localFile, 1).text(name).end();
     channel.writer.send();
-    this.uploading = true;
-    try {
-      for (let piece = await this.nextPiece(); this.uploading; piece = await this.nextPiece()) yield piece;
-    } finally {
-      // The client reads nothing until it has sent the whole file, even where the statement has failed.
-      while (this.uploading && !channel.broken) await this.nextPiece();
+    this.isUploading = true;
+    while (this.isUploading) {
+      const piece = await this.nextPiece(signal);
+      if (piece.length > 0) yield piece;
     }
+  }
+
+  /** The client reads nothing until it has sent the whole file, even where the statement has failed. */
+  async skipUpload(): Promise<void> {
+    while (this.isUploading) await this.nextPiece();
   }
 
   finish(outcome: Outcome): void {
@@ -79,9 +85,15 @@ export class QueryReply implements Reply {
     else channel.writeEof(session);
   }
 
-  private async nextPiece(): Promise<Buffer> {
-    const piece = await this.peer.channel.read(this.peer.packetLimitBytes);
-    this.uploading = piece.length > 0;
+  private async nextPiece(signal?: AbortSignal): Promise<Buffer> {
+    const { channel, packetLimitBytes } = this.peer;
+    this.pendingPiece ??= channel.read(packetLimitBytes);
+    const { promise, resolve, reject } = Promise.withResolvers<Buffer>();
+    this.pendingPiece.then(resolve, reject);
+    using _listener = signal && addAbortListener(signal, () => reject(signal.reason));
+    const piece = await promise;
+    this.pendingPiece = undefined;
+    this.isUploading = piece.length > 0;
     return piece;
   }
 }

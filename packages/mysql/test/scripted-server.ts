@@ -1,13 +1,14 @@
 import { chunkOf, QuernError, type SqlType, type Value } from '@quern/core';
 import { onTestFinished } from 'vitest';
-import { type ClientSession, DEFAULT_LIMITS, type Limits, listen, type Reply } from '../src/index.ts';
+import { type ClientSession, DEFAULT_LIMITS, type Limits, listen, type Reply, type Timeouts } from '../src/index.ts';
 
 export const PASSWORDS: Record<string, string> = { root: '', ann: 'sécret' };
 
 /** Serves `query` on a free port until the test ends. */
-export async function serve(query: ClientSession['query'], limits: Partial<Limits> = {}) {
+export async function serve(query: ClientSession['query'], limits: Partial<Limits & Timeouts> = {}) {
   const calls: string[] = [];
   const session: ClientSession = {
+    timeouts: { idleMs: 60_000, readMs: 60_000, writeMs: 60_000, ...limits },
     autocommit: true,
     isInTransaction: false,
     warningCount: 0,

@@ -17,7 +17,14 @@ export async function runInternally<T>(
   signal: AbortSignal,
   work: (context: StatementContext) => Promise<T>,
 ): Promise<T> {
-  const state = newSessionState({ connectionId: 0, user: 'root', host: 'localhost', foundRows: false });
+  const state = newSessionState({
+    connectionId: 0,
+    user: 'root',
+    host: 'localhost',
+    port: 0,
+    foundRows: false,
+    disconnect() {},
+  });
   const context = new StatementContext(services, state, replyToNobody(signal));
   try {
     return await work(context);

@@ -19,6 +19,7 @@ import {
   TEXT,
   withCollation,
 } from '@quern/core';
+import type { Timeouts } from '@quern/mysql';
 import type { VariableScope } from '@quern/sql';
 import type { Characteristics } from '../transactions/transaction.ts';
 import { optimizationsIn, takesSnapshotPerStatement } from './parsers.ts';
@@ -73,6 +74,7 @@ export class SessionVariables {
   /** That of literals, where it is not the default. */
   readonly collation: Collation | undefined;
   readonly settings: QuerySettings;
+  readonly timeouts: Timeouts;
   private readonly system: ReadonlyMap<string, VariableValue>;
   private readonly user: ReadonlyMap<string, Literal>;
 
@@ -84,6 +86,11 @@ export class SessionVariables {
     this.characteristics = {
       isReadOnly: current('transaction_read_only') === true,
       takesSnapshotPerStatement: takesSnapshotPerStatement(String(current('transaction_isolation'))),
+    };
+    this.timeouts = {
+      idleMs: 1000 * Number(current('wait_timeout')),
+      readMs: 1000 * Number(current('net_read_timeout')),
+      writeMs: 1000 * Number(current('net_write_timeout')),
     };
     this.timeZone = String(current('time_zone'));
     const collation = findCollation(String(current('collation_connection')));

@@ -53,6 +53,15 @@ const alwaysOff = (doc: string): SystemVariable => ({
   },
 });
 
+/** The longest wait that a timer of Node can count. */
+const MAX_TIMEOUT_SECONDS = 2_147_483;
+
+const timeout = (initial: number, doc: string): SystemVariable => ({
+  doc,
+  initial,
+  parse: wholeNumberWithin(1, MAX_TIMEOUT_SECONDS),
+});
+
 const ISOLATION: SystemVariable = {
   doc: 'With REPEATABLE-READ a transaction reads one snapshot. With READ-COMMITTED or READ-UNCOMMITTED, each statement reads the latest.',
   initial: 'REPEATABLE-READ',
@@ -124,7 +133,12 @@ export const SYSTEM_VARIABLES = {
   local_infile: { doc: 'LOAD DATA LOCAL is allowed.', initial: true },
   lower_case_table_names: { doc: 'The names of databases and tables are case-sensitive.', initial: 0 },
   max_allowed_packet: { doc: 'The most bytes in a statement.', initial: DEFAULT_LIMITS.packetBytes },
-  max_connections: { doc: 'The most clients at once.', initial: DEFAULT_LIMITS.connections },
+  max_connections: {
+    doc: 'The most clients at once. An administrator may be one more.',
+    initial: DEFAULT_LIMITS.connections,
+  },
+  net_read_timeout: timeout(30, 'The seconds that a client may pause within a statement or a file that it sends.'),
+  net_write_timeout: timeout(60, 'The seconds that a statement waits for a client that has stopped reading.'),
   sql_auto_is_null: alwaysOff('Always off: IS NULL never finds the row that was inserted last.'),
   spill_threshold: {
     doc: 'The bytes that a statement may hold on a worker before its operators spill to disk. With 0 they spill only when memory is short.',
@@ -154,6 +168,7 @@ export const SYSTEM_VARIABLES = {
   },
   version: { doc: "The version of MySQL whose behaviour is followed, then Quern's own.", initial: SERVER_VERSION },
   version_comment: { doc: 'What clients show beside the version.', initial: 'Quern' },
+  wait_timeout: timeout(28_800, 'The seconds after which an idle connection is closed.'),
 } satisfies Record<string, SystemVariable>;
 
 export type SystemVariableName = keyof typeof SYSTEM_VARIABLES;
