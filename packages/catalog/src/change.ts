@@ -1,5 +1,5 @@
 // Changes are stored as they are declared here, so a new name or meaning needs a new format version.
-import type { Collation, RowEdit, Segment, TableSchema, View } from '@quern/core';
+import type { Account, Collation, RowEdit, Segment, TableSchema, View } from '@quern/core';
 
 export interface ObjectName {
   readonly database: string;
@@ -50,7 +50,10 @@ export type Change =
   | (ObjectName & { readonly kind: 'renameTable'; readonly to: ObjectName })
   | { readonly kind: 'createView'; readonly view: View; readonly replace: boolean }
   | (ObjectName & { readonly kind: 'dropView' })
-  | { readonly kind: 'useLabel'; readonly database: string; readonly label: string };
+  | { readonly kind: 'useLabel'; readonly database: string; readonly label: string }
+  /** Replaces the account that has its id, if there is one. */
+  | { readonly kind: 'putAccount'; readonly account: Account }
+  | { readonly kind: 'dropAccount'; readonly id: string };
 
 /** The entry that holds it starts an epoch, named by the entry's number. */
 export interface TakeOver {

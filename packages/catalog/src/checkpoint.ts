@@ -1,5 +1,5 @@
 // The whole catalog as one record.
-import type { Collation, Table, View } from '@quern/core';
+import type { Account, Collation, Table, View } from '@quern/core';
 import { damagedCatalog, decode, encode } from './encoding.ts';
 import type { RetiredFile } from './file-ledger.ts';
 import { Labels, type StoredLabels } from './labels.ts';
@@ -22,13 +22,15 @@ interface StoredCheckpoint extends Position, Omit<Checkpoint, 'snapshot'> {
     readonly labels: StoredLabels;
   }[];
   readonly drops: readonly Drop[];
+  /** Absent until they are first changed. */
+  readonly accounts?: readonly Account[];
 }
 
 const byName = <T extends Table | View>(objects: readonly T[]): NameMap<T> =>
   NameMap.of(objects.map((object) => [object.name, object]));
 
 export function encodeCheckpoint(
-  { position, contents, drops }: Snapshot,
+  { position, contents, drops, accounts }: Snapshot,
   retired: readonly RetiredFile[],
   lastIds: readonly string[] = [],
 ): Uint8Array {
@@ -39,15 +41,17 @@ export function encodeCheckpoint(
     views: views.values(),
     labels: labels.toStored(),
   }));
-  return encode({ ...position, databases, drops, retired, lastIds } satisfies StoredCheckpoint);
+  const changed = accounts !== Snapshot.EMPTY.accounts && { accounts };
+  return encode({ ...position, databases, drops, ...changed, retired, lastIds } satisfies StoredCheckpoint);
 }
 
 export function decodeCheckpoint(key: string, bytes: Uint8Array): Checkpoint {
-  const { databases, drops, retired, lastIds, ...position } = decode<StoredCheckpoint>(key, bytes);
+  const stored = decode<StoredCheckpoint>(key, bytes);
+  const { databases, drops, accounts = Snapshot.EMPTY.accounts, retired, lastIds, ...position } = stored;
   if (!databases) throw damagedCatalog(key, 'is not a checkpoint');
   const contents = databases.map(({ name, collation, tables, views, labels }): [string, Database] => [
     name,
     { collation, tables: byName(tables), views: byName(views), labels: Labels.from(labels) },
   ]);
-  return { snapshot: new Snapshot(position, NameMap.of(contents), drops), retired, lastIds };
+  return { snapshot: new Snapshot(position, NameMap.of(contents), drops, accounts), retired, lastIds };
 }

@@ -1,4 +1,4 @@
-import { type Collation, filesOf, type Table, type View } from '@quern/core';
+import { type Account, type Collation, FIRST_ROOT, filesOf, type Table, type View } from '@quern/core';
 import type { Labels } from './labels.ts';
 import { NameMap } from './name-map.ts';
 
@@ -37,17 +37,20 @@ export class Snapshot {
     { sequence: 0, epoch: 0, nextTableId: 1, timeMicros: 0, horizonMicros: 0 },
     NameMap.of(),
     [],
+    [FIRST_ROOT],
   );
 
   readonly position: Position;
   readonly contents: NameMap<Database>;
   /** The oldest comes first. */
   readonly drops: readonly Drop[];
+  readonly accounts: readonly Account[];
 
-  constructor(position: Position, contents: NameMap<Database>, drops: readonly Drop[]) {
+  constructor(position: Position, contents: NameMap<Database>, drops: readonly Drop[], accounts: readonly Account[]) {
     this.position = position;
     this.contents = contents;
     this.drops = drops;
+    this.accounts = accounts;
   }
 
   /** In order of name. */
@@ -87,7 +90,12 @@ export class Snapshot {
 
   /** For a copy that has only the files of its present tables. */
   withoutHistory(): Snapshot {
-    return new Snapshot({ ...this.position, horizonMicros: this.position.timeMicros }, this.contents, []);
+    return new Snapshot(
+      { ...this.position, horizonMicros: this.position.timeMicros },
+      this.contents,
+      [],
+      this.accounts,
+    );
   }
 
   /** Leaves out the tables that `later` knows to have been purged, since their files are gone. */
@@ -98,6 +106,6 @@ export class Snapshot {
       const tables = NameMap.of(database.tables.entries().filter(([, { id }]) => !purged.has(id)));
       return [name, { ...database, tables }];
     });
-    return new Snapshot(this.position, NameMap.of(databases), this.drops);
+    return new Snapshot(this.position, NameMap.of(databases), this.drops, this.accounts);
   }
 }

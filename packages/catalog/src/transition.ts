@@ -1,4 +1,4 @@
-import { filesOf, QuernError, type Segment, type Table } from '@quern/core';
+import { type Account, filesOf, QuernError, type Segment, type Table } from '@quern/core';
 import type { Change, Commit, CreateTable, ObjectName, TableChange } from './change.ts';
 import { Labels, LabelUsedError } from './labels.ts';
 import { NameMap } from './name-map.ts';
@@ -46,6 +46,7 @@ class Transition {
   private position: Position;
   private databases: NameMap<Database>;
   private drops: readonly Drop[];
+  private accounts: readonly Account[];
   private readonly effects: FileEffect[] = [];
   private readonly shortened = new Map<object, Change>();
 
@@ -53,13 +54,14 @@ class Transition {
     this.position = { ...from.position, sequence, timeMicros, horizonMicros };
     this.databases = from.contents;
     this.drops = from.drops;
+    this.accounts = from.accounts;
   }
 
   apply(commit: Commit): Step {
     this.forgetOldDrops();
     for (const change of commit.changes) this.change(change);
     this.forgetOldDrops();
-    const snapshot = new Snapshot(this.position, this.databases, this.drops);
+    const snapshot = new Snapshot(this.position, this.databases, this.drops, this.accounts);
     const changes = commit.changes.map((change) => this.shortened.get(change) ?? change);
     return { snapshot, effects: this.effects, commit: { ...commit, changes } };
   }
@@ -104,6 +106,12 @@ class Transition {
         break;
       case 'useLabel':
         this.useLabel(change);
+        break;
+      case 'putAccount':
+        this.accounts = this.accounts.filter(({ id }) => id !== change.account.id).concat(change.account);
+        break;
+      case 'dropAccount':
+        this.accounts = this.accounts.filter(({ id }) => id !== change.id);
         break;
       default:
         throw new Error(`unknown change ${JSON.stringify(change satisfies never)}`);

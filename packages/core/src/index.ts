@@ -1,3 +1,4 @@
+export * from './account.ts';
 export * from './calendar.ts';
 export * from './chunk.ts';
 export * from './collation.ts';

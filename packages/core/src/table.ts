@@ -1,4 +1,5 @@
 // What the catalog knows about a table.
+import type { AccountName } from './account.ts';
 import type { Collation } from './collation.ts';
 import type { Check, ForeignKey, StoredExpression } from './constraint.ts';
 import type { Segment } from './segment.ts';
@@ -77,4 +78,6 @@ export interface View {
   readonly collation?: Collation;
   /** The database of the tables that the query names without one. */
   readonly defaultDatabase?: string;
+  /** The account whose privileges its query has. Without one, it has those of whoever reads the view. */
+  readonly definer?: AccountName;
 }

@@ -144,7 +144,7 @@ function parseAction(tokens: Tokens, draft: Draft): void {
 }
 
 export function parseAlter(tokens: Tokens): AlterTable {
-  if (!tokens.accept('TABLE')) throw notSupported('the ALTER statement, other than ALTER TABLE');
+  if (!tokens.accept('TABLE')) throw notSupported('the ALTER statement, other than ALTER TABLE and ALTER USER');
   const draft = draftFor(tokens.tableName());
   if (tokens.isKind('word')) tokens.list(() => parseAction(tokens, draft));
   return draft;

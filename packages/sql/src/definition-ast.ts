@@ -1,6 +1,6 @@
 // Statements that define databases, tables and views.
 import type { Collation, ForeignKey, Index, SqlType } from '@quern/core';
-import type { ColumnNode, Duplicates, ExpressionNode, Select, TableName } from './ast.ts';
+import type { ColumnNode, Duplicates, ExpressionNode, NamedAccount, Select, TableName } from './ast.ts';
 
 export interface WrittenExpression {
   readonly node: ExpressionNode;
@@ -95,6 +95,8 @@ export interface CreateView {
   readonly columnNames?: readonly string[];
   /** The text of its query. */
   readonly sql: string;
+  /** Absent under SQL SECURITY INVOKER. */
+  readonly definer?: NamedAccount;
 }
 
 export type ColumnPlace = 'first' | { readonly after: string };

@@ -1,6 +1,7 @@
 // CREATE, DROP, UNDROP, RENAME and TRUNCATE.
 
 import { type Collation, notSupported } from '@quern/core';
+import { parseAccount, parseAlterUser, parseCreateUser, parseDropUser, parseRenameUser } from './account.ts';
 import { parseAlter, parseCreateIndex, parseDropIndex } from './alter-table.ts';
 import type { CreateView, Statement, TableName } from './ast.ts';
 import { MISSING_INDEXES } from './index-definition.ts';
@@ -11,14 +12,13 @@ import type { Refusals, Tokens } from './tokens.ts';
 
 const MISSING_OBJECTS: Refusals = {
   ...MISSING_INDEXES,
-  USER: 'user accounts',
   ROLE: 'roles',
   TRIGGER: 'triggers',
   EVENT: 'events',
   FUNCTION: 'stored routines',
   PROCEDURE: 'stored routines',
 };
-const EXPECTED_OBJECT = 'expected DATABASE, TABLE, VIEW or INDEX';
+const EXPECTED_OBJECT = 'expected DATABASE, TABLE, VIEW, INDEX or USER';
 
 function parseCreateDatabase(tokens: Tokens): Statement {
   const ifNotExists = tokens.acceptPhrase('IF', 'NOT', 'EXISTS');
@@ -31,19 +31,19 @@ function parseCreateDatabase(tokens: Tokens): Statement {
   }
 }
 
-/** No result depends on them: a view is always merged into its query, and there is one account. */
-function skipViewOptions(tokens: Tokens): void {
+/** No result depends on the algorithm: a view is always merged into its query. */
+function parseViewOptions(tokens: Tokens): Pick<CreateView, 'definer'> {
   if (tokens.acceptPhrase('ALGORITHM', '=') && !tokens.acceptAny('MERGE', 'TEMPTABLE')) tokens.expect('UNDEFINED');
-  if (tokens.acceptPhrase('DEFINER', '=')) {
-    tokens.label();
-    if (tokens.accept('@')) tokens.label();
-    else tokens.acceptPhrase('(', ')');
+  const definer = tokens.acceptPhrase('DEFINER', '=') ? parseAccount(tokens) : 'current';
+  if (tokens.acceptPhrase('SQL', 'SECURITY')) {
+    if (tokens.accept('INVOKER')) return {};
+    tokens.expect('DEFINER');
   }
-  if (tokens.acceptPhrase('SQL', 'SECURITY') && !tokens.accept('INVOKER')) tokens.expect('DEFINER');
+  return { definer };
 }
 
 function parseCreateView(tokens: Tokens, replace: boolean): CreateView {
-  skipViewOptions(tokens);
+  const options = parseViewOptions(tokens);
   tokens.refuse(MISSING_OBJECTS);
   if (!tokens.accept('VIEW')) {
     throw replace ? notSupported('CREATE OR REPLACE of anything but a table or a view') : tokens.error(EXPECTED_OBJECT);
@@ -57,11 +57,12 @@ function parseCreateView(tokens: Tokens, replace: boolean): CreateView {
   const sql = tokens.textSince(start, Infinity);
   if (sql.includes('\uFFFD')) throw notSupported("bytes that are not UTF-8 in a view's text: write them as X'...'");
   tokens.refuse({ WITH: 'WITH CHECK OPTION' });
-  return { kind: 'createView', view, replace, ifNotExists, columnNames, sql };
+  return { kind: 'createView', view, replace, ifNotExists, columnNames, sql, ...options };
 }
 
 function parseCreate(tokens: Tokens): Statement {
   if (tokens.acceptAny('DATABASE', 'SCHEMA')) return parseCreateDatabase(tokens);
+  if (tokens.accept('USER')) return parseCreateUser(tokens);
   if (tokens.accept('INDEX')) return parseCreateIndex(tokens, 'plain');
   if (tokens.acceptPhrase('UNIQUE', 'INDEX')) return parseCreateIndex(tokens, 'unique');
   const replace = tokens.acceptPhrase('OR', 'REPLACE');
@@ -82,6 +83,7 @@ function parseDrop(tokens: Tokens): Statement {
     const ifExists = tokens.acceptPhrase('IF', 'EXISTS');
     return { kind: 'dropDatabase', name: tokens.name(), ifExists };
   }
+  if (tokens.accept('USER')) return parseDropUser(tokens);
   if (tokens.accept('INDEX')) return parseDropIndex(tokens);
   if (tokens.accept('VIEW')) return { kind: 'dropView', ...parseDropped(tokens) };
   if (tokens.accept('PREPARE')) return { kind: 'deallocate', name: tokens.name() };
@@ -99,6 +101,7 @@ function parseUndrop(tokens: Tokens): Statement {
 }
 
 function parseRename(tokens: Tokens): Statement {
+  if (tokens.accept('USER')) return parseRenameUser(tokens);
   tokens.refuse(MISSING_OBJECTS);
   if (!tokens.accept('TABLES')) tokens.expect('TABLE');
   const renames = tokens.list(() => {
@@ -116,7 +119,7 @@ function parseTruncate(tokens: Tokens): Statement {
 
 export const DEFINITION_STATEMENTS = {
   CREATE: parseCreate,
-  ALTER: parseAlter,
+  ALTER: (tokens: Tokens) => (tokens.accept('USER') ? parseAlterUser(tokens) : parseAlter(tokens)),
   DROP: parseDrop,
   UNDROP: parseUndrop,
   RENAME: parseRename,

@@ -1,3 +1,4 @@
+export { HIDDEN, textToShow } from './account-secrets.ts';
 export type * from './ast.ts';
 export { allOf, hasSubquery, partsOf, queryOf, selectOf } from './nodes.ts';
 export { INSERTED_ROW } from './operand.ts';

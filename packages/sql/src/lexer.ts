@@ -1,5 +1,6 @@
 // Splits a statement into tokens, one at a time. It reads bytes, because a string literal may hold any.
 import { QuernError } from '@quern/core';
+import { HIDDEN, startOfSecret } from './account-secrets.ts';
 import { bytesOfBits, bytesOfHex, checkedText, endOfQuoted, unquote } from './quoting.ts';
 
 export interface Token {
@@ -70,7 +71,9 @@ export class Lexer {
   syntaxError(offset: number, reason?: string): QuernError {
     let line = 1;
     for (let at = 0; at < offset; at++) if (this.source[at] === '\n') line++;
-    const near = this.textBetween(offset, offset + ERROR_CONTEXT_BYTES);
+    const end = offset + ERROR_CONTEXT_BYTES;
+    const secret = startOfSecret(this.source.slice(0, end));
+    const near = secret === undefined ? this.textBetween(offset, end) : this.textBetween(offset, secret) + HIDDEN;
     const problem = `You have an error in your SQL syntax${reason ? `; ${reason}` : ''}`;
     return new QuernError('syntax', `${problem} near '${near}' at line ${line}`);
   }

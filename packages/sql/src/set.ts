@@ -1,3 +1,4 @@
+import { parseSetPassword } from './account.ts';
 import type { Statement, ValueNode, VariableAssignment } from './ast.ts';
 import { acceptCharacterSet } from './character-set.ts';
 import { parseValue } from './expression.ts';
@@ -40,6 +41,7 @@ function parseSetTransaction(tokens: Tokens, scope: 'session' | 'global' | undef
 }
 
 export function parseSet(tokens: Tokens): Statement {
+  if (tokens.accept('PASSWORD')) return parseSetPassword(tokens);
   const firstScope = parseScope(tokens);
   if (tokens.is('TRANSACTION')) return parseSetTransaction(tokens, firstScope);
   // GLOBAL or SESSION holds for the following assignments too.
@@ -48,7 +50,7 @@ export function parseSet(tokens: Tokens): Statement {
     if (tokens.accept('NAMES')) return parseNames(tokens);
     if (acceptCharacterSet(tokens)) return assignAll(CLIENT_SETS, parseSetName(tokens));
     keywordScope = parseScope(tokens) ?? keywordScope;
-    tokens.refuse({ PASSWORD: 'SET PASSWORD', ROLE: 'roles' });
+    tokens.refuse({ PASSWORD: 'SET PASSWORD beside other assignments', ROLE: 'roles' });
     const { scope, name } = parseVariable(tokens) ?? { scope: keywordScope, name: tokens.name().toLowerCase() };
     if (!tokens.accept(':=')) tokens.expect('=');
     return [{ scope, name, value: scope === 'user' ? parseValue(tokens) : parseSystemValue(tokens) }];

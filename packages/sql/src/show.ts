@@ -1,5 +1,7 @@
 import { notSupported } from '@quern/core';
-import type { Show, TableName } from './ast.ts';
+import { parseAccount } from './account.ts';
+import { parseShowGrants } from './account-grants.ts';
+import type { Show, ShowAccount, TableName } from './ast.ts';
 import { parseFileTable } from './file-table.ts';
 import { parseScope } from './operand.ts';
 import type { Tokens } from './tokens.ts';
@@ -22,7 +24,7 @@ function parseShownTable(tokens: Tokens): TableName {
   return table;
 }
 
-export function parseShow(tokens: Tokens): Show {
+export function parseShow(tokens: Tokens): ShowAccount | Show {
   const full = tokens.accept('FULL');
   if (tokens.accept('TABLES'))
     return { kind: 'showTables', database: parseDatabase(tokens), full, like: parsePattern(tokens) };
@@ -30,12 +32,14 @@ export function parseShow(tokens: Tokens): Show {
     return { kind: 'showColumns', table: parseShownTable(tokens), full, like: parsePattern(tokens) };
   if (tokens.acceptAny('INDEX', 'INDEXES', 'KEYS')) return { kind: 'showIndexes', table: parseShownTable(tokens) };
   if (tokens.acceptAny('DATABASES', 'SCHEMAS')) return { kind: 'showDatabases', like: parsePattern(tokens) };
+  if (tokens.accept('GRANTS')) return parseShowGrants(tokens);
   if (tokens.accept('WARNINGS')) return { kind: 'showWarnings' };
   const scope = parseScope(tokens) ?? 'session';
   if (tokens.accept('VARIABLES')) return { kind: 'showVariables', scope, like: parsePattern(tokens) };
   const isCreate = tokens.accept('CREATE');
   if (isCreate && tokens.accept('TABLE')) return { kind: 'showCreateTable', table: tokens.tableName() };
   if (isCreate && tokens.accept('VIEW')) return { kind: 'showCreateView', table: tokens.tableName() };
+  if (isCreate && tokens.accept('USER')) return { kind: 'showCreateUser', account: parseAccount(tokens) };
   if (!tokens.isKind('word')) throw tokens.error();
   const subject = tokens.peek().key === 'STATUS' ? `${tokens.current.key} STATUS` : tokens.current.key;
   throw notSupported(`SHOW ${isCreate ? 'CREATE ' : ''}${subject}`);

@@ -1,4 +1,5 @@
 // Statements as they were written. Names are unresolved and keep their case, except where noted.
+import type { AccountStatement } from './account-ast.ts';
 import type { ExpressionNode, FileTable, Select, TableName, ValueNode, VariableScope } from './ast.ts';
 import type { Delete, Update } from './change-ast.ts';
 import type { Definition } from './definition-ast.ts';
@@ -6,6 +7,7 @@ import type { Insert } from './insert-ast.ts';
 import type { Load } from './load-ast.ts';
 import type { TransactionStatement } from './transaction-ast.ts';
 
+export type * from './account-ast.ts';
 export type * from './change-ast.ts';
 export type * from './definition-ast.ts';
 export type * from './insert-ast.ts';
@@ -43,6 +45,7 @@ export type Statement =
   | Load
   | Definition
   | TransactionStatement
+  | AccountStatement
   | Show
   | { readonly kind: 'use'; readonly database: string }
   | { readonly kind: 'explain'; readonly analyze: boolean; readonly statement: Select | Insert | Update | Delete }

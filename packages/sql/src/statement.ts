@@ -1,4 +1,6 @@
 import { notSupported, QuernError } from '@quern/core';
+import { parseFlush } from './account.ts';
+import { parseGrant, parseRevoke } from './account-grants.ts';
 import type { Delete, Insert, Select, Statement, Update } from './ast.ts';
 import { parseDelete, parseUpdate } from './change.ts';
 import { DEFINITION_STATEMENTS } from './definition.ts';
@@ -12,7 +14,7 @@ import { Tokens, wordSet } from './tokens.ts';
 import { TRANSACTION_STATEMENTS } from './transaction.ts';
 
 const MISSING_STATEMENTS = wordSet(`
-  ANALYZE CALL CHECK CHECKSUM DO FLUSH GRANT HANDLER HELP KILL REPAIR RESET REVOKE SHUTDOWN XA
+  ANALYZE CALL CHECK CHECKSUM DO HANDLER HELP KILL REPAIR RESET SHUTDOWN XA
 `);
 
 const CHANGES = wordSet('INSERT REPLACE UPDATE DELETE');
@@ -38,6 +40,9 @@ const STATEMENTS: Readonly<Record<string, (tokens: Tokens) => Statement>> = {
   EXECUTE: parseExecute,
   DEALLOCATE: parseDeallocate,
   USE: (tokens) => ({ kind: 'use', database: tokens.name() }),
+  GRANT: parseGrant,
+  REVOKE: parseRevoke,
+  FLUSH: parseFlush,
   SET: parseSet,
   SHOW: parseShow,
   EXPLAIN: parseExplain,
