@@ -6,7 +6,8 @@ import { type AggregationHost, aggregateSink } from '../aggregation/aggregate-si
 import { buildSink } from '../join/build-sink.ts';
 import { buildTable } from '../join/table-builder.ts';
 import { ChunkSource } from '../rows/chunk-source.ts';
-import { type RowBlock, storeSink } from '../rows/row-blocks.ts';
+import type { RowBlock } from '../rows/row-blocks.ts';
+import { storeSink } from '../rows/stored-rows.ts';
 import { FileScan } from '../scan/file-scan.ts';
 import { ChunkSink } from '../sinks/chunk-sink.ts';
 import { exportSink } from '../sinks/export-sink.ts';
@@ -25,6 +26,8 @@ const MAX_ROWS_BUILT_AT_ONCE = 1 << 16;
 export const aggregationHostOf = (job: Job): AggregationHost => ({
   threads: job.thread.threads,
   onSealed: (partitions) => job.hold({ partitions }),
+  perform: job.perform,
+  defer: job.defer,
 });
 
 function locatorOf(
@@ -64,7 +67,9 @@ export function sinkStep(
         job.hold(isAlone ? heldByLoneBuild(context, sink, shares[0]) : { shares }),
       );
     case 'store':
-      return storeSink(context, batch, sink.columns, (blocks) => job.hold({ shares: [blocks] }));
+      return storeSink(context, batch, sink.columns, job, (stored) =>
+        job.hold({ stored, shares: [stored.filter((block) => 'vectors' in block)] }),
+      );
     case 'sort':
       return sortSink(context, batch, sink, { hold: (sorted) => job.hold({ sorted }), defer: job.defer });
     case 'partition':

@@ -1,13 +1,12 @@
 // Makes the source of a fragment's pipeline.
-import type { AggregateSink, Fragment, ScanSource } from '@quern/core';
+import type { Fragment, ScanSource } from '@quern/core';
 import { rejectsRows } from '@quern/core';
-import { FinalAggregation } from '../aggregation/final-aggregation.ts';
-import { unitsOf } from '../aggregation/partitions.ts';
+import { groupsSource } from '../aggregation/groups-source.ts';
 import { leftoversSource } from '../join/leftovers.ts';
 import { keptOf } from '../join/table.ts';
 import { Recursion } from '../recursion/recursion.ts';
 import { ChunkSource } from '../rows/chunk-source.ts';
-import { blockSource } from '../rows/row-blocks.ts';
+import { storedSource } from '../rows/stored-rows.ts';
 import { FileScan } from '../scan/file-scan.ts';
 import { Morsels, segmentsToScan } from '../scan/morsels.ts';
 import { numbersSource } from '../scan/numbers.ts';
@@ -16,7 +15,7 @@ import { TableScan } from '../scan/table-scan.ts';
 import { Rejections } from '../sinks/rejections.ts';
 import { mergeSource, sortedSource } from '../sorting/index.ts';
 import type { Job } from '../threads/job.ts';
-import type { FragmentWork, Partitions } from '../threads/messages.ts';
+import type { FragmentWork } from '../threads/messages.ts';
 import { windowSource } from '../window/index.ts';
 import { addOperator, tableFor } from './operators.ts';
 import type { Source, StepContext } from './step.ts';
@@ -52,14 +51,6 @@ function scanSource(context: StepContext, job: Job, source: ScanSource, fragment
     reader: new SegmentReader(context, job.thread, keptColumnsOf(fragment)),
     onlyCounted: onlyCounts(fragment),
     runtimeFilters,
-  });
-}
-
-export function groupsSource(context: StepContext, job: Job, sink: AggregateSink, partitions: Partitions): Source {
-  const units = unitsOf(partitions.sets, partitions.share);
-  return new FinalAggregation(context, sink, () => units[job.claim()], {
-    candidates: partitions.candidates,
-    use: job.order.work.kind === 'send' ? 'shuffle' : 'result',
   });
 }
 
@@ -99,8 +90,10 @@ export function sourceOf(context: StepContext, job: Job, work: FragmentWork): So
       return new ChunkSource(context, source.columns, async () => (claim() === 0 ? source.chunk : undefined));
     case 'file':
       return new FileScan(context, source, claim, rejectsRows(work.fragment.sink) ? new Rejections(job) : undefined);
-    case 'stored':
-      return blockSource(context, source.columns, () => blocks[job.claim()]);
+    case 'stored': {
+      const types = input?.kind === 'store' ? input.columns.map(({ type }) => type) : [];
+      return storedSource(context, types, source.columns, () => blocks[job.claim()]);
+    }
     case 'leftovers':
       return leftoversSource(context, tableFor(job, source.from), source.matched, job.claim);
     case 'recursion':

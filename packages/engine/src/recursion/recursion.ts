@@ -2,9 +2,11 @@
 // that would never end by itself.
 import { type Operator, QuernError, type RecursionSource } from '@quern/core';
 import type { Batch } from '../pipeline/batch.ts';
+import { paced } from '../pipeline/pacing.ts';
 import { Pipeline } from '../pipeline/pipeline.ts';
 import type { Source, StepContext } from '../pipeline/step.ts';
-import { blockSource, byPosition, type RowBlock, RowBlocks } from '../rows/row-blocks.ts';
+import { byPosition } from '../rows/row-blocks.ts';
+import { type StoredBlock, StoredRows, storedSource } from '../rows/stored-rows.ts';
 import type { Job } from '../threads/job.ts';
 import { SeenRows } from './seen-rows.ts';
 
@@ -24,10 +26,10 @@ export class Recursion implements Source {
   private readonly output: Source;
   private readonly seen: SeenRows | undefined;
   /** The rows that the steps make, and those of them that were given out and that the next round reads. */
-  private readonly made: RowBlocks;
-  private readonly given: RowBlocks;
-  private unread: RowBlock[] = [];
-  private lastRound: RowBlock[] = [];
+  private readonly made: StoredRows;
+  private readonly given: StoredRows;
+  private unread: StoredBlock[] = [];
+  private lastRound: StoredBlock[] = [];
   private rounds = 0;
 
   constructor(context: StepContext, job: Job, plan: RecursionSource, { anchor, addOperator }: RecursionParts) {
@@ -35,14 +37,14 @@ export class Recursion implements Source {
     this.context = context;
     this.job = job;
     this.plan = plan;
-    this.made = new RowBlocks(context, types);
-    this.given = new RowBlocks(context, types);
-    this.output = blockSource(context, byPosition(plan.columns), () => this.unread.pop());
+    this.made = new StoredRows(context, types);
+    this.given = new StoredRows(context, types);
+    this.output = storedSource(context, types, byPosition(plan.columns), () => this.unread.pop());
     this.batch = this.output.batch;
     this.seen = plan.distinctBy && new SeenRows(context, this.batch, plan.distinctBy);
     this.anchor = this.intoRound(new Pipeline(job, context.child(), anchor), plan.columns);
     this.steps = plan.steps.map(({ operators, outputs }) => {
-      const source = blockSource(context, byPosition(plan.columns), () => this.unread.pop());
+      const source = storedSource(context, types, byPosition(plan.columns), () => this.unread.pop());
       const pipeline = new Pipeline(job, context.child(), source);
       for (const operator of operators) addOperator(pipeline, context.child(), operator);
       return this.intoRound(pipeline, outputs);
@@ -51,10 +53,11 @@ export class Recursion implements Source {
 
   next(): boolean | Promise<boolean> {
     if (!this.output.next()) return this.makeRound();
-    const { batch } = this;
+    const { batch, given, job } = this;
     this.seen?.keepNew();
-    if (batch.count > 0) this.given.append(this.vectorsOf(batch, this.plan.columns), batch);
-    return true;
+    if (batch.count === 0) return true;
+    given.append(this.vectorsOf(batch, this.plan.columns), batch);
+    return !given.mustSpill || paced(job, given.spill()).then(() => !job.stopped);
   }
 
   /** Its rows' strings lie in memory that later rounds reuse. */
@@ -63,8 +66,12 @@ export class Recursion implements Source {
   }
 
   private intoRound(pipeline: Pipeline, columns: RecursionSource['columns']): Pipeline {
+    const { made, job } = this;
     pipeline.add(this.context.child(), ({ batch }) => ({
-      push: () => this.made.append(this.vectorsOf(batch, columns), batch),
+      push: () => {
+        made.append(this.vectorsOf(batch, columns), batch);
+        if (made.mustSpill) job.defer(paced(job, made.spill()));
+      },
     }));
     return pipeline;
   }
@@ -90,7 +97,5 @@ export class Recursion implements Source {
   }
 }
 
-const transient = ({ rowCount, vectors }: RowBlock): RowBlock => ({
-  rowCount,
-  vectors: vectors.map((vector) => ({ ...vector, lasting: false })),
-});
+const transient = (block: StoredBlock): StoredBlock =>
+  'vectors' in block ? { ...block, vectors: block.vectors.map((vector) => ({ ...vector, lasting: false })) } : block;

@@ -1,8 +1,7 @@
 // Rows that stay in the heap for other jobs to read. Unlike a RowBuffer's, they never move.
-import type { Column, SqlType } from '@quern/core';
-import { type Arena, BLOCK_ROWS, plainVector, type Vector, vectorFrom } from '@quern/wasm';
-import type { Batch } from '../pipeline/batch.ts';
-import type { Source, Step, StepContext } from '../pipeline/step.ts';
+import { type Column, physicalOf, type SqlType } from '@quern/core';
+import { type Arena, BLOCK_ROWS, PLAIN_WIDTH, plainVector, type Vector, vectorFrom } from '@quern/wasm';
+import type { Source, StepContext } from '../pipeline/step.ts';
 import { allocatePlain, type LiveRows, RowCopier } from './row-copier.ts';
 
 /** Plain vectors, whose strings last. */
@@ -13,12 +12,17 @@ export interface RowBlock {
 
 const MAX_BLOCK_ROWS = 8 * BLOCK_ROWS;
 
+/** Without the bytes of its strings. */
+export const rowBytesOf = (types: readonly SqlType[]): number =>
+  types.reduce((sum, type) => sum + PLAIN_WIDTH[physicalOf(type)] + Number(type.nullable), 0);
+
 export class RowBlocks {
   private readonly types: readonly SqlType[];
   private readonly copier: RowCopier;
   private readonly cells: Arena;
   /** One for each column, so that strings whose lengths are aligned stay aligned. */
   private readonly strings: readonly Arena[];
+  private readonly maxBlockRows: number;
   private sealed: RowBlock[] = [];
   private vectors: Vector[] = [];
   private hashed: boolean[] = [];
@@ -31,6 +35,11 @@ export class RowBlocks {
     this.copier = new RowCopier(context);
     this.cells = context.newArena();
     this.strings = types.map(() => context.newArena());
+    this.maxBlockRows = Math.min(MAX_BLOCK_ROWS, Math.floor(context.memory.pieceBytes / rowBytesOf(types)));
+  }
+
+  get sizeBytes(): number {
+    return this.strings.reduce((sum, arena) => sum + arena.sizeBytes, this.cells.sizeBytes);
   }
 
   append(vectors: readonly Vector[], rows: LiveRows): void {
@@ -61,7 +70,7 @@ export class RowBlocks {
 
   private beginBlock(rows: number): void {
     this.seal();
-    this.capacity = Math.max(rows, Math.min(MAX_BLOCK_ROWS, 4 * this.capacity));
+    this.capacity = Math.max(rows, Math.min(this.maxBlockRows, 4 * this.capacity));
     this.vectors = this.types.map((type) => allocatePlain(this.cells, type, this.capacity));
     this.hashed = this.types.map(() => true);
     this.hasNulls = this.types.map(() => false);
@@ -75,26 +84,6 @@ export class RowBlocks {
     this.sealed.push({ rowCount: this.rowCount, vectors });
     this.rowCount = 0;
   }
-}
-
-export function storeSink(
-  context: StepContext,
-  batch: Batch,
-  columns: readonly Column[],
-  hold: (blocks: RowBlock[]) => void,
-): Step {
-  const blocks = new RowBlocks(
-    context,
-    columns.map(({ type }) => type),
-  );
-  const push = (): void => {
-    blocks.append(
-      columns.map((column) => batch.vector(column)),
-      batch,
-    );
-    context.profile.rows += batch.count;
-  };
-  return { push, finish: () => hold(blocks.take()) };
 }
 
 /** Each of `columns` reads the vector at `index` of the blocks that `nextBlock` gives. */

@@ -11,11 +11,12 @@ import type {
   Sink,
   StepProfile,
 } from '@quern/core';
-import type { SharedColumnCache, StoreLocation } from '@quern/storage';
+import type { SharedColumnCache, SharedStore } from '@quern/storage';
 import type { SharedHeap } from '@quern/wasm';
 import type { PartitionSet, PartitionShare } from '../aggregation/partitions.ts';
 import type { JoinTable } from '../join/table.ts';
 import type { RowBlock } from '../rows/row-blocks.ts';
+import type { StoredBlock } from '../rows/stored-rows.ts';
 import type { SortedRows } from '../sorting/index.ts';
 
 export interface ThreadSetUp {
@@ -24,7 +25,7 @@ export interface ThreadSetUp {
   readonly lastingPages: Int32Array;
   readonly accounts: SharedArrayBuffer;
   readonly tempDir: string;
-  readonly store: StoreLocation;
+  readonly store: SharedStore;
   readonly threads: number;
 }
 
@@ -40,6 +41,7 @@ export interface Held {
   partitions?: readonly PartitionSet[];
   /** One list, or one for each worker where a build is partitioned. */
   shares?: readonly (readonly RowBlock[])[];
+  stored?: readonly StoredBlock[];
   sorted?: SortedRows;
   table?: JoinTable;
 }
@@ -51,7 +53,7 @@ export interface FragmentWork {
   /** The sink whose rows its source reads. They arrive as input, or are in one of the next three. */
   readonly input?: Sink;
   readonly partitions?: Partitions;
-  readonly blocks?: readonly RowBlock[];
+  readonly blocks?: readonly StoredBlock[];
   readonly sorted?: readonly SortedRows[];
   /** Those that it probes, filters by or reads, by their outputs. */
   readonly tables?: ReadonlyMap<number, JoinTable>;
@@ -109,6 +111,8 @@ export type FromThread =
 /** The chunks that may be on their way to or from one job. */
 export const WINDOW_CHUNKS = 4;
 export const STOP_FLAG = 0;
+/** The flag's bits. A job that has given enough must still end well, while one that is abandoned may fail. */
+export const STOP = { enough: 1, abandoned: 2 };
 /** Copying a smaller buffer costs less than handing it over. */
 const MIN_TRANSFER_BYTES = 4096;
 
