@@ -14,6 +14,8 @@ export interface TestServerOptions {
   readonly threads?: number;
   /** Further flags of `quern serve`, which take precedence. */
   readonly flags?: readonly string[];
+  /** Added to its environment. */
+  readonly variables?: Record<string, string>;
   /** See `QuernProcess`. */
   readonly wrapper?: readonly string[];
 }
@@ -33,9 +35,14 @@ export async function startTestServer(options: TestServerOptions = {}): Promise<
   const { workers = 0, threads = 2, flags = [] } = options;
   const dataDir = options.dataDir ?? (await mkdtemp(join(tmpdir(), 'quern-test-')));
   const importDir = options.importDir ?? join(dataDir, 'import');
-  const settings = { data: dataDir, 'import-dir': importDir, port: 0, 'rpc-port': 0, workers, threads, memory: '2G' };
+  const imports = dataDir.startsWith('s3://') && !options.importDir ? {} : { 'import-dir': importDir };
+  const settings = { data: dataDir, ...imports, port: 0, 'rpc-port': 0, workers, threads, memory: '2G' };
   const args = Object.entries(settings).map(([name, value]) => `--${name}=${value}`);
-  const process = new QuernProcess(['serve', '--warm-up=0', '--http-port=0', ...args, ...flags], {}, options.wrapper);
+  const process = new QuernProcess(
+    ['serve', '--warm-up=0', '--http-port=0', ...args, ...flags],
+    options.variables,
+    options.wrapper,
+  );
   const port = await process.mysqlPort();
   const connections: Connection[] = [];
   return {

@@ -33,7 +33,7 @@ export const listBackups = async (backups: Store): Promise<string[]> =>
 async function readVerified(store: Store, id: string): Promise<Uint8Array> {
   const bytes = await store.read(segmentKey(id));
   if (!bytes) throw new QuernError('fileNotFound', `The file '${segmentKey(id)}' is missing`);
-  verifySegmentFile(store, id, bytes);
+  verifySegmentFile(id, bytes);
   return bytes;
 }
 

@@ -46,8 +46,4 @@ export class FaultyStore implements Store {
     if (this.nextFault(key)) throw new QuernError('fileWrite', 'Injected fault');
     this.files.delete(key);
   }
-
-  readRange(): void {
-    throw new Error('The catalog reads only whole files');
-  }
 }

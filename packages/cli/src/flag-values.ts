@@ -28,7 +28,11 @@ function millisecondsOf(duration: string): number {
   return duration === '0' ? 0 : Math.round(Number(amount) * UNIT_MS[unit]);
 }
 
+/** The files from which flags took secrets, which SQL must not reach. */
+export const secretPaths = new Set<string>();
+
 function readSecret(path: string, context: z.RefinementCtx): string {
+  secretPaths.add(resolve(path));
   try {
     return readFileSync(path, 'utf8').replace(/\r?\n$/, '');
   } catch (error) {
@@ -50,6 +54,12 @@ export const s3Prefix = z
   .string()
   .refine((text) => parseS3Address(text), 'Expected s3://BUCKET or s3://BUCKET/PREFIX.');
 
+const PLACE_ERROR = 'Expected the path of a folder, or s3://BUCKET/PREFIX.';
+/** Servers differ in what they make of an empty step or a backslash in a key. */
+const s3Place = z.string().refine((text) => parseS3Address(text) && !/\/\/.*\/\/|\\/.test(text), PLACE_ERROR);
+/** Where a database or its backups are. */
+export const place = z.union([s3Place, folder], PLACE_ERROR);
+
 export const hostAndPort = z
   .string()
   .regex(HOST_AND_PORT, 'Expected HOST:PORT.')
@@ -62,6 +72,11 @@ export const hostWithOptionalPort = z.union(
 
 const SIZE_ERROR = `Expected a size of at least ${MIN_MEMORY_BYTES / 2 ** 20}M, such as 4G.`;
 export const size = z.string().transform(bytesOf).pipe(z.number(SIZE_ERROR).min(MIN_MEMORY_BYTES, SIZE_ERROR));
+const CACHE_SIZE_ERROR = 'Expected a size from 0 to 1024G, such as 20G.';
+export const cacheSize = z
+  .string()
+  .transform(bytesOf)
+  .pipe(z.number(CACHE_SIZE_ERROR).max(2 ** 40, CACHE_SIZE_ERROR));
 export const duration = z
   .string()
   .transform(millisecondsOf)

@@ -4,6 +4,7 @@ import type { Option } from 'commander';
 import { z } from 'zod';
 import { DEFAULT_PORTS } from './default-ports.ts';
 import {
+  cacheSize,
   duration,
   flag,
   folder,
@@ -11,6 +12,7 @@ import {
   hostAndPort,
   hostWithOptionalPort,
   listFlag,
+  place,
   port,
   s3Prefix,
   secretFile,
@@ -47,6 +49,7 @@ export interface ClientFlags extends CommonFlags, TlsFlags {
 export interface ResourceFlags {
   readonly memory?: number;
   readonly threads?: number;
+  readonly cacheSize?: number;
 }
 
 export interface WorkerFlags extends CommonFlags, SecretFlag, ResourceFlags {
@@ -66,7 +69,7 @@ const MAX_LOCAL_WORKERS = 64;
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
 
 const commonFlags = (rpcPort: string, httpPort: string): Option[] => [
-  flag('--data <folder>', "the database's folder, which all nodes share", folder, './quern-data'),
+  flag('--data <place>', "the database's folder or s3://bucket/prefix, which all nodes share", place, './quern-data'),
   flag('--host <address>', 'the address to listen on', host, '127.0.0.1'),
   flag('--rpc-port <port>', `the port for other nodes; 0 picks a free one (default: ${rpcPort})`, port),
   flag('--http-port <port>', `the port for HTTP; 0 picks a free one (default: ${httpPort})`, port),
@@ -81,6 +84,11 @@ const commonFlags = (rpcPort: string, httpPort: string): Option[] => [
 const resourceFlags = [
   flag('--memory <size>', "each worker's memory, such as 4G (default: a share of the machine's)", size),
   flag('--threads <count>', "each worker's threads (default: a share of the cores)", wholeNumber(1, MAX_THREADS)),
+  flag(
+    '--cache-size <size>',
+    "each worker's disk cache of a database on S3 (default: a quarter of the free space, up to 16G)",
+    cacheSize,
+  ),
 ];
 
 const secretFlag = flag('--secret-file <file>', "holds the secret that a cluster's nodes share", secretFile);
@@ -92,7 +100,7 @@ const clientFlags = [
   ...TLS_FLAGS,
   flag(
     '--import-dir <folder>',
-    'the only place where SQL may read and write files (default: import in the data folder)',
+    'the only place where SQL may read and write files (default: import in the data folder; none on S3)',
     folder,
   ),
   listFlag('--allow-s3 <prefix>', 'an s3://bucket/prefix where SQL may read and write; repeatable', s3Prefix),

@@ -46,9 +46,7 @@ export async function main(launcherPath: string): Promise<void> {
   command('backup', 'copy a snapshot of a database, running or not', BACKUP_FLAGS).action((flags: BackupFlags) =>
     runBackup(flags),
   );
-  command('restore', 'make a data folder from a backup', RESTORE_FLAGS).action((flags: RestoreFlags) =>
-    runRestore(flags),
-  );
+  command('restore', 'make a database from a backup', RESTORE_FLAGS).action((flags: RestoreFlags) => runRestore(flags));
   await program.parseAsync().catch((error: Error) => {
     console.error(`quern: ${error.message}`);
     process.exitCode = 1;

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { type Cluster, localCluster, RemoteCluster, startCoordinator } from '@quern/coordinator';
 import { Engine } from '@quern/engine';
 import { formatAddress, isWildcard } from '@quern/rpc';
-import type { StoreLocation } from '@quern/storage';
+import { checkStore, type StoreLocation, shareStore } from '@quern/storage';
 import { startWorker, type TaskRunner, withLogging } from '@quern/worker';
 import { refuseOpenAccess } from './access.ts';
 import { clusterToken } from './cluster-token.ts';
@@ -15,13 +15,14 @@ import type { ClientFlags, CommonFlags, CoordinatorFlags, ResourceFlags, ServeFl
 import { type HttpPort, openHttpPort } from './http-port.ts';
 import type { Lifetime } from './lifetime.ts';
 import { resourcesOf } from './resources.ts';
+import { cacheOptionsOf, storeLocationOf } from './store.ts';
 import { tempDirOf } from './temp-dir.ts';
 import { serverTls } from './tls.ts';
 import { WorkerProcesses } from './worker-processes.ts';
 
 const LOOPBACK_HOST = '127.0.0.1';
 
-const storeOf = ({ data }: CommonFlags): StoreLocation => ({ kind: 'folder', path: data });
+const storeOf = ({ data }: CommonFlags): StoreLocation => storeLocationOf(data);
 
 /** Comes first: a second server started by mistake would otherwise take the catalog from the first, and then fail. */
 async function refuseBusyPort({ host, port }: ClientFlags): Promise<void> {
@@ -45,7 +46,8 @@ function listenForWorkers(
 
 async function startEngine(flags: CommonFlags & ResourceFlags, { own, logger }: Lifetime): Promise<TaskRunner> {
   const resources = resourcesOf(flags, 1);
-  const engine = own(await Engine.start({ ...resources, store: storeOf(flags), tempDir: await tempDirOf(flags) }));
+  const { shared: store } = own(await shareStore(storeOf(flags), await cacheOptionsOf(flags, 1)));
+  const engine = own(await Engine.start({ ...resources, store, tempDir: await tempDirOf(flags) }));
   logger.info(resources, 'engine started');
   return withLogging(engine, logger);
 }
@@ -56,8 +58,9 @@ async function serveClients(
   http: HttpPort,
   { own, logger }: Lifetime,
 ): Promise<void> {
-  const { host, data, importDir = join(data, 'import'), rootPasswordFile: rootPassword } = flags;
-  await mkdir(importDir, { recursive: true });
+  const { host, data, rootPasswordFile: rootPassword } = flags;
+  const importDir = flags.importDir ?? (storeOf(flags).kind === 'folder' ? join(data, 'import') : undefined);
+  if (importDir) await mkdir(importDir, { recursive: true });
   const tls = await serverTls(flags);
   const options = { store: storeOf(flags), importDir, host, port: flags.port, rootPassword, cluster, logger };
   const { port } = own(
@@ -74,7 +77,7 @@ async function serveClients(
   console.log(`Quern is ready.
   Connect:      mysql ${login}
   Data:         ${data}
-  Import from:  ${importDir}`);
+  Import from:  ${importDir ?? 'no folder (see --import-dir)'}`);
 }
 
 async function startWorkerProcesses(flags: ServeFlags, launcherPath: string, lifetime: Lifetime) {
@@ -88,6 +91,7 @@ async function startWorkerProcesses(flags: ServeFlags, launcherPath: string, lif
     data: flags.data,
     memory,
     threads,
+    'cache-size': (await cacheOptionsOf(flags, flags.workers)).sizeBytes,
     'temp-dir': await tempDirOf(flags),
     'log-level': flags.logLevel,
   };
@@ -101,6 +105,7 @@ export async function runServe(flags: ServeFlags, launcherPath: string, lifetime
   await refuseOpenAccess(flags.host, { '--root-password-file': flags.rootPasswordFile });
   await refuseBusyPort(flags);
   const http = await openHttpPort(flags, lifetime);
+  await checkStore(storeOf(flags));
   const cluster =
     flags.workers > 0
       ? await startWorkerProcesses(flags, launcherPath, lifetime)
@@ -113,6 +118,7 @@ export async function runCoordinator(flags: CoordinatorFlags, lifetime: Lifetime
   await refuseOpenAccess(host, { '--root-password-file': rootPasswordFile, '--secret-file': secretFile });
   await refuseBusyPort(flags);
   const http = await openHttpPort(flags, lifetime);
+  await checkStore(storeOf(flags));
   const cluster = lifetime.own(new RemoteCluster(lifetime.logger));
   const port = await listenForWorkers(cluster, host, await clusterToken(storeOf(flags), secretFile), flags, lifetime);
   console.log(`Waiting for a worker on ${formatAddress({ host, port })}`);
@@ -124,11 +130,12 @@ export async function runWorker(flags: WorkerFlags, lifetime: Lifetime): Promise
   const { host, coordinator, advertise, secretFile } = flags;
   await refuseOpenAccess(host, { '--secret-file': secretFile });
   const http = flags.httpPort === undefined ? undefined : await openHttpPort(flags, lifetime);
+  await checkStore(storeOf(flags));
   const token = await clusterToken(storeOf(flags), secretFile);
   const runner = await startEngine(flags, lifetime);
   const listen = { host, port: flags.rpcPort ?? 0 };
   const worker = lifetime.own(
-    await startWorker({ runner, coordinator, listen, advertise, token, logger: lifetime.logger }),
+    await startWorker({ runner, coordinators: [coordinator], listen, advertise, token, logger: lifetime.logger }),
   );
   http?.serve({ isReady: () => true });
   await worker.refused;

@@ -2,6 +2,7 @@ import { Catalog } from '@quern/catalog';
 import { DEFAULT_LIMITS, type Handler, listen, type MysqlServer, type ServerTls } from '@quern/mysql';
 import { openStore, type StoreLocation } from '@quern/storage';
 import type { Logger } from 'pino';
+import { Suspects } from './cluster/attempts.ts';
 import type { Cluster } from './cluster/index.ts';
 import { Compactor } from './compaction/compactor.ts';
 import { RowMoves } from './compaction/row-moves.ts';
@@ -48,14 +49,18 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Mys
     logger,
     warmUpMs,
   } = options;
-  const files = await FileServices.open({ dataDir: store.path, importDir, allowedS3 });
   const catalog = await Catalog.open(openStore(store), { retentionMs });
+  const files = new FileServices({ store, importDir, allowedS3 });
+  await files.uploads
+    .clear(catalog.snapshot.position.epoch)
+    .catch((err) => logger.warn({ err }, 'could not remove files'));
   const compactor = new Compactor(() => services);
   const services: Services = {
     catalog,
     cluster,
     logger,
     files,
+    suspects: new Suspects(),
     turns: new TableTurns(),
     guardedCommits: new GuardedCommits(),
     moves: new RowMoves(),

@@ -28,16 +28,16 @@ beforeAll(async () => {
     'in/..b.tsv',
     'in/data/import/c.tsv',
     'in/data/own.tsv',
-    'in/data/uploads/1-0123456789-000000001',
+    'in/data/uploads/0-0123456789-000000001',
     'in/data/uploads/holiday.jpg',
     'in-other/d.tsv',
-    'in/folder/.export-1-0123456789-000000002',
+    'in/folder/.export-0-0123456789-000000002',
   ]) {
     await writeFile(join(root, file), '1\n2\n');
   }
   await symlink(
-    join(root, 'in/folder/.export-1-0123456789-000000002'),
-    join(root, 'in/data/uploads/1-0123456789-000000002'),
+    join(root, 'in/folder/.export-0-0123456789-000000002'),
+    join(root, 'in/data/uploads/0-0123456789-000000002'),
   );
   await symlink('a.tsv', join(root, 'in/link-in.tsv'));
   await symlink('../in-other', join(root, 'in/link-out'));

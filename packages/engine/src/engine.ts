@@ -1,5 +1,5 @@
 import { type EngineStatus, QuernError, type QueryTask, type TaskReport } from '@quern/core';
-import type { StoreLocation } from '@quern/storage';
+import type { SharedStore } from '@quern/storage';
 import type { Exchange } from './exchange.ts';
 import { QueryRun } from './run/query-run.ts';
 import { type PoolOptions, ThreadPool } from './threads/pool.ts';
@@ -7,7 +7,7 @@ import { type PoolOptions, ThreadPool } from './threads/pool.ts';
 export interface EngineOptions {
   readonly threads: number;
   readonly memoryBytes: number;
-  readonly store: StoreLocation;
+  readonly store: SharedStore;
   /** A local folder, for spilled rows. */
   readonly tempDir: string;
 }

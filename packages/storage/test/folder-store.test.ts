@@ -2,10 +2,12 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
-import { openStore } from '../src/store/index.ts';
+import { openSegmentStore, openStore } from '../src/store/index.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'quern-store-'));
-const store = openStore({ kind: 'folder', path: join(folder, 'not', 'yet', 'made') });
+const location = { kind: 'folder', path: join(folder, 'not', 'yet', 'made') } as const;
+const store = openStore(location);
+const segments = openSegmentStore(location);
 afterAll(() => rmSync(folder, { recursive: true }));
 
 it('lets exactly one of several writers create a key, and leaves no scraps', async () => {
@@ -29,7 +31,7 @@ it('reads ranges of more files than it keeps open', async () => {
   await Promise.all(numbers.map((n) => store.create(`range/${n}`, [Uint8Array.of(0, n, 7)])));
   const target = new Uint8Array(2);
   for (const n of [...numbers, ...numbers]) {
-    store.readRange(`range/${n}`, 1, target);
+    segments.readRange(`range/${n}`, 1, target);
     expect([...target]).toEqual([n, 7]);
   }
 });
@@ -37,7 +39,7 @@ it('reads ranges of more files than it keeps open', async () => {
 it('gives coded errors', async () => {
   await store.create('short', [new Uint8Array(2)]);
   const coded = (kind: string) => expect.objectContaining({ kind });
-  expect(() => store.readRange('short', 1, new Uint8Array(2))).toThrow(coded('damagedFile'));
-  expect(() => store.readRange('absent', 0, new Uint8Array(1))).toThrow(coded('fileNotFound'));
+  expect(() => segments.readRange('short', 1, new Uint8Array(2))).toThrow(coded('damagedFile'));
+  expect(() => segments.readRange('absent', 0, new Uint8Array(1))).toThrow(coded('fileNotFound'));
   await expect(store.create('short/key', [])).rejects.toThrow(coded('fileWrite'));
 });

@@ -10,9 +10,9 @@ import {
   type Value,
 } from '@quern/core';
 import { Arena, BLOCK_ROWS, CELL, Heap, plainVector, Runtime, type Vector } from '@quern/wasm';
-import { ColumnCache, SegmentWriter, type Store } from '../src/index.ts';
+import { ColumnCache, type SegmentStore, SegmentWriter } from '../src/index.ts';
 
-export class MemoryStore implements Store {
+export class MemoryStore implements SegmentStore {
   readonly files = new Map<string, Buffer>();
   bytesRead = 0;
   readCount = 0;
@@ -21,12 +21,6 @@ export class MemoryStore implements Store {
     if (this.files.has(key)) return false;
     this.files.set(key, Buffer.concat(parts));
     return true;
-  }
-  async read(key: string): Promise<Uint8Array | undefined> {
-    return this.files.get(key);
-  }
-  async list(prefix: string): Promise<string[]> {
-    return [...this.files.keys()].filter((key) => key.startsWith(prefix));
   }
   async remove(key: string): Promise<void> {
     this.files.delete(key);

@@ -1,13 +1,8 @@
 // Confines the objects that SQL names to the prefixes that the operator has allowed.
 import { QuernError } from '@quern/core';
-import { findObject, listObjects } from '@quern/formats';
+import { findObject, listObjects, type S3Address } from '@quern/formats';
 import type { FoundFile } from './found-file.ts';
 import { fixedPrefixOf, Glob, isGlob } from './glob.ts';
-
-export interface S3Address {
-  readonly bucket: string;
-  readonly key: string;
-}
 
 const ADDRESS = /^s3:\/\/([a-z\d][a-z\d.-]*[a-z\d])(?:\/(.*))?$/s;
 /** A server or a proxy may resolve these, and so reach a key outside the prefix. */
@@ -21,6 +16,13 @@ export function parseS3Address(name: string): S3Address | undefined {
 /** A prefix is a folder: `logs` allows `logs/a.csv`, but not `logs-private/a.csv`. */
 const isUnder = (key: string, prefix: string): boolean =>
   prefix === '' || key === prefix || key.startsWith(prefix.endsWith('/') ? prefix : `${prefix}/`);
+
+/** Servers that keep objects as files may take several spellings of a key for one. */
+const looseForm = (key: string): string => `/${key}/`.replaceAll(/[/\\]+/g, '/').toLowerCase();
+
+/** Whether the address is, or on some server could be, under the database's own prefix. */
+export const isWithin = ({ bucket, key }: S3Address, own: S3Address): boolean =>
+  bucket === own.bucket && looseForm(key).startsWith(looseForm(own.key));
 
 export function allowedAddress(name: string, allowed: readonly S3Address[]): S3Address {
   const address = parseS3Address(name);

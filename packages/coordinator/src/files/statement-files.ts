@@ -137,9 +137,9 @@ export class StatementFiles implements FileAccess {
     return { file: { ...file, version: `${input.version},${options.characterSet}` }, options };
   }
 
-  private async copy(bytes: AsyncIterable<Uint8Array>): Promise<FileLocation> {
+  private copy(bytes: AsyncIterable<Uint8Array>): Promise<FileLocation> {
     const name = `${this.context.queryId}-${this.copies.length}`;
     this.copies.push(name);
-    return { kind: 'local', path: await this.services.uploads.save(name, bytes) };
+    return this.services.uploads.save(name, bytes);
   }
 }

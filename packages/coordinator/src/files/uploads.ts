@@ -3,7 +3,7 @@ import { glob, mkdir, readlink, rm, symlink } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { epochOf } from '@quern/catalog';
-import { QuernError } from '@quern/core';
+import { type FileLocation, QuernError } from '@quern/core';
 import { writeError } from './write-error.ts';
 
 /** Clients send small packets. This many bytes of them may wait, and are then written together. */
@@ -12,43 +12,63 @@ const QUEUE_BYTES = 1024 * 1024;
 /** Of an export's file until it is whole. Globs skip names that start with a dot. */
 export const DRAFT_PREFIX = '.export-';
 
-/** Clients' files and unpacked copies, while they are read. They are in the data folder, which every worker can read. */
-export class Uploads {
+export const UPLOADS = 'uploads/';
+
+/** Clients' files and unpacked copies, while they are read. They are beside the database, which every worker can read. */
+export interface Uploads {
+  /** The name begins with a query's id. A failure may leave a part of the file, for `remove`. */
+  save(name: string, pieces: AsyncIterable<Uint8Array>): Promise<FileLocation>;
+  remove(name: string): Promise<void>;
+  /** Lets `clear` find an export's draft. It never fails: an export must be able to rescue data from a full disk. */
+  noteDraft(queryId: string, draft: string): Promise<void>;
+  forgetDraft(queryId: string): Promise<void>;
+  /** Removes what the coordinators of earlier epochs left behind. */
+  clear(epoch: number): Promise<void>;
+}
+
+/** False for what no query named: the folder may have been the user's. */
+export const isLeftover = (name: string, epoch: number): boolean => epochOf(name) < epoch;
+
+export async function removeDraft(queryId: string, draft: string): Promise<void> {
+  if (basename(draft) === DRAFT_PREFIX + queryId) await rm(draft, { force: true });
+}
+
+export class FolderUploads implements Uploads {
   private readonly folder: string;
 
   constructor(dataDir: string) {
-    this.folder = resolve(dataDir, 'uploads');
+    this.folder = resolve(dataDir, UPLOADS);
   }
 
-  /** The name begins with a query's id. Returns the file's path. A failure may leave a part of the file, for `remove`. */
-  async save(name: string, pieces: AsyncIterable<Uint8Array>): Promise<string> {
+  async save(name: string, pieces: AsyncIterable<Uint8Array>): Promise<FileLocation> {
     const path = resolve(this.folder, name);
     try {
       await mkdir(this.folder, { recursive: true });
       await pipeline(pieces, createWriteStream(path, { highWaterMark: QUEUE_BYTES }));
-      return path;
+      return { kind: 'local', path };
     } catch (error) {
       if (error instanceof QuernError || !(error instanceof Error)) throw error;
       throw writeError('a copy of the file to read', error);
     }
   }
 
-  /** Leaves a link, by which `clear` finds the draft. An export must work without it, to rescue data from a full disk. */
   async noteDraft(queryId: string, draft: string): Promise<void> {
     const linked = mkdir(this.folder, { recursive: true }).then(() => symlink(draft, resolve(this.folder, queryId)));
     await Promise.allSettled([linked]);
+  }
+
+  forgetDraft(queryId: string): Promise<void> {
+    return this.remove(queryId);
   }
 
   remove(name: string): Promise<void> {
     return rm(resolve(this.folder, name), { force: true });
   }
 
-  /** Removes what a crash left behind, and nothing that a query didn't name: the folder may have been the user's. */
-  async clear(): Promise<void> {
+  async clear(epoch: number): Promise<void> {
     for await (const name of glob('*', { cwd: this.folder })) {
-      if (!Number.isFinite(epochOf(name))) continue;
-      const draft = await readlink(resolve(this.folder, name)).catch(() => '');
-      if (basename(draft) === DRAFT_PREFIX + name) await rm(draft, { force: true });
+      if (!isLeftover(name, epoch)) continue;
+      await removeDraft(name, await readlink(resolve(this.folder, name)).catch(() => ''));
       await this.remove(name);
     }
   }

@@ -5,7 +5,7 @@ import type { OpenAccount } from '../memory/ledger.ts';
 import type { QueryMemory } from '../memory/query-memory.ts';
 import { Morsels } from '../scan/morsels.ts';
 import type { JobHandle } from '../threads/job-handle.ts';
-import { type JobOrder, type JobResult, STOP_FLAG, type Work } from '../threads/messages.ts';
+import { type JobOrder, type JobResult, STOP, STOP_FLAG, type Work } from '../threads/messages.ts';
 import type { ThreadPool } from '../threads/pool.ts';
 import { addUnwanted, type Output } from './outputs.ts';
 import { parallelismOf } from './parallelism.ts';
@@ -62,7 +62,7 @@ export class QueryJobs {
       account: this.account.index,
       control: new Int32Array(new SharedArrayBuffer(4 * words)),
     };
-    if (this.isUnwanted(work)) order.control[STOP_FLAG] = 1;
+    if (this.isUnwanted(work)) order.control[STOP_FLAG] = STOP.enough;
     const onOutput = (chunk: Chunk, worker: number): Promise<void> =>
       consumer(chunk, worker).then((more) => {
         if (!more) for (const job of jobs) job.stop();
@@ -93,7 +93,7 @@ export class QueryJobs {
   /** Threads read what others hold, so none is freed until all have stopped. */
   async close(): Promise<void> {
     this.closed = true;
-    for (const job of this.jobs) job.stop();
+    for (const job of this.jobs) job.stop(STOP.abandoned);
     await Promise.allSettled(this.jobs.map(({ ended }) => ended));
     for (const job of this.jobs) job.release();
     this.pool.ledger.close(this.account);

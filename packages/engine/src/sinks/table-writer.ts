@@ -1,6 +1,6 @@
 // Writes one thread's rows into new segments, sorted first where the table has a sort key.
 import type { Column, Segment, TableSchema } from '@quern/core';
-import { SegmentWriter, type Store, segmentKey } from '@quern/storage';
+import { type SegmentStore, SegmentWriter, segmentKey } from '@quern/storage';
 import { PLAIN_WIDTH, type Vector } from '@quern/wasm';
 import { Sort } from '../operators/sort.ts';
 import type { Batch } from '../pipeline/batch.ts';
@@ -30,7 +30,7 @@ function joined(parts: readonly Uint32Array[]): Uint32Array {
 export const mayHoldNull = (vector: Vector): boolean => (vector.dictionary?.entries ?? vector).nulls !== 0;
 
 export interface WriteTarget {
-  readonly store: Store;
+  readonly store: SegmentStore;
   /** Begins the id of each segment. */
   readonly idPrefix: string;
   readonly onWritten: (segment: Segment) => void;

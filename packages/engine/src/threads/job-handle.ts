@@ -4,6 +4,7 @@ import {
   type FromThread,
   type JobOrder,
   type JobResult,
+  STOP,
   STOP_FLAG,
   type ToThread,
   transferablesOf,
@@ -70,9 +71,9 @@ export class JobHandle {
   }
 
   /** Stops it after its current batch, and with it the other threads that share its work. */
-  stop(): void {
+  stop(reason = STOP.enough): void {
     if (!this.running) return;
-    Atomics.store(this.control, STOP_FLAG, 1);
+    Atomics.or(this.control, STOP_FLAG, reason);
     this.post({ kind: 'credit', job: this.id });
   }
 

@@ -1,7 +1,7 @@
 // One piece of work on an engine thread. The jobs of a thread take turns, a few milliseconds at a time.
 import { setImmediate } from 'node:timers/promises';
 import type { Chunk } from '@quern/core';
-import type { Store } from '@quern/storage';
+import type { SegmentStore } from '@quern/storage';
 import { Account, type Runtime } from '@quern/wasm';
 import { QueryMemory } from '../memory/query-memory.ts';
 import { StepContext } from '../pipeline/step.ts';
@@ -11,6 +11,7 @@ import {
   type Held,
   type JobOrder,
   type JobResult,
+  STOP,
   STOP_FLAG,
   transferablesOf,
   WINDOW_CHUNKS,
@@ -22,7 +23,7 @@ const BATCHES_PER_CLOCK_READING = 4;
 
 export interface ThreadResources extends ColumnAccess {
   readonly runtime: Runtime;
-  readonly store: Store;
+  readonly store: SegmentStore;
   readonly threads: number;
   readonly accounts: SharedArrayBuffer;
   readonly tempDir: string;
@@ -60,6 +61,10 @@ export class Job {
     return this.hasFailed || Atomics.load(this.order.control, STOP_FLAG) !== 0;
   }
 
+  get isAbandoned(): boolean {
+    return (Atomics.load(this.order.control, STOP_FLAG) & STOP.abandoned) !== 0;
+  }
+
   /** Whether the pipeline should await `wait` before its next batch. */
   mustWait(): boolean {
     if (this.deferred.length > 0 || this.credits <= 0) return true;
@@ -77,6 +82,15 @@ export class Job {
 
   readonly defer = (work: Promise<void>): void => {
     this.deferred.push(work);
+  };
+
+  /** Runs long work a slice at a time. It is left unfinished if the job is stopped. */
+  readonly perform = async (steps: Iterator<unknown>): Promise<void> => {
+    while (!this.stopped && !steps.next().done) {
+      if (performance.now() < this.sliceEndMs) continue;
+      await setImmediate();
+      this.sliceEndMs = performance.now() + SLICE_MS;
+    }
   };
 
   readonly send = (chunk: Chunk, worker = 0): void => {

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { QuernError } from '@quern/core';
-import { ColumnCache, type StoreLocation } from '@quern/storage';
+import { ColumnCache, type SharedStore } from '@quern/storage';
 import { Heap } from '@quern/wasm';
 import { Ledger } from '../memory/ledger.ts';
 import { JobHandle, type OnOutput } from './job-handle.ts';
@@ -11,7 +11,7 @@ import type { FromThread, JobOrder, ThreadSetUp, ToThread } from './messages.ts'
 export interface PoolOptions {
   readonly threads: number;
   readonly heapBytes: number;
-  readonly store: StoreLocation;
+  readonly store: SharedStore;
   readonly tempDir: string;
 }
 

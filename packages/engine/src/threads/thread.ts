@@ -1,7 +1,7 @@
 // The entry point of an engine thread.
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { QuernError } from '@quern/core';
-import { ColumnCache, openStore } from '@quern/storage';
+import { ColumnCache, openSegmentStore, storeUser } from '@quern/storage';
 import { Heap, Runtime } from '@quern/wasm';
 import { buildPipeline } from '../pipeline/build.ts';
 import { Job, type ThreadResources } from './job.ts';
@@ -9,7 +9,7 @@ import type { ThreadSetUp, ToThread } from './messages.ts';
 
 function serve(port: MessagePort, setUp: ThreadSetUp): void {
   const runtime = new Runtime(new Heap(setUp.heap));
-  const store = openStore(setUp.store);
+  const store = openSegmentStore(setUp.store);
   const cache = new ColumnCache(setUp.cache, runtime, store);
   const post: ThreadResources['post'] = (message, transfer) => port.postMessage(message, transfer);
   const thread: ThreadResources = {
@@ -33,7 +33,7 @@ function serve(port: MessagePort, setUp: ThreadSetUp): void {
   async function run(job: Job): Promise<void> {
     jobs.set(job.id, job);
     try {
-      await buildPipeline(job).run();
+      await storeUser.run(job, () => buildPipeline(job).run());
       if (job.order.task.settings.profile) job.profile();
       post({ kind: 'done', job: job.id, result: job.result });
     } catch (error) {

@@ -1,57 +1,74 @@
 // Each thread's connection to S3. Keys, region and endpoint come from the standard AWS variables and files.
+import { setTimeout } from 'node:timers/promises';
 import type * as Sdk from '@aws-sdk/client-s3';
-import { QuernError } from '@quern/core';
+import { isPassing, s3Error } from './failures.ts';
 
 export interface S3 {
   readonly client: Sdk.S3Client;
   readonly sdk: typeof Sdk;
 }
 
-const CONNECT_TIMEOUT_MS = 10_000;
-const SILENCE_TIMEOUT_MS = 60_000;
+export interface RequestOptions {
+  /** What errors call the object. */
+  readonly label: string;
+  readonly kind: 'fileRead' | 'fileWrite';
+  readonly signal?: AbortSignal;
+}
 
-async function connect(): Promise<S3> {
+/** A silent connection is most often a dead one, and another does better. Later attempts allow for a slow server. */
+const SILENCE_MS = { hasty: 4_000, patient: 15_000 };
+const HASTY_FOR_MS = 6_000;
+const GIVE_UP_MS = 20_000;
+/** The time may have gone by in this process, while it was busy or stopped. */
+const MIN_ATTEMPTS = 3;
+const MAX_ATTEMPTS = 12;
+const FIRST_BACK_OFF_MS = 10;
+const MAX_BACK_OFF_MS = 2_000;
+
+async function connect(): Promise<{ hasty: S3; patient: S3 }> {
   const { env } = process;
   // Without keys, the library would ask the instance metadata address. Only the operator may allow that.
   env.AWS_EC2_METADATA_DISABLED ||= 'true';
   const sdk = await import('@aws-sdk/client-s3');
-  const client = new sdk.S3Client({
-    region: env.AWS_REGION || env.AWS_DEFAULT_REGION || 'us-east-1',
-    followRegionRedirects: true,
-    // The mode `auto` also asks the metadata address.
-    defaultsMode: 'standard',
-    // Other servers than Amazon's seldom have a host name for each bucket.
-    forcePathStyle: Boolean(env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL),
-    // A stored checksum is of the whole object, and reads are of ranges.
-    responseChecksumValidation: 'WHEN_REQUIRED',
-    requestHandler: { connectionTimeout: CONNECT_TIMEOUT_MS, socketTimeout: SILENCE_TIMEOUT_MS },
+  const withTimeout = (silenceMs: number): S3 => ({
+    sdk,
+    client: new sdk.S3Client({
+      region: env.AWS_REGION || env.AWS_DEFAULT_REGION || 'us-east-1',
+      followRegionRedirects: true,
+      // The mode `auto` also asks the metadata address.
+      defaultsMode: 'standard',
+      // Other servers than Amazon's seldom have a host name for each bucket.
+      forcePathStyle: Boolean(env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL),
+      // The signature covers a request's body already, and not every server knows the newer checksums.
+      requestChecksumCalculation: 'WHEN_REQUIRED',
+      // A stored checksum is of the whole object, and reads are of ranges.
+      responseChecksumValidation: 'WHEN_REQUIRED',
+      // Asking leave to send a body costs a new connection and a round trip.
+      expectContinueHeader: false,
+      // The library's retries don't cover an answer that breaks off, and hide that a write may have been made already.
+      maxAttempts: 1,
+      requestHandler: { connectionTimeout: silenceMs, socketTimeout: silenceMs },
+    }),
   });
-  return { client, sdk };
+  return { hasty: withTimeout(SILENCE_MS.hasty), patient: withTimeout(SILENCE_MS.patient) };
 }
 
-let connection: Promise<S3> | undefined;
+let connections: ReturnType<typeof connect> | undefined;
 
-export function s3(): Promise<S3> {
-  connection ??= connect();
-  return connection;
-}
-
-/** The HTTP status that a request failed with, if it was answered. */
-export async function statusOf(error: unknown): Promise<number | undefined> {
-  return error instanceof (await s3()).sdk.S3ServiceException ? error.$metadata.httpStatusCode : undefined;
-}
-
-/** Gives only the name of the failure, since a server's own message may quote the request's credentials. */
-export async function s3Error(cause: unknown, label: string, kind: 'fileRead' | 'fileWrite'): Promise<QuernError> {
-  if (cause instanceof QuernError) return cause;
-  const status = await statusOf(cause);
-  if (status === 404) return new QuernError('fileNotFound', `Can't find '${label}'`);
-  const name = cause instanceof Error ? String('code' in cause ? cause.code : cause.name) : 'no answer';
-  const isRefused = status === 401 || status === 403 || name === 'CredentialsProviderError';
-  const advice = isRefused
-    ? 'AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and what they permit'
-    : 'AWS_ENDPOINT_URL and AWS_REGION';
-  const reason = status === undefined ? name : `${name}, HTTP ${status}`;
-  const action = kind === 'fileRead' ? 'reading' : 'writing';
-  return new QuernError(kind, `Error ${action} '${label}' (${reason}). Check each node's ${advice}`);
+/** Repeats `attempt`, which counts from 1, while it fails in a way that may pass. Throws coded errors. */
+export async function request<T>(options: RequestOptions, attempt: (s3: S3, count: number) => Promise<T>): Promise<T> {
+  const { label, kind, signal } = options;
+  connections ??= connect();
+  const { hasty, patient } = await connections;
+  const startMs = performance.now();
+  for (let count = 1; ; count++) {
+    try {
+      return await attempt(performance.now() - startMs < HASTY_FOR_MS ? hasty : patient, count);
+    } catch (error) {
+      const isLate = count >= MIN_ATTEMPTS && performance.now() - startMs > GIVE_UP_MS;
+      if (isLate || count === MAX_ATTEMPTS || signal?.aborted || !isPassing(error)) throw s3Error(error, label, kind);
+    }
+    // The random part keeps nodes that failed together from coming back together.
+    await setTimeout((Math.min(FIRST_BACK_OFF_MS * 2 ** count, MAX_BACK_OFF_MS) * (1 + Math.random())) / 2);
+  }
 }

@@ -1,12 +1,10 @@
 import { Readable } from 'node:stream';
 import type { FileLocation } from '@quern/core';
 import { Input } from '../input.ts';
-import { s3, s3Error, statusOf } from './client.ts';
+import { request, type S3 } from './client.ts';
+import { STATUS, statusOf } from './failures.ts';
 
 export type S3Location = Extract<FileLocation, { kind: 's3' }>;
-
-/** The library retries a request that fails, but not an answer that breaks off. */
-const MAX_BROKEN_ANSWERS = 3;
 
 /** Every read names the ETag that the statement first saw, so two versions of an object are never mixed. */
 export class S3Input extends Input {
@@ -21,33 +19,30 @@ export class S3Input extends Input {
 
   async fill(position: number, target: Uint8Array): Promise<void> {
     if (position + target.length > this.size) throw this.changed();
+    const { signal } = this.closing;
     let filled = 0;
-    for (let attempt = 1; filled < target.length; attempt++) {
-      const body = await this.request(position + filled, target.length - filled);
-      try {
-        for await (const bytes of body) {
+    await request({ label: this.label, kind: 'fileRead', signal }, async (s3) => {
+      while (filled < target.length) {
+        for await (const bytes of await this.bodyOf(s3, position + filled, target.length - filled)) {
           // The target's memory may have been given to another use by now.
-          this.closing.signal.throwIfAborted();
+          signal.throwIfAborted();
           target.set(bytes, filled);
           filled += bytes.length;
         }
-      } catch (error) {
-        if (attempt >= MAX_BROKEN_ANSWERS) throw await s3Error(error, this.label, 'fileRead');
       }
-    }
+    });
   }
 
   [Symbol.dispose](): void {
     this.closing.abort();
   }
 
-  private async request(position: number, length: number): Promise<AsyncIterable<Uint8Array>> {
-    const { client, sdk } = await s3();
+  private async bodyOf({ client, sdk }: S3, position: number, length: number): Promise<AsyncIterable<Uint8Array>> {
     const { bucket, key, etag } = this.location;
     const range = `bytes=${position}-${position + length - 1}`;
     const command = new sdk.GetObjectCommand({ Bucket: bucket, Key: key, IfMatch: etag, Range: range });
-    const answer = await client.send(command, { abortSignal: this.closing.signal }).catch(async (error) => {
-      throw (await statusOf(error)) === 412 ? this.changed() : await s3Error(error, this.label, 'fileRead');
+    const answer = await client.send(command, { abortSignal: this.closing.signal }).catch((error) => {
+      throw statusOf(error) === STATUS.preconditionFailed ? this.changed() : error;
     });
     if (!(answer.Body instanceof Readable)) throw this.changed();
     if (answer.ETag === etag && answer.ContentLength === length) return answer.Body;

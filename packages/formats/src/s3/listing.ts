@@ -1,25 +1,33 @@
-import { s3, s3Error } from './client.ts';
+import { request } from './client.ts';
 import type { S3Location } from './input.ts';
 
 export async function findObject(bucket: string, key: string, label: string): Promise<S3Location> {
-  const { client, sdk } = await s3();
-  try {
-    const { ETag = '', ContentLength = 0 } = await client.send(new sdk.HeadObjectCommand({ Bucket: bucket, Key: key }));
-    return { kind: 's3', bucket, key, etag: ETag, size: ContentLength };
-  } catch (error) {
-    throw await s3Error(error, label, 'fileRead');
-  }
+  const { ETag = '', ContentLength = 0 } = await request({ label, kind: 'fileRead' }, ({ client, sdk }) =>
+    client.send(new sdk.HeadObjectCommand({ Bucket: bucket, Key: key })),
+  );
+  return { kind: 's3', bucket, key, etag: ETag, size: ContentLength };
 }
 
-export async function* listObjects(bucket: string, prefix: string, label: string): AsyncGenerator<S3Location> {
-  const { client, sdk } = await s3();
-  try {
-    for await (const { Contents = [] } of sdk.paginateListObjectsV2({ client }, { Bucket: bucket, Prefix: prefix })) {
-      for (const { Key = '', ETag = '', Size = 0 } of Contents) {
-        yield { kind: 's3', bucket, key: Key, etag: ETag, size: Size };
-      }
+/** Leaves out the keys that have the delimiter after the prefix. */
+export async function* listObjects(
+  bucket: string,
+  prefix: string,
+  label: string,
+  delimiter?: string,
+): AsyncGenerator<S3Location> {
+  let token: string | undefined;
+  do {
+    const query = { Bucket: bucket, Prefix: prefix, Delimiter: delimiter, ContinuationToken: token };
+    const page = await request({ label, kind: 'fileRead' }, async ({ client, sdk }) => {
+      const answer = await client.send(new sdk.ListObjectsV2Command(query));
+      // To take a part of a listing for the whole would hide commits.
+      const isStuck = answer.IsTruncated && (!answer.NextContinuationToken || answer.NextContinuationToken === token);
+      if (isStuck || answer.IsTruncated === undefined) throw Object.assign(new Error(), { code: 'IncompleteListing' });
+      return answer;
+    });
+    for (const { Key = '', ETag = '', Size = 0 } of page.Contents ?? []) {
+      yield { kind: 's3', bucket, key: Key, etag: ETag, size: Size };
     }
-  } catch (error) {
-    throw await s3Error(error, label, 'fileRead');
-  }
+    token = page.IsTruncated ? page.NextContinuationToken : undefined;
+  } while (token);
 }

@@ -4,7 +4,7 @@ import { physicalOf, type SegmentFileReference, type SqlType, type Value } from 
 import type { Runtime } from '@quern/wasm';
 import { PageReader } from '../format/page.ts';
 import { SegmentFile } from '../format/segment-file.ts';
-import type { Store } from '../store/index.ts';
+import type { SegmentStore } from '../store/index.ts';
 import { CachedColumn, type SegmentColumn } from './cached-column.ts';
 import { Directory, type Entry, type Key, type Pins } from './directory.ts';
 import { FILLER_COLUMN_ID, fillerFile, fillerFileId } from './filler-file.ts';
@@ -29,7 +29,7 @@ function keyOf(segmentId: string, storedId: number): Key {
 
 export class ColumnCache {
   private readonly runtime: Runtime;
-  private readonly store: Store;
+  private readonly store: SegmentStore;
   private readonly directory: Directory;
   private readonly segments = new Map<string, OpenSegment>();
   private opensUntilSweep = MIN_OPENS_BETWEEN_SWEEPS;
@@ -38,7 +38,7 @@ export class ColumnCache {
     return { directory: Directory.createState() };
   }
 
-  constructor(shared: SharedColumnCache, runtime: Runtime, store: Store) {
+  constructor(shared: SharedColumnCache, runtime: Runtime, store: SegmentStore) {
     this.runtime = runtime;
     this.store = store;
     this.directory = new Directory(shared.directory, runtime.heap);

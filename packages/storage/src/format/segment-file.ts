@@ -2,7 +2,7 @@
 // header's checksums cover itself and the directory, the directory's cover the layouts, and a layout's cover its pages.
 import { crc32 } from 'node:zlib';
 import { notSupported, QuernError, type SegmentFileReference } from '@quern/core';
-import { type Store, segmentKey } from '../store/index.ts';
+import { type SegmentStore, segmentKey } from '../store/index.ts';
 import { type ColumnLayout, decodeLayout, encodeLayout } from './column-layout.ts';
 
 const MAGIC = Buffer.from('QSEG').readUInt32LE();
@@ -53,24 +53,27 @@ export function assembleFile(id: string, rowCount: number, columns: readonly Enc
   return parts;
 }
 
+type RangeReader = Pick<SegmentStore, 'readRange'>;
+
+export const readerOf = (bytes: Uint8Array): RangeReader => ({
+  readRange: (_key, offset, target) => target.set(bytes.subarray(offset, offset + target.length)),
+});
+
 export class SegmentFile {
   readonly rowCount: number;
-  private readonly readRange: (offset: number, target: Uint8Array) => void;
+  private readonly reader: RangeReader;
   private readonly key: string;
   private readonly directory: Buffer;
 
-  constructor(store: Store, { id, bytes }: SegmentFileReference) {
-    const key = segmentKey(id);
+  constructor(store: RangeReader, { id, bytes }: SegmentFileReference) {
+    this.key = segmentKey(id);
     // A view could keep alive the whole message that it came in.
-    const own = bytes && new Uint8Array(bytes);
-    this.key = key;
-    this.readRange = own
-      ? (offset, target) => target.set(own.subarray(offset, offset + target.length))
-      : (offset, target) => store.readRange(key, offset, target);
+    this.reader = bytes ? readerOf(new Uint8Array(bytes)) : store;
     const header = Buffer.alloc(HEADER.bytes);
-    this.readRange(0, header);
+    const checked = header.subarray(0, HEADER.checksum);
+    const isIntact = this.readIntact(0, header, () => crc32(checked) === header.readUInt32LE(HEADER.checksum));
     if (header.readUInt32LE(HEADER.magic) !== MAGIC) throw this.damaged('it is not a segment');
-    this.verify(header.subarray(0, HEADER.checksum), header.readUInt32LE(HEADER.checksum), 0);
+    if (!isIntact) throw this.wrongChecksum(0);
     const version = header.readUInt32LE(HEADER.version);
     if (version !== VERSION) throw notSupported(`version ${version} of the segment format, which '${this.key}' has`);
     if (header.readUInt32LE(HEADER.idChecksum) !== crc32(id)) throw this.damaged('it holds another segment');
@@ -98,8 +101,7 @@ export class SegmentFile {
   }
 
   read(offset: number, target: Uint8Array, checksum: number): void {
-    this.readRange(offset, target);
-    this.verify(target, checksum, offset);
+    if (!this.readIntact(offset, target, () => crc32(target) === checksum)) throw this.wrongChecksum(offset);
   }
 
   damaged(reason: string): QuernError {
@@ -113,7 +115,15 @@ export class SegmentFile {
     return undefined;
   }
 
-  private verify(bytes: Uint8Array, checksum: number, offset: number): void {
-    if (crc32(bytes) !== checksum) throw this.damaged(`the checksum of the part at byte ${offset} is wrong`);
+  /** The damage may be only to a cached copy, so the store itself gets a second try. */
+  private readIntact(offset: number, target: Uint8Array, isIntact: () => boolean): boolean {
+    this.reader.readRange(this.key, offset, target);
+    if (isIntact()) return true;
+    this.reader.readRange(this.key, offset, target, true);
+    return isIntact();
+  }
+
+  private wrongChecksum(offset: number): QuernError {
+    return this.damaged(`the checksum of the part at byte ${offset} is wrong`);
   }
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { dirname, join, resolve } from 'node:path';
 import { QuernError } from '@quern/core';
 import { type FileSystem, lengthOf } from './file-system.ts';
-import type { Store } from './store.ts';
+import { endsEarly, type SegmentStore, type Store } from './store.ts';
 
 const codeOf = (error: unknown): unknown => (error instanceof Error && 'code' in error ? error.code : undefined);
 const reasonOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
@@ -19,7 +19,7 @@ function readError(path: string, cause: unknown): QuernError {
   return new QuernError('fileRead', `Error reading '${path}' (${reasonOf(cause)})`, { cause });
 }
 
-export class FolderStore implements Store {
+export class FolderStore implements Store, SegmentStore {
   private readonly root: string;
   private readonly files: FileSystem;
   private readonly durableFolders = new Set<string>();
@@ -81,9 +81,7 @@ export class FolderStore implements Store {
     const path = join(this.root, key);
     for (let filled = 0; filled < target.length; ) {
       const count = this.readSome(path, offset + filled, target.subarray(filled));
-      if (count === 0) {
-        throw new QuernError('damagedFile', `'${path}' is damaged: it ends before byte ${offset + target.length}`);
-      }
+      if (count === 0) throw endsEarly(path, offset + target.length);
       filled += count;
     }
   }

@@ -1,8 +1,12 @@
+import { QuernError } from '@quern/core';
+
 /**
  * Immutable files by key, shared by every node. Keys are paths with `/` between their parts. Failures are coded
  * errors. The operations are those that an object store also has.
  */
 export interface Store {
+  /** Whether each call costs a round trip, and there is no disk to fill up. */
+  readonly isRemote?: boolean;
   /**
    * Writes the parts end to end, atomically and durably. False if the key exists. After an error the key may or may
    * not exist. A crash may leave a scrap whose key begins with this one, which `list` shows and `remove` takes.
@@ -13,9 +17,16 @@ export interface Store {
   list(prefix: string): Promise<string[]>;
   /** Does nothing if the key is absent. */
   remove(key: string): Promise<void>;
-  /** Fills all of `target`. Synchronous, for engine threads. */
-  readRange(key: string, offset: number, target: Uint8Array): void;
 }
+
+/** What an engine thread does with the store. */
+export interface SegmentStore extends Pick<Store, 'create' | 'remove'> {
+  /** Fills all of `target`, and blocks until it has. With `isFresh` it trusts no cached copy. */
+  readRange(key: string, offset: number, target: Uint8Array, isFresh?: boolean): void;
+}
+
+export const endsEarly = (label: string, end: number): QuernError =>
+  new QuernError('damagedFile', `'${label}' is damaged: it ends before byte ${end}`);
 
 export const SEGMENT_PREFIX = 'segments/';
 

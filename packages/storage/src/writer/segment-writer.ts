@@ -2,7 +2,7 @@ import { QuernError, type Segment, type SegmentStatistics, type TableColumn } fr
 import { Arena, BLOCK_ROWS, PLAIN_WIDTH, type Runtime, type Vector } from '@quern/wasm';
 import { PageWriter } from '../format/page.ts';
 import { assembleFile } from '../format/segment-file.ts';
-import { type Store, segmentKey } from '../store/index.ts';
+import { type SegmentStore, segmentKey } from '../store/index.ts';
 import { isSimplyNarrow, type Workspace } from './block-buffer.ts';
 import type { ColumnWriter } from './column-writer.ts';
 import { Growable } from './growable.ts';
@@ -68,7 +68,7 @@ export class SegmentWriter {
   }
 
   /** Is empty when it returns. The promise resolves once the file is durable, unless the segment carries it. */
-  finish(store: Store, id: string, maxCarriedBytes = 0): Promise<Segment> {
+  finish(store: SegmentStore, id: string, maxCarriedBytes = 0): Promise<Segment> {
     const { rowCount, statistics, parts } = this.encode(id);
     const segment = { id, rowCount, sizeBytes: parts.reduce((sum, part) => sum + part.length, 0), statistics };
     if (segment.sizeBytes <= maxCarriedBytes) {
