@@ -15,21 +15,37 @@ export interface AggregationHost {
   /** How many may be aggregating at once. */
   readonly threads: number;
   onSealed(sets: readonly PartitionSet[]): void;
+  /** Runs the steps in turn with the thread's other jobs. */
+  perform(steps: Iterator<unknown>): Promise<void>;
+  /** Holds back the next batch until the work is done. */
+  defer(work: Promise<void>): void;
+}
+
+/** A sink that adds each batch to the table, whose records it then keeps within memory. */
+function recordsSink(compaction: Compaction, host: AggregationHost, add: () => void, flush?: () => void): Step {
+  const seal = (): void => host.onSealed(compaction.finish());
+  return {
+    push() {
+      add();
+      const work = compaction.dueWork();
+      if (work) host.defer(host.perform(work));
+    },
+    finish() {
+      flush?.();
+      const work = compaction.lastWork();
+      return work ? host.perform(work).then(seal) : seal();
+    },
+  };
 }
 
 const takesBatch = (front: { add(): boolean }): boolean => front.add();
 
-export function aggregateSink(
-  context: StepContext,
-  batch: Batch,
-  sink: AggregateSink,
-  { threads, onSealed }: AggregationHost,
-): Step {
+export function aggregateSink(context: StepContext, batch: Batch, sink: AggregateSink, host: AggregationHost): Step {
   const layout = new GroupLayout(context, sink);
   const keyless = sink.keys.length === 0;
   const table = new PreAggregation(context, layout, !keyless && context.uses('pre_aggregation'));
   const addToTable = table.inputFrom(batch, 'rows');
-  const compaction = new Compaction(context, layout, table, threads);
+  const compaction = new Compaction(context, layout, table, host.threads);
   const direct = context.uses('direct_aggregation');
   /** Each takes the batches that it can, and passes on what it holds when it is flushed. */
   const fronts = [
@@ -37,17 +53,13 @@ export function aggregateSink(
     direct && context.uses('dictionary_evaluation') && codeCounter(context, layout, batch, table),
     keyless ? new Reduction(context, layout, batch, table) : direct && DirectTable.for(context, layout, batch, table),
   ].filter((front) => !!front);
-  return {
-    push() {
-      if (!fronts.some(takesBatch)) addToTable();
-      compaction.runIfDue();
-    },
-    finish() {
-      for (const front of fronts) front.flush();
-      if (!keyless) context.note(describeKey(layout), context.profile.rows);
-      onSealed(compaction.finish());
-    },
+  const add = (): void => {
+    if (!fronts.some(takesBatch)) addToTable();
   };
+  return recordsSink(compaction, host, add, () => {
+    for (const front of fronts) front.flush();
+    if (!keyless) context.note(describeKey(layout), context.profile.rows);
+  });
 }
 
 function describeKey({ keys, sink }: GroupLayout): string {
@@ -62,8 +74,9 @@ export function receivedGroupsSink(
   context: StepContext,
   batch: Batch,
   sink: AggregateSink,
-  { onSealed }: AggregationHost,
+  host: AggregationHost,
 ): Step {
-  const table = new PreAggregation(context, new GroupLayout(context, sink), false);
-  return { push: table.inputFrom(batch, 'groups'), finish: () => onSealed([table.seal().set]) };
+  const layout = new GroupLayout(context, sink);
+  const table = new PreAggregation(context, layout, false);
+  return recordsSink(new Compaction(context, layout, table, host.threads), host, table.inputFrom(batch, 'groups'));
 }

@@ -163,7 +163,8 @@ export class DirectTable {
     });
     const bytes = slotCount * slots.stride;
     const repays = !ranges.includes(undefined) || slotCount <= SMALL_SLOTS + 2 * input.liveRowsAhead;
-    if (bytes > MAX_BYTES || !repays) return false;
+    const fits = slotCount <= this.capacity || bytes <= context.memory.pieceBytes || context.memory.hasRoomFor(bytes);
+    if (bytes > MAX_BYTES || !fits || !repays) return false;
     if (slotCount > this.capacity) {
       this.arena.reset();
       slots.origin = this.arena.allocate(bytes);

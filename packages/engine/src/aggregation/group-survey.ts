@@ -81,11 +81,15 @@ export class GroupSurvey {
     } else if (this.recordsSeen < PATIENCE.records + PATIENCE.perWantedGroup * this.wantedCount) {
       this.mark(unit, undefined);
     } else {
-      fillBytes(this.context.runtime, this.bitmap, CANDIDATE_BYTES, 0xff);
-      this.marked = 2 ** HASH_BITS;
+      this.markAll();
       return false;
     }
     return true;
+  }
+
+  markAll(): void {
+    fillBytes(this.context.runtime, this.bitmap, CANDIDATE_BYTES, 0xff);
+    this.marked = 2 ** HASH_BITS;
   }
 
   candidates(): Uint8Array {

@@ -169,6 +169,15 @@ export class KeyLayout {
     }
   }
 
+  /** Visits the cells of the strings that are not inline. */
+  forEachLongString(record: I64, visit: (cell: I64, length: I32) => void): void {
+    for (let index = 0; index < this.stringCount; index++) {
+      const cell = record.add(index * CELL.bytes);
+      const length = cell.loadI32(4, CELL.length);
+      when(length.gt(INLINE_BYTES), () => visit(cell, length));
+    }
+  }
+
   load(record: I64, key: number): SqlValue {
     const { type, min, words, isNull: nullField, string } = this.fields[key];
     const take = ({ word, shift, bits }: Field): I64 => {

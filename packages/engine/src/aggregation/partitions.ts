@@ -1,21 +1,47 @@
 // The records of one thread's groups, divided by hash. A partition is a chain of pages, newest first, which grow as
 // it does. Partitions are the unit in which threads and workers share the final merge.
-import { type Address, allocateIn, forRange, type I64, i64, routine, variable, when, whileLoop } from '@quern/wasm';
+import {
+  type Address,
+  type Arena,
+  allocateIn,
+  forRange,
+  type I64,
+  i64,
+  routine,
+  variable,
+  when,
+  whileLoop,
+} from '@quern/wasm';
 import type { StepContext } from '../pipeline/step.ts';
 import { type GroupLayout, PARTITION_BITS } from './group-layout.ts';
 
 const DESCRIPTOR = { cursor: 0, limit: 8, page: 16, earlierBytes: 24, bytes: 32 } as const;
 const PAGE = { previous: 0, previousEnd: 8, records: 16 } as const;
+export const PAGE_HEADER_BYTES = PAGE.records;
 /** Small partitions are merged together, up to about this many records. */
 const UNIT_RECORDS = 8192;
 const MIN_PAGE_BYTES = 256;
 const MAX_PAGE_BYTES = 16 * 1024;
 
+/** Where a set's records lie in a spill file. */
+export interface SpilledRuns {
+  readonly descriptor: number;
+  /** The index of each partition's first run, then the number of runs. */
+  readonly firstRuns: Uint32Array;
+  /** Where each run begins, then where the last ends. */
+  readonly offsets: Float64Array;
+  readonly records: Uint32Array;
+}
+
 /** One thread's finished partitions, as other threads of the process find them. */
 export interface PartitionSet {
+  /** 0 where they were spilled. */
   readonly descriptors: Address;
   readonly recordCounts: Float64Array;
+  readonly spilled?: SpilledRuns;
 }
+
+export const hasSpilled = (sets: readonly PartitionSet[]): boolean => sets.some(({ spilled }) => spilled);
 
 const descriptorOf = ({ descriptors }: PartitionSet, partition: number): Address =>
   descriptors + partition * DESCRIPTOR.bytes;
@@ -64,8 +90,39 @@ export function forEachRecord(descriptor: I64, recordBytes: number, body: (recor
   );
 }
 
-export const allocateDescriptors = (context: StepContext, layout: GroupLayout): Address =>
-  context.arena.allocateZeroed(layout.partitionCount * DESCRIPTOR.bytes);
+export const allocateDescriptors = (arena: Arena, layout: GroupLayout): Address =>
+  arena.allocateZeroed(layout.partitionCount * DESCRIPTOR.bytes);
+
+/** A page's records, after its header. */
+export interface PageRange {
+  readonly start: Address;
+  readonly end: Address;
+}
+
+/** Links the pages in a new chain, which takes them out of any other, and gives its descriptor. */
+export function chainPages({ heap }: StepContext, pages: readonly PageRange[], arena: Arena): Address {
+  let [page, pageEnd] = [0n, 0n];
+  for (const { start, end } of pages) {
+    const header = heap.bytes(start - PAGE.records, PAGE.records);
+    header.writeBigInt64LE(page, PAGE.previous);
+    header.writeBigInt64LE(pageEnd, PAGE.previousEnd);
+    [page, pageEnd] = [BigInt(start - PAGE.records), BigInt(end)];
+  }
+  const descriptor = arena.allocate(DESCRIPTOR.bytes);
+  heap.bytes(descriptor, DESCRIPTOR.bytes).writeBigInt64LE(page, DESCRIPTOR.page);
+  heap.bytes(descriptor, DESCRIPTOR.bytes).writeBigInt64LE(pageEnd, DESCRIPTOR.cursor);
+  return descriptor;
+}
+
+export function pagesOf({ heap }: StepContext, descriptor: Address): PageRange[] {
+  const read = (address: Address): Address => Number(heap.bytes(address, 8).readBigInt64LE());
+  const pages: PageRange[] = [];
+  let [page, end] = [read(descriptor + DESCRIPTOR.page), read(descriptor + DESCRIPTOR.cursor)];
+  for (; page !== 0; [page, end] = [read(page + PAGE.previous), read(page + PAGE.previousEnd)]) {
+    pages.push({ start: page + PAGE.records, end });
+  }
+  return pages;
+}
 
 export function sealPartitions(context: StepContext, layout: GroupLayout, descriptors: Address): PartitionSet {
   const measure = context.runtime.kernel('partition bytes', ['address'], bytesIn);
@@ -88,17 +145,27 @@ export interface Unit {
   records: number;
 }
 
-export function unitsOf(sets: readonly PartitionSet[], { first, stride }: PartitionShare): Unit[] {
-  const units: Unit[] = [];
-  let unit: Unit = { descriptors: [], records: 0 };
+/** Its count includes the spilled records of its partitions, which its chains lack. */
+export interface PlannedUnit extends Unit {
+  readonly partitions: number[];
+}
+
+export function unitsOf(
+  sets: readonly PartitionSet[],
+  { first, stride }: PartitionShare,
+  leastRecords = UNIT_RECORDS,
+): PlannedUnit[] {
+  const units: PlannedUnit[] = [];
+  let unit: PlannedUnit = { descriptors: [], records: 0, partitions: [] };
   for (let partition = first; partition < (sets[0]?.recordCounts.length ?? 0); partition += stride) {
     for (const set of sets) {
-      if (set.recordCounts[partition] > 0) unit.descriptors.push(descriptorOf(set, partition));
+      if (set.recordCounts[partition] > 0 && !set.spilled) unit.descriptors.push(descriptorOf(set, partition));
       unit.records += set.recordCounts[partition];
     }
-    if (unit.records < UNIT_RECORDS) continue;
+    unit.partitions.push(partition);
+    if (unit.records < leastRecords) continue;
     units.push(unit);
-    unit = { descriptors: [], records: 0 };
+    unit = { descriptors: [], records: 0, partitions: [] };
   }
   return unit.records > 0 ? [...units, unit] : units;
 }

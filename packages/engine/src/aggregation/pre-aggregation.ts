@@ -95,7 +95,7 @@ export class PreAggregation {
     const { context, shared, table } = this;
     const [pages, strings] = [context.newArena(), context.newArena()];
     this.arenas = [pages, strings];
-    shared[SHARED.descriptors] = allocateDescriptors(context, this.layout);
+    shared[SHARED.descriptors] = allocateDescriptors(pages, this.layout);
     shared[SHARED.pages] = pages.handle;
     shared[SHARED.strings] = strings.handle;
     if (table.capacity > 0) table.reset(table.capacity);

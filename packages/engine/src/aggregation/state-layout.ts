@@ -111,6 +111,8 @@ export class StateLayout {
   /** Covers all that the emitted code depends on. */
   readonly key: string;
   readonly zeroIsEmpty: boolean;
+  /** Whether merging two states can make one that is larger than both. */
+  readonly grow: boolean;
 
   /** A group of no rows exists only where there are no keys. */
   constructor(calls: readonly AggregateCall[], mayBeEmpty: boolean) {
@@ -129,6 +131,7 @@ export class StateLayout {
     this.arguments = calls.flatMap(({ args }) => args);
     this.bytes = Math.ceil(flag / 4) * 4;
     this.zeroIsEmpty = this.states.every((state) => state.flag !== undefined || state.primitive.startsAtZero);
+    this.grow = this.states.some(({ primitive }) => primitive.appends);
     this.key = this.states
       .map(
         (state) => `${state.call.name}/${state.call.args.length} ${typeKey(state.type)} ${state.width} ${state.flag}`,

@@ -3,7 +3,8 @@ import type { AggregateSink, Column } from '@quern/core';
 import { receivedGroupsSink } from '../aggregation/aggregate-sink.ts';
 import { GroupLayout } from '../aggregation/group-layout.ts';
 import { GroupSurvey } from '../aggregation/group-survey.ts';
-import { unitsOf } from '../aggregation/partitions.ts';
+import { groupsSource } from '../aggregation/groups-source.ts';
+import { hasSpilled, unitsOf } from '../aggregation/partitions.ts';
 import { buildTable } from '../join/table-builder.ts';
 import { ChunkSource } from '../rows/chunk-source.ts';
 import { ChunkSink } from '../sinks/chunk-sink.ts';
@@ -13,7 +14,7 @@ import type { Batch } from './batch.ts';
 import { addOperator, tableFor } from './operators.ts';
 import { Pipeline } from './pipeline.ts';
 import { aggregationHostOf, sinkStep } from './sinks.ts';
-import { groupsSource, sourceOf } from './sources.ts';
+import { sourceOf } from './sources.ts';
 import type { Source, Step, StepContext } from './step.ts';
 
 const groupColumnsOf = ({ keys, aggregates }: AggregateSink): Column[] =>
@@ -27,8 +28,11 @@ function chore(context: StepContext, job: Job, advance: () => boolean, finish?: 
 }
 
 function surveyPipeline(context: StepContext, job: Job, sink: AggregateSink, { sets, share }: Partitions): Pipeline {
-  const units = unitsOf(sets, share);
+  const isSpilled = hasSpilled(sets);
+  const units = isSpilled ? [] : unitsOf(sets, share);
   const survey = new GroupSurvey(context, new GroupLayout(context, sink), job.order.task.workerCount);
+  // Reading spilled groups once more would cost about as much as sending them.
+  if (isSpilled) survey.markAll();
   const advance = (): boolean => {
     const unit = units[job.claim()];
     return unit !== undefined && survey.add(unit);
