@@ -20,7 +20,11 @@ export interface LinkListener {
 /** An envelope with this many bytes of chunks gains nothing by waiting for more. */
 const FULL_ENVELOPE_BYTES = 256 * 1024;
 
+export const HEARTBEAT_MS = 500;
+
 export class Link {
+  /** How long nothing has arrived, as `tick` counts it. */
+  silentMs = 0;
   private readonly listener: LinkListener;
   private connection?: Connection;
   private queued: Frame[] = [];
@@ -57,6 +61,15 @@ export class Link {
     else if (this.queued.length === 1) setImmediate(() => this.flush());
   }
 
+  /**
+   * To be called every HEARTBEAT_MS. Silence is counted in calls, not by the clock, so that a process which was itself
+   * paused or starved reads what has arrived before it blames the other end.
+   */
+  tick(maxSilentMs: number): void {
+    this.silentMs += HEARTBEAT_MS;
+    if (this.silentMs > maxSilentMs) this.close(new Error(`it was silent for ${maxSilentMs / 1000} seconds`));
+  }
+
   /** Forgets a failed query's chunks, which would otherwise pile up for a node that never connects. */
   discard(query: number): void {
     this.queued = this.queued.filter((frame) => frame.query !== query || frame.gap);
@@ -79,6 +92,7 @@ export class Link {
   }
 
   private receive({ frames }: Envelope__Output): void {
+    this.silentMs = 0;
     try {
       for (const frame of frames) if (!this.closed) this.listener.onFrame(frame);
     } catch (error) {

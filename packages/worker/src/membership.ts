@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { deserialize, serialize } from 'node:v8';
 import { QuernError, type QueryTask, type WorkerOptimization, type WorkerReport } from '@quern/core';
 import type { Exchange } from '@quern/engine';
-import { type Connection, dial, Link, type Member, type ReceivedFrame, type Task } from '@quern/rpc';
+import { type Connection, dial, HEARTBEAT_MS, Link, type Member, type ReceivedFrame, type Task } from '@quern/rpc';
 import { Mesh } from './mesh.ts';
 import { QueryChannels } from './query-channels.ts';
 import type { TaskRunner } from './task-runner.ts';
@@ -24,11 +24,19 @@ interface RunningTask {
 const COORDINATOR = 'coordinator';
 const COMPRESSION: WorkerOptimization = 'exchange_compression';
 
-const brokenLink = (): QuernError => new QuernError('network', 'A connection between two workers broke');
+/** After this much silence the worker looks for another coordinator, and after the longer it gives up its tasks. */
+const OUT_OF_TOUCH_MS = 2_000;
+const COORDINATOR_SILENCE_MS = 15_000;
+const WELCOME_WAIT_MS = 3_000;
+
+const brokenLink = (): QuernError => new QuernError('workerLost', 'A connection between two workers broke');
 
 export class Membership {
   /** Gives the reason, once every task has stopped. */
   readonly ended: Promise<Error>;
+  private readonly welcome = Promise.withResolvers<void>();
+  /** Resolves when the coordinator has shown that it leads. */
+  readonly welcomed = this.welcome.promise;
   private readonly runner: TaskRunner;
   private readonly onJoin: () => void;
   private readonly self: Member;
@@ -39,6 +47,8 @@ export class Membership {
   private lastQuery = 0;
   /** Queries up to this one may be missing chunks. */
   private lastGap = 0;
+  private hasJoined = false;
+  private isDraining = false;
   private isLeaving = false;
 
   constructor({ runner, coordinator, address, token, onJoin }: MembershipOptions) {
@@ -48,16 +58,35 @@ export class Membership {
     this.mesh = new Mesh(this.self, token, {
       onFrame: (peerId, link, frame) => this.onPeerFrame(peerId, link, frame),
       onLoss: (peer, reason) => this.onPeerLoss(peer, reason),
+      onReach: () => this.sendHeartbeat(),
       lastQuery: () => this.lastQuery,
     });
     const closed = Promise.withResolvers<Error>();
     this.coordinator = new Link({ onFrame: (frame) => this.onCoordinatorFrame(frame), onClose: closed.resolve });
     this.coordinator.attach(dial('Coordinator/Join', coordinator, token, this.self));
+    const timer = setInterval(() => this.tick(), HEARTBEAT_MS);
     this.ended = closed.promise.then(async (reason) => {
-      await this.stopTasks(new QuernError('network', `Worker ${address} lost the coordinator`));
+      clearInterval(timer);
+      await this.stopTasks(new QuernError('workerLost', `Worker ${address} lost the coordinator`));
       this.mesh.close();
       return reason;
     });
+  }
+
+  get isInTouch(): boolean {
+    return !this.isLeaving && this.coordinator.silentMs <= OUT_OF_TOUCH_MS;
+  }
+
+  join(): void {
+    this.hasJoined = true;
+    this.sendHeartbeat();
+  }
+
+  /** The coordinator closes the link once no query needs this worker. */
+  async drain(): Promise<void> {
+    this.isDraining = true;
+    this.sendHeartbeat();
+    await this.ended;
   }
 
   accept(peer: Member, connection: Connection): void {
@@ -65,12 +94,28 @@ export class Membership {
     else this.mesh.accept(peer.id, connection);
   }
 
-  /** Stops the tasks first: the coordinator takes a closed link to mean that nothing more will be written. */
-  async leave(): Promise<void> {
-    const reason = new QuernError('shuttingDown', `Worker ${this.self.address} is shutting down`);
+  /** `why` ends a sentence about the worker. */
+  async leave(why: string): Promise<void> {
+    const reason = new QuernError('workerLost', `Worker ${this.self.address} ${why}`);
+    this.isDraining = true;
+    this.sendHeartbeat();
     await this.stopTasks(reason);
     this.coordinator.close(reason);
     await this.ended;
+  }
+
+  private tick(): void {
+    this.coordinator.tick(this.hasJoined ? COORDINATOR_SILENCE_MS : WELCOME_WAIT_MS);
+    const hasNothingToWaitFor = this.isDraining && this.tasks.size === 0 && !this.isInTouch;
+    if (hasNothingToWaitFor) this.coordinator.close(new Error('it has drained'));
+    this.mesh.tick();
+    this.sendHeartbeat();
+  }
+
+  private sendHeartbeat(): void {
+    if (!this.hasJoined) return;
+    const status = serialize(this.runner.status());
+    this.coordinator.send({ heartbeat: { status, draining: this.isDraining, unreachable: this.mesh.unreachable } });
   }
 
   private async stopTasks(error: QuernError): Promise<void> {
@@ -79,8 +124,9 @@ export class Membership {
     await Promise.all([...this.tasks.values()].map((task) => task.finished));
   }
 
-  private onCoordinatorFrame({ query, fragment, members, task, cancel, credit }: ReceivedFrame): void {
-    if (credit) this.channels.get(query)?.findSender(fragment, COORDINATOR)?.credit(credit);
+  private onCoordinatorFrame({ query, fragment, members, task, cancel, credit, heartbeat }: ReceivedFrame): void {
+    if (heartbeat) this.welcome.resolve();
+    else if (credit) this.channels.get(query)?.findSender(fragment, COORDINATOR)?.credit(credit);
     else if (cancel) this.channels.get(query)?.abort(new QuernError('interrupted', 'Query execution was interrupted'));
     else if (this.isLeaving) return;
     else if (task) this.start(query, task);
@@ -107,7 +153,7 @@ export class Membership {
 
   private onPeerLoss(peer: Member, reason: Error): void {
     const message = `Lost worker ${peer.address}, as seen from worker ${this.self.address}: ${reason.message}`;
-    this.abortTasksWith(peer.id, new QuernError('network', message), this.lastQuery);
+    this.abortTasksWith(peer.id, new QuernError('workerLost', message), this.lastQuery);
   }
 
   private abortTasksWith(peerId: string, error: QuernError, lastQuery: number): void {
@@ -125,7 +171,7 @@ export class Membership {
   private start(query: number, task: Task): void {
     this.lastQuery = query;
     const channels = this.channelsOf(query);
-    const workers = this.mesh.members.filter(({ id }) => task.distributed || id === this.self.id);
+    const workers = task.workers.map((index) => this.mesh.members[index]);
     const finished = this.run(query, task, workers, channels)
       .then((report) => {
         channels.stopReceiving();
@@ -145,7 +191,7 @@ export class Membership {
   }
 
   private async run(query: number, task: Task, workers: readonly Member[], channels: QueryChannels) {
-    if (task.distributed) {
+    if (workers.length > 1) {
       this.mesh.connect();
       if (query <= this.lastGap) throw brokenLink();
     }

@@ -4,9 +4,14 @@ import { type Connection, dial, Link, type Member, type ReceivedFrame } from '@q
 export interface MeshListener {
   onFrame(peerId: string, link: Link, frame: ReceivedFrame): void;
   onLoss(peer: Member, reason: Error): void;
+  /** Called when `unreachable` has changed, before any loss that comes with it. */
+  onReach(): void;
   /** The newest query that may have sent anything. */
   lastQuery(): number;
 }
+
+/** Longer than the coordinator waits, so that a frozen worker is dropped before its peers seem to be at fault. */
+const PEER_SILENCE_MS = 3_500;
 
 export class Mesh {
   /** In the coordinator's order, this worker included. */
@@ -16,11 +21,17 @@ export class Mesh {
   private readonly listener: MeshListener;
   private readonly inbound = new Map<string, Link>();
   private readonly outbound = new Map<string, Link>();
+  /** For each direction, the members whose link broke and from which nothing has arrived since. */
+  private readonly broken = { inbound: new Set<string>(), outbound: new Set<string>() };
 
   constructor(self: Member, token: string, listener: MeshListener) {
     this.self = self;
     this.token = token;
     this.listener = listener;
+  }
+
+  get unreachable(): string[] {
+    return [...this.broken.inbound.union(this.broken.outbound)];
   }
 
   setMembers(members: readonly Member[]): void {
@@ -31,8 +42,18 @@ export class Mesh {
       this.listener.onLoss(peer, reason);
       this.inbound.get(peer.id)?.close(reason);
       this.outbound.get(peer.id)?.close(reason);
+      for (const broken of Object.values(this.broken)) broken.delete(peer.id);
     }
     this.connect();
+  }
+
+  /** Called once a heartbeat. */
+  tick(): void {
+    this.connect();
+    for (const link of [...this.inbound.values(), ...this.outbound.values()].filter(({ isAttached }) => isAttached)) {
+      link.tick(PEER_SILENCE_MS);
+      link.send({ heartbeat: {} });
+    }
   }
 
   /** Dials the members that are new, and those whose link broke. */
@@ -43,20 +64,23 @@ export class Mesh {
   linkFrom(peer: Member): Link {
     const known = this.inbound.get(peer.id);
     if (known) return known;
-    const link = this.open(this.inbound, peer.id);
+    const link = this.open('inbound', peer.id);
+    link.send({ heartbeat: {} });
     link.attach(dial('Shuffle/Pull', peer.address, this.token, this.self));
     return link;
   }
 
   /** Holds its frames until the peer has called. */
   linkTo(peerId: string): Link {
-    return this.outbound.get(peerId) ?? this.open(this.outbound, peerId);
+    return this.outbound.get(peerId) ?? this.open('outbound', peerId);
   }
 
   accept(peerId: string, connection: Connection): void {
     const previous = this.outbound.get(peerId);
     if (previous?.isAttached) previous.close(new Error('it connected again'));
-    this.linkTo(peerId).attach(connection);
+    const link = this.linkTo(peerId);
+    link.send({ heartbeat: {} });
+    link.attach(connection);
   }
 
   discard(query: number): void {
@@ -68,16 +92,22 @@ export class Mesh {
     for (const link of [...this.inbound.values(), ...this.outbound.values()]) link.close(new Error('closed'));
   }
 
-  private open(links: Map<string, Link>, peerId: string): Link {
+  private open(direction: 'inbound' | 'outbound', peerId: string): Link {
+    const [links, broken] = [this[direction], this.broken[direction]];
     const link: Link = new Link({
-      onFrame: (frame) => this.listener.onFrame(peerId, link, frame),
+      onFrame: (frame) => {
+        if (!frame.heartbeat) this.listener.onFrame(peerId, link, frame);
+        else if (broken.delete(peerId)) this.listener.onReach();
+      },
       onClose: (reason) => {
         links.delete(peerId);
         const peer = this.members.find(({ id }) => id === peerId);
         if (!peer) return;
+        broken.add(peerId);
+        this.listener.onReach();
         this.listener.onLoss(peer, reason);
         // A task that has ended here cannot know whether its last frames arrived, so the peer must be told.
-        if (links === this.outbound) this.linkTo(peerId).send({ query: this.listener.lastQuery(), gap: true });
+        if (direction === 'outbound') this.linkTo(peerId).send({ query: this.listener.lastQuery(), gap: true });
       },
     });
     links.set(peerId, link);

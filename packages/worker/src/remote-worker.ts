@@ -1,4 +1,4 @@
-// A worker in a process of its own, which stays in the coordinator's cluster until it is closed.
+// A worker in a process of its own, which stays in the cluster of whichever coordinator leads, until it is closed.
 import { setTimeout } from 'node:timers/promises';
 import { type Address, formatAddress, isRefusal, listen } from '@quern/rpc';
 import type { Logger } from 'pino';
@@ -7,8 +7,8 @@ import type { TaskRunner } from './task-runner.ts';
 
 export interface WorkerOptions {
   readonly runner: TaskRunner;
-  /** HOST:PORT. */
-  readonly coordinator: string;
+  /** Each is HOST:PORT. */
+  readonly coordinators: readonly string[];
   readonly listen: Address;
   /** Where other workers reach this one, if not where it listens. */
   readonly advertise?: Partial<Address>;
@@ -17,46 +17,71 @@ export interface WorkerOptions {
 }
 
 export interface RemoteWorker {
-  /** Resolves if the coordinator does not accept the token, which trying again would not change. */
-  readonly refused: Promise<void>;
+  /** Resolves if no coordinator accepts the token, which trying again would not change. */
+  readonly refused: Promise<unknown>;
+  /** Whether it is in a cluster and takes tasks. */
+  readonly isReady: boolean;
+  /** Takes no more tasks, and resolves when the queries that it has a part in have ended. */
+  drain(): Promise<void>;
   close(): Promise<void>;
 }
 
-const FIRST_RETRY_MS = 50;
-const MAX_RETRY_MS = 1_000;
+const CALL_INTERVAL_MS = 250;
 
 export async function startWorker(options: WorkerOptions): Promise<RemoteWorker> {
-  const { runner, coordinator, token, logger } = options;
+  const { runner, coordinators, token, logger } = options;
   const refused = Promise.withResolvers<void>();
+  const refusers = new Set<string>();
   let membership: Membership | undefined;
-  let closed = false;
+  let isStopping = false;
   const server = await listen('Shuffle/Pull', options.listen, token, (peer, connection) =>
     membership ? membership.accept(peer, connection) : connection.hangUp(),
   );
   const address = formatAddress({ host: options.listen.host, port: server.port, ...options.advertise });
+  const isLooking = (): boolean => !isStopping && !membership?.isInTouch;
 
-  async function stayJoined(): Promise<void> {
-    let failures = 0;
-    const onJoin = (): void => {
-      failures = 0;
-      logger.info({ coordinator, address }, 'joined the cluster');
-    };
-    while (!closed) {
-      membership = new Membership({ runner, coordinator, address, token, onJoin });
-      const reason = await membership.ended;
-      if (isRefusal(reason)) return refused.resolve();
-      if (closed) return;
-      if (failures === 0) logger.warn({ coordinator, reason: reason.message }, 'waiting for the coordinator');
-      await setTimeout(Math.min(FIRST_RETRY_MS * 2 ** failures++, MAX_RETRY_MS));
+  /** A silent coordinator may only be paused, so its tasks go on until another one answers. Gives why it failed. */
+  async function call(coordinator: string): Promise<Error | undefined> {
+    const onJoin = (): void => logger.info({ coordinator, address }, 'joined the cluster');
+    const candidate = new Membership({ runner, coordinator, address, token, onJoin });
+    const failure = await Promise.race([candidate.welcomed, candidate.ended]);
+    if (failure || !isLooking()) {
+      await candidate.leave('is not joining');
+      return failure ?? undefined;
+    }
+    const previous = membership;
+    membership = candidate;
+    await previous?.leave('has moved to another coordinator');
+    candidate.join();
+    return undefined;
+  }
+
+  async function keepCalling(coordinator: string): Promise<void> {
+    for (let failure: Error | undefined; !isStopping; await setTimeout(CALL_INTERVAL_MS)) {
+      const hadFailed = failure !== undefined;
+      failure = isLooking() ? await call(coordinator) : undefined;
+      if (failure && isRefusal(failure)) refusers.add(coordinator);
+      else refusers.delete(coordinator);
+      if (coordinators.every((other) => refusers.has(other))) return refused.resolve();
+      if (failure && !hadFailed && isLooking()) {
+        logger.warn({ coordinator, reason: failure.message }, 'waiting for the coordinator');
+      }
     }
   }
 
-  void stayJoined();
+  for (const coordinator of coordinators) void keepCalling(coordinator);
   return {
     refused: refused.promise,
+    get isReady() {
+      return !isStopping && membership?.isInTouch === true;
+    },
+    async drain() {
+      isStopping = true;
+      await membership?.drain();
+    },
     async close() {
-      closed = true;
-      await membership?.leave();
+      isStopping = true;
+      await membership?.leave('is shutting down');
       server.close();
     },
   };

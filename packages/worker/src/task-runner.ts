@@ -1,15 +1,17 @@
-import { QuernError, type QueryTask, type TaskReport } from '@quern/core';
+import { type EngineStatus, QuernError, type QueryTask, type TaskReport } from '@quern/core';
 import type { Exchange } from '@quern/engine';
 import type { Logger } from 'pino';
 
 /** The part of the engine that a worker drives. */
 export interface TaskRunner {
   run(task: QueryTask, exchange: Exchange, signal: AbortSignal): Promise<TaskReport>;
+  status(): EngineStatus;
 }
 
 /** Logs how each task ends. The coordinator logs each query, so only a bug needs to be louder than `debug`. */
 export function withLogging(runner: TaskRunner, logger: Logger): TaskRunner {
   return {
+    status: () => runner.status(),
     async run(task, exchange, signal) {
       const { queryId, workerIndex } = task;
       const startMs = performance.now();
@@ -18,7 +20,7 @@ export function withLogging(runner: TaskRunner, logger: Logger): TaskRunner {
         logger.debug({ queryId, workerIndex, elapsedMs: performance.now() - startMs }, 'task finished');
         return report;
       } catch (error) {
-        const isBug = !signal.aborted && QuernError.from(error).kind === 'internal';
+        const isBug = !signal.aborted && ['internal', 'threadCrashed'].includes(QuernError.from(error).kind);
         logger[isBug ? 'error' : 'debug']({ queryId, workerIndex, err: error }, 'task failed');
         throw error;
       }

@@ -1,3 +1,3 @@
-export type { Cluster } from './cluster.ts';
+export type { Cluster, NodeStatus } from './cluster.ts';
 export { localCluster } from './local-cluster.ts';
 export { RemoteCluster } from './remote-cluster.ts';

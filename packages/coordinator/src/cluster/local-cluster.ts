@@ -3,6 +3,8 @@ import type { TaskRunner } from '@quern/worker';
 import { scannedSegments } from './assignment.ts';
 import type { Cluster } from './cluster.ts';
 
+const LOCAL = 'local';
+
 function noPeers(): never {
   throw new Error('A lone worker has no peers');
 }
@@ -11,6 +13,14 @@ function noPeers(): never {
 export function localCluster(runner: TaskRunner): Cluster {
   return {
     workerCount: 1,
+    isReady: true,
+    isSought: false,
+    counters: { retries: 0, lostWorkers: 0 },
+    nodes() {
+      const engine = runner.status();
+      return [{ id: LOCAL, address: LOCAL, state: 'active', threads: engine.threads, heartbeatAgeMs: 0, engine }];
+    },
+    whenReady: () => Promise.resolve(),
     async execute(query, onResult, signal) {
       signal.throwIfAborted();
       let delivered = Promise.resolve();
@@ -26,12 +36,15 @@ export function localCluster(runner: TaskRunner): Cluster {
       try {
         const report = await runner.run({ ...query, workerIndex: 0, workerCount: 1, ownSegments }, exchange, signal);
         await delivered;
-        return [{ ...report, worker: 'local', exchanges: [] }];
+        return [{ ...report, worker: LOCAL, exchanges: [] }];
       } catch (error) {
         await Promise.allSettled([delivered]);
         throw signal.reason ?? error;
       }
     },
+    // Its worker serves no other coordinator, and has stopped whenever a query settles.
+    lead() {},
+    standBy() {},
     close: () => Promise.resolve(),
   };
 }

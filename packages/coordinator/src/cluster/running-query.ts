@@ -1,15 +1,27 @@
 // The coordinator's view of one query while remote workers run it.
 import { deserialize } from 'node:v8';
 import { type Chunk, QuernError, type WorkerReport } from '@quern/core';
-import { ChunkReceiver, type Link, type ReceivedFrame } from '@quern/rpc';
+import { ChunkReceiver, HEARTBEAT_MS, type Link, type ReceivedFrame, rawBytesOf } from '@quern/rpc';
+
+/**
+ * A query can't run again once its client has rows. So its first rows are held back until it has ended, or has more
+ * than this, or has run for a while with every worker answering.
+ */
+const HELD_BYTES = 256 * 1024;
+const HELD_MS = 2 * HEARTBEAT_MS;
+/** How long a cancelled query waits for its workers to stop. */
+const CANCEL_WAIT_MS = 500;
 
 export class RunningQuery {
+  readonly workers: readonly Link[];
   private readonly query: number;
-  private readonly workers: readonly Link[];
   private readonly unfinished: Set<Link>;
   private readonly allFinished = Promise.withResolvers<void>();
+  private readonly released = Promise.withResolvers<void>();
   private readonly reports: WorkerReport[] = [];
   private readonly results: ReadonlyMap<Link, ChunkReceiver>;
+  private receivedBytes = 0;
+  private ageMs = 0;
   private failure?: Error;
 
   constructor(query: number, resultFragment: number, workers: readonly Link[]) {
@@ -19,7 +31,7 @@ export class RunningQuery {
     this.results = new Map(workers.map((link) => [link, new ChunkReceiver(link, { query, fragment: resultFragment })]));
   }
 
-  async collect(onResult: (chunk: Chunk) => Promise<void>): Promise<WorkerReport[]> {
+  async collect(onResult: (chunk: Chunk) => Promise<void>, signal: AbortSignal): Promise<WorkerReport[]> {
     let delivered = Promise.resolve();
     const drain = async (chunks: ChunkReceiver): Promise<void> => {
       try {
@@ -31,15 +43,33 @@ export class RunningQuery {
         this.fail(QuernError.from(error));
       }
     };
+    let timer: NodeJS.Timeout | undefined;
+    const onAbort = (): void => {
+      this.fail(signal.reason);
+      timer = setTimeout(this.allFinished.resolve, CANCEL_WAIT_MS);
+    };
+    signal.addEventListener('abort', onAbort);
+    await this.released.promise;
     await Promise.all(this.results.values().map(drain));
     await this.allFinished.promise;
-    if (this.failure) throw this.failure;
+    signal.removeEventListener('abort', onAbort);
+    clearTimeout(timer);
+    if (this.failure) throw signal.reason ?? this.failure;
     return this.reports;
+  }
+
+  /** Called once a heartbeat. */
+  tick(): void {
+    this.ageMs += HEARTBEAT_MS;
+    const areAnswering = this.unfinished.values().every(({ silentMs }) => silentMs < HELD_MS);
+    if (this.ageMs >= HELD_MS && areAnswering) this.released.resolve();
   }
 
   onFrame(worker: Link, { chunk, report, failure }: ReceivedFrame): void {
     if (chunk) {
       this.results.get(worker)?.push(chunk);
+      this.receivedBytes += rawBytesOf(chunk);
+      if (this.receivedBytes > HELD_BYTES) this.released.resolve();
     } else if (failure?.length) {
       this.onFailure(worker, QuernError.fromReport(deserialize(failure)));
     } else if (report?.length) {
@@ -61,12 +91,14 @@ export class RunningQuery {
     this.failure = error;
     for (const chunks of this.results.values()) chunks.fail(error);
     for (const worker of this.unfinished) worker.send({ query: this.query, cancel: true });
+    this.released.resolve();
   }
 
   private finish(worker: Link): void {
     this.unfinished.delete(worker);
     if (this.unfinished.size > 0) return;
     for (const chunks of this.results.values()) chunks.end();
+    this.released.resolve();
     this.allFinished.resolve();
   }
 }

@@ -5,6 +5,7 @@ import type { Reply } from '@quern/mysql';
 import type { BindContext } from '@quern/planner';
 import type { TableName, VariableScope } from '@quern/sql';
 import type { Logger } from 'pino';
+import type { Suspects } from '../cluster/attempts.ts';
 import type { Cluster } from '../cluster/index.ts';
 import type { Compactor } from '../compaction/compactor.ts';
 import type { RowMoves } from '../compaction/row-moves.ts';
@@ -25,6 +26,7 @@ import { StatementResources } from './resources.ts';
 export interface Services {
   readonly catalog: Catalog;
   readonly cluster: Cluster;
+  readonly suspects: Suspects;
   readonly logger: Logger;
   readonly files: FileServices;
   readonly turns: TableTurns;

@@ -7,8 +7,9 @@ import { type Select, selectOf } from '@quern/sql';
 import { localOutput, type Output } from '../files/outputs.ts';
 import { s3Output } from '../files/outputs-s3.ts';
 import type { StatementContext } from './context.ts';
-import { planOf, run } from './query.ts';
+import { allChunks, run } from './query.ts';
 
+type Frame = Awaited<ReturnType<typeof frameOf>>;
 type Outfile = NonNullable<Select['outfile']>;
 
 function checkDistinct(names: readonly string[]): void {
@@ -53,32 +54,59 @@ async function openOutput(name: string, { services: { files }, queryId }: Statem
     : localOutput(await files.importFolder.resolveNew(name), name, queryId, files.uploads);
 }
 
+/** One attempt at the file. */
+class Draft implements AsyncDisposable {
+  readonly frame: Frame;
+  readonly output: Output;
+  rowCount = 0;
+  private position: number;
+  private disposal?: PromiseLike<void>;
+
+  constructor(frame: Frame, output: Output) {
+    this.frame = frame;
+    this.output = output;
+    this.position = frame.start.length;
+  }
+
+  append(chunk: Chunk): Promise<void> {
+    const piece = pieceOfChunk(chunk);
+    this.frame.add(piece, this.position);
+    this.position += piece.bytes.length;
+    this.rowCount += piece.rowCount;
+    return this.output.write(piece.bytes);
+  }
+
+  [Symbol.asyncDispose](): PromiseLike<void> {
+    this.disposal ??= this.output[Symbol.asyncDispose]();
+    return this.disposal;
+  }
+}
+
 export async function exportRows(statement: Select, outfile: Outfile, context: StatementContext): Promise<Outcome> {
   const bound = await context.bind(() => bindQuery(statement, context));
   const columns = bound.columns.map(({ name, column }) => ({ name, type: column.type }));
   const encoding = encodingOf(outfile, columns);
-  const frame = await frameOf(encoding, columns);
-  await using output = await openOutput(outfile.path, context);
-  let position = frame.start.length;
+  await using drafts = new AsyncDisposableStack();
 
-  async function append(query: BoundQuery, part: StatementContext): Promise<number> {
-    let rowCount = 0;
-    const onResult = (chunk: Chunk): Promise<void> => {
-      const piece = pieceOfChunk(chunk);
-      frame.add(piece, position);
-      position += piece.bytes.length;
-      rowCount += piece.rowCount;
-      return output.write(piece.bytes);
-    };
-    await run(planOf(query, part), part, { onResult });
-    return rowCount;
+  /** A file that has all that comes before the rows. */
+  async function begin(): Promise<Draft> {
+    const part = context.nested();
+    const draft = drafts.use(new Draft(await frameOf(encoding, columns), await openOutput(outfile.path, part)));
+    await draft.output.write(draft.frame.start);
+    if (!outfile.header) return draft;
+    for (const chunk of await allChunks(headerOf(columns, encoding, context), part)) await draft.append(chunk);
+    draft.rowCount = 0;
+    return draft;
   }
 
-  await output.write(frame.start);
-  if (outfile.header) await append(headerOf(columns, encoding, context), context.nested());
-  const affectedRows = await append({ ...bound, encoding }, context);
-  await output.write(frame.end());
+  let draft = await begin();
+  const restart = async (): Promise<void> => {
+    await draft[Symbol.asyncDispose]();
+    draft = await begin();
+  };
+  await run({ ...bound, encoding }, context, { onResult: (chunk) => draft.append(chunk), restart });
+  await draft.output.write(draft.frame.end());
   context.reply.signal.throwIfAborted();
-  await output.publish();
-  return { affectedRows };
+  await draft.output.publish();
+  return { affectedRows: draft.rowCount };
 }

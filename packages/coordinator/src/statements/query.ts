@@ -1,6 +1,6 @@
 // Planning a statement and running it on the cluster: SELECT and EXPLAIN.
 import assert from 'node:assert';
-import { type Chunk, type Literal, literal, notSupported, QuernError, valueAt, type WorkerReport } from '@quern/core';
+import { type Chunk, type Literal, literal, notSupported, QuernError, valueAt } from '@quern/core';
 import type { Outcome } from '@quern/mysql';
 import {
   type BoundStatement,
@@ -13,27 +13,66 @@ import {
   type QueryPlan,
 } from '@quern/planner';
 import { parse, type Select, type Statement } from '@quern/sql';
+import { Attempts } from '../cluster/attempts.ts';
 import type { StatementContext } from './context.ts';
 import { sendListing } from './listing.ts';
 
 interface RunOptions {
   /** Without it, the rows are dropped. */
   readonly onResult?: (chunk: Chunk) => Promise<void>;
+  /** Readies `onResult` to be given the rows from the start. Without it, a run that has given rows is not retried. */
+  readonly restart?: () => Promise<void> | void;
   readonly profile?: boolean;
 }
 
-export const planOf = (bound: BoundStatement, { state, services }: StatementContext): QueryPlan =>
+const planOf = (bound: BoundStatement, { state, services }: StatementContext): QueryPlan =>
   planStatement(bound, state.variables.settings.disabledOptimizations, services.cluster.workerCount);
 
-export function run(
-  { fragments }: QueryPlan,
-  context: StatementContext,
-  options: RunOptions = {},
-): Promise<WorkerReport[]> {
-  const { onResult = () => Promise.resolve(), profile = false } = options;
-  const { services, queryId, state, reply } = context;
+/**
+ * Plans a statement and runs it, again if a worker or its engine is lost. The query's id begins the names of the files
+ * that it writes, so each attempt has its own, and nothing that a failed one writes, however late, is ever committed.
+ */
+export async function run(bound: BoundStatement, context: StatementContext, options: RunOptions = {}) {
+  const { onResult, restart, profile = false } = options;
+  const { services, state, reply, resources } = context;
+  const { cluster, catalog, logger } = services;
   const settings = { ...state.variables.settings, profile };
-  return services.cluster.execute({ queryId, fragments, settings }, onResult, reply.signal);
+  using attempts = new Attempts(cluster, services.suspects, reply.signal);
+  for (let { queryId } = context; ; queryId = catalog.newQueryId()) {
+    let hasGivenRows = false;
+    let hasReceiverFailed = false;
+    const receive = async (chunk: Chunk): Promise<void> => {
+      hasGivenRows ||= onResult !== undefined && chunk.rowCount > 0;
+      await onResult?.(chunk).catch((error) => {
+        hasReceiverFailed = true;
+        throw error;
+      });
+    };
+    if (!cluster.isReady) await attempts.waitForWorker();
+    const plan = planOf(bound, context);
+    try {
+      resources.usage.beginRun(queryId, attempts.failures > 0);
+      const reports = await cluster.execute({ queryId, fragments: plan.fragments, settings }, receive, reply.signal);
+      resources.usage.endRun(reports);
+      return { plan, reports };
+    } catch (error) {
+      if (bound.kind === 'write') context.defer(() => catalog.discard(queryId));
+      if (hasReceiverFailed) throw error;
+      await attempts.afterFailure(error, hasGivenRows && !restart);
+      logger.warn({ queryId, reason: QuernError.from(error).message }, 'running the query again');
+      if (hasGivenRows) await restart?.();
+    }
+  }
+}
+
+/** The result of a query that is small enough to keep. */
+export async function allChunks(bound: BoundStatement, context: StatementContext): Promise<Chunk[]> {
+  const chunks: Chunk[] = [];
+  await run(bound, context, {
+    onResult: async (chunk) => void chunks.push(chunk),
+    restart: () => void chunks.splice(0),
+  });
+  return chunks;
 }
 
 /** For text that is known to be a query. */
@@ -57,16 +96,18 @@ export async function singleRow(
       return literal(value instanceof Uint8Array ? new Uint8Array(value) : value, type);
     });
   };
-  await run(planOf(bound, context), context, { onResult });
+  const restart = (): void => {
+    row = undefined;
+  };
+  await run(bound, context, { onResult, restart });
   return row;
 }
 
 export async function select(statement: Select, context: StatementContext): Promise<Outcome> {
   const { reply } = context;
   const bound = await context.bind(() => bindQuery(statement, context));
-  const plan = planOf(bound, context);
   reply.beginResult(bound.columns.map(({ name, column, origin }) => ({ name, type: column.type, origin })));
-  await run(plan, context, { onResult: (chunk) => reply.sendRows(chunk) });
+  await run(bound, context, { onResult: (chunk) => reply.sendRows(chunk) });
   return {};
 }
 
@@ -82,8 +123,8 @@ function bindExplained(statement: Explain['statement'], context: StatementContex
 
 export async function explainStatement({ statement, analyze }: Explain, context: StatementContext): Promise<Outcome> {
   if (analyze && statement.kind !== 'select') throw notSupported(`EXPLAIN ANALYZE of ${statement.kind.toUpperCase()}`);
-  const plans = (await context.bind(() => bindExplained(statement, context))).map((bound) => planOf(bound, context));
-  const reports = analyze ? await run(plans[0], context, { profile: true }) : undefined;
-  const lines = plans.flatMap((plan) => explain(plan, reports));
+  const bounds = await context.bind(() => bindExplained(statement, context));
+  const ran = analyze && (await run(bounds[0], context, { profile: true }));
+  const lines = ran ? explain(ran.plan, ran.reports) : bounds.flatMap((bound) => explain(planOf(bound, context)));
   return sendListing({ columns: ['EXPLAIN'], rows: lines.map((line) => [line]) }, context.reply);
 }

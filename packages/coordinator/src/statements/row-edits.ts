@@ -16,7 +16,7 @@ import {
 } from '@quern/core';
 import { type BoundQuery, type BoundStatement, type BoundWrite, moveOf, replacementByQuery } from '@quern/planner';
 import type { StatementContext } from './context.ts';
-import { planOf, run } from './query.ts';
+import { run } from './query.ts';
 import { runWrite } from './write.ts';
 
 const NO_SKETCH = new Uint8Array();
@@ -38,7 +38,7 @@ function deletionsIn(
 }
 
 export const markRows = async (bound: BoundStatement, table: Table, context: StatementContext): Promise<Deletions> =>
-  deletionsIn(await run(planOf(bound, context), context), table);
+  deletionsIn((await run(bound, context)).reports, table);
 
 /** Rewrites the live rows of the segments into as few as it can. The origins are row ids within `segments`. */
 export async function moveRows(

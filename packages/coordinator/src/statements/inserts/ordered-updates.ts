@@ -17,7 +17,7 @@ async function loadHolders(
     if (present.segments.length === 0) continue;
     const inTable = rowIdsIn(table, present);
     const isMet = `EXISTS (SELECT 1 FROM added WHERE ${sameKey(key)})`;
-    const sql = `SELECT present.row_id, ${listOf(table.columns, 'present')} FROM present WHERE ${isMet}`;
+    const sql = `SELECT present.row_id, ${listOf(table.columns, 'present')} FROM present WHERE ${isMet} ORDER BY 1`;
     let bytes = 0;
     await readRows(queryOver(sql, { present, added }, context), context, ([rowId, ...values]) => {
       bytes += bytesOf(values);

@@ -1,4 +1,5 @@
 // New rows that wait in segments of their own, so that ordinary queries can compare them with each other and the table.
+import { setImmediate } from 'node:timers/promises';
 import {
   type Chunk,
   type Index,
@@ -13,7 +14,7 @@ import {
 } from '@quern/core';
 import { type BoundQuery, type BoundWrite, bindQuery } from '@quern/planner';
 import type { StatementContext } from '../context.ts';
-import { parseSelect, planOf, run } from '../query.ts';
+import { allChunks, parseSelect, run } from '../query.ts';
 import { runWrite } from '../write.ts';
 
 export const ROWS_PER_ORDINAL = 2 ** 32;
@@ -67,38 +68,42 @@ export const sameKey = (index: Index): string => {
     .join(' AND ');
 };
 
-async function readChunks(
-  query: BoundQuery,
-  context: StatementContext,
-  onResult: (chunk: Chunk) => Promise<void>,
-): Promise<void> {
-  await run(planOf(query, context), context.nested(), { onResult });
-}
-
-export const readRows = (
+/** The query's order must have no ties, so that a second attempt can go on from the row that the first had reached. */
+export async function readRows(
   query: BoundQuery,
   context: StatementContext,
   onRow: (row: Value[]) => unknown,
-): Promise<void> =>
-  readChunks(query, context, async ({ rowCount, columns }) => {
-    for (let row = 0; row < rowCount; row++) {
+): Promise<void> {
+  let taken = 0;
+  let seen = 0;
+  const onResult = async ({ rowCount, columns }: Chunk): Promise<void> => {
+    for (let row = taken - seen; row < rowCount; row++, taken++) {
       const values = query.columns.map(({ column: { type } }, position) => valueAt(columns[position], row, type));
       await onRow(values.map((value) => (value instanceof Uint8Array ? new Uint8Array(value) : value)));
     }
-  });
+    seen += rowCount;
+  };
+  const restart = (): void => {
+    seen = 0;
+  };
+  await run(query, context.nested(), { onResult, restart });
+}
 
-/** For a query that gives only row ids and positions, which may be many. */
-export const readNumbers = (
+/** For a query that gives only row ids and positions, which may be many. They are kept until it has succeeded. */
+export async function readNumbers(
   query: BoundQuery,
   context: StatementContext,
   onRow: (at: (column: number) => number) => void,
-): Promise<void> =>
-  readChunks(query, context, async ({ rowCount, columns }) => {
+): Promise<void> {
+  const chunks = await allChunks(query, context.nested());
+  for (const [index, { rowCount, columns }] of chunks.entries()) {
+    if (index > 0) await setImmediate();
     const arrays = columns.map((column) => (column.physical === 'int64' ? column.values : []));
     let row = 0;
     const at = (column: number): number => Number(arrays[column][row]);
     for (; row < rowCount; row++) onRow(at);
-  });
+  }
+}
 
 export const AS_STAGED = 'added.row_id';
 

@@ -3,6 +3,7 @@
 import type { Members as _quern_Members, Members__Output as _quern_Members__Output } from '../quern/Members.ts';
 import type { Task as _quern_Task, Task__Output as _quern_Task__Output } from '../quern/Task.ts';
 import type { EncodedChunk as _quern_EncodedChunk, EncodedChunk__Output as _quern_EncodedChunk__Output } from '../quern/EncodedChunk.ts';
+import type { Heartbeat as _quern_Heartbeat, Heartbeat__Output as _quern_Heartbeat__Output } from '../quern/Heartbeat.ts';
 
 export interface Frame {
   'query'?: (number | string);
@@ -17,7 +18,8 @@ export interface Frame {
   'credit'?: (number);
   'stop'?: (boolean);
   'gap'?: (boolean);
-  'body'?: "members"|"task"|"cancel"|"report"|"failure"|"chunk"|"end"|"credit"|"stop"|"gap";
+  'heartbeat'?: (_quern_Heartbeat | null);
+  'body'?: "members"|"task"|"cancel"|"report"|"failure"|"chunk"|"end"|"credit"|"stop"|"gap"|"heartbeat";
 }
 
 export interface Frame__Output {
@@ -33,4 +35,5 @@ export interface Frame__Output {
   'credit'?: (number);
   'stop'?: (boolean);
   'gap'?: (boolean);
+  'heartbeat'?: (_quern_Heartbeat__Output | null);
 }

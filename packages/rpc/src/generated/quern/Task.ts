@@ -3,12 +3,12 @@
 
 export interface Task {
   'plan'?: (Buffer | Uint8Array | string);
-  'distributed'?: (boolean);
+  'workers'?: (number)[];
   'ownSegments'?: (string)[];
 }
 
 export interface Task__Output {
   'plan': (Buffer);
-  'distributed': (boolean);
+  'workers': (number)[];
   'ownSegments': (string)[];
 }

@@ -1,0 +1,14 @@
+// Original file: proto/quern.proto
+
+
+export interface Heartbeat {
+  'status'?: (Buffer | Uint8Array | string);
+  'draining'?: (boolean);
+  'unreachable'?: (string)[];
+}
+
+export interface Heartbeat__Output {
+  'status': (Buffer);
+  'draining': (boolean);
+  'unreachable': (string)[];
+}
