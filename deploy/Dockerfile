@@ -6,13 +6,14 @@ COPY package.json package-lock.json ./
 COPY proto proto
 COPY packages packages
 # The only install script that matters fetches Node 24, which this image already has.
-RUN npm ci --omit=dev --ignore-scripts && npm cache clean --force
+RUN --mount=type=cache,target=/root/.npm npm ci --omit=dev --ignore-scripts --no-audit
 
 # A new volume takes its owner from the folder that it covers.
-RUN mkdir /data /secrets && chown node:node /data /secrets
-USER node
-ENV QUERN_DATA=/data QUERN_HOST=0.0.0.0
-EXPOSE 3307 9307
+RUN mkdir /data /secrets /scratch && chown node:node /data /secrets /scratch
+# Kubernetes can tell that a user isn't root only from a number.
+USER 1000:1000
+ENV QUERN_DATA=/data QUERN_TEMP_DIR=/scratch QUERN_HOST=0.0.0.0 QUERN_HTTP_PORT=8307 QUERN_RPC_PORT=9307
+EXPOSE 3307 8307 9307
 
 ENTRYPOINT ["node", "/app/packages/cli/bin/quern.js"]
 CMD ["serve"]
