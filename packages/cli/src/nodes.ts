@@ -9,6 +9,7 @@ import { formatAddress, isWildcard } from '@quern/rpc';
 import { checkStore, type StoreLocation, shareStore } from '@quern/storage';
 import { startWorker, type TaskRunner, withLogging } from '@quern/worker';
 import { refuseOpenAccess } from './access.ts';
+import { closedPathsOf } from './closed-paths.ts';
 import { clusterToken } from './cluster-token.ts';
 import { listenOnChosenPort } from './default-ports.ts';
 import type { ClientFlags, CommonFlags, CoordinatorFlags, ResourceFlags, ServeFlags, WorkerFlags } from './flags.ts';
@@ -67,6 +68,7 @@ async function serveClients(
     await startCoordinator({
       ...options,
       tls,
+      closedPaths: closedPathsOf(flags),
       allowedS3: flags.allowS3,
       warmUpMs: flags.warmUp,
       retentionMs: flags.retention,

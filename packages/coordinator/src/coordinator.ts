@@ -20,6 +20,8 @@ export interface CoordinatorOptions {
   readonly store: StoreLocation;
   /** Without it, SQL can read no file on the server. */
   readonly importDir?: string;
+  /** Files and folders that SQL may not use, even in the import folder. */
+  readonly closedPaths?: readonly string[];
   /** The `s3://bucket/prefix` addresses under which SQL may read and write. */
   readonly allowedS3?: readonly string[];
   /** How far back AS OF and UNDROP reach. */
@@ -50,7 +52,7 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Mys
     warmUpMs,
   } = options;
   const catalog = await Catalog.open(openStore(store), { retentionMs });
-  const files = new FileServices({ store, importDir, allowedS3 });
+  const files = new FileServices({ store, importDir, allowedS3, closedPaths: options.closedPaths });
   await files.uploads
     .clear(catalog.snapshot.position.epoch)
     .catch((err) => logger.warn({ err }, 'could not remove files'));

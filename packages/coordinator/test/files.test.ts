@@ -13,6 +13,8 @@ let root: string;
 let server: TestServer;
 let connection: Connection;
 
+const PASSWORD = 'a password';
+
 const uploads = () => readdir(join(root, 'in/data/uploads'));
 const segments = () => readdir(join(root, 'in/data/segments'));
 const load = (path: string) => connection.query('LOAD DATA INFILE ? INTO TABLE d.t', [path]);
@@ -21,7 +23,7 @@ const upload = (through: Connection, stream: Readable) =>
 
 beforeAll(async () => {
   root = await mkdtemp(join(tmpdir(), 'quern-files-'));
-  for (const folder of ['in/data/uploads', 'in/data/segments', 'in/data/import', 'in/folder', 'in-other'])
+  for (const folder of ['in/data/uploads', 'in/data/segments', 'in/data/import', 'in/folder', 'in-other', 'in/temp'])
     await mkdir(join(root, folder), { recursive: true });
   for (const file of [
     'in/a.tsv',
@@ -31,6 +33,7 @@ beforeAll(async () => {
     'in/data/uploads/0-0123456789-000000001',
     'in/data/uploads/holiday.jpg',
     'in-other/d.tsv',
+    'in/temp/e.tsv',
     'in/folder/.export-0-0123456789-000000002',
   ]) {
     await writeFile(join(root, file), '1\n2\n');
@@ -42,12 +45,14 @@ beforeAll(async () => {
   await symlink('a.tsv', join(root, 'in/link-in.tsv'));
   await symlink('../in-other', join(root, 'in/link-out'));
   await symlink('data/own.tsv', join(root, 'in/link-own.tsv'));
+  await writeFile(join(root, 'in/password'), PASSWORD);
+  await symlink('password', join(root, 'in/link-password'));
   server = await startTestServer({
     dataDir: join(root, 'in/data'),
     importDir: join(root, 'in'),
-    flags: ['--retention=0'],
+    flags: ['--retention=0', `--root-password-file=${root}/in/password`, `--temp-dir=${root}/in/temp`],
   });
-  connection = await server.connect();
+  connection = await server.connect({ password: PASSWORD });
   await connection.query('CREATE DATABASE d');
   await connection.query('CREATE TABLE d.t (a INT)');
 });
@@ -86,13 +91,41 @@ test.each([
   ['../in-other/d.tsv', 1290],
   ['../in-other/missing.tsv', 1290],
   ['link-out/d.tsv', 1290],
+  ['link-out/missing.tsv', 1290],
   ['data/own.tsv', 1290],
+  ['data/missing.tsv', 1290],
+  ['data/missing/a.tsv', 1290],
+  ['password', 1290],
+  ['link-password', 1290],
+  ['pass*', 1017],
+  ['temp/e.tsv', 1290],
+  ['temp/*', 1290],
   ['link-own.tsv', 1290],
   ['missing.tsv', 1017],
   ['folder', 1024],
   ['a\0.tsv', 1024],
 ])('%j is refused with code %d', async (path, errno) => {
   await expect(load(path)).rejects.toMatchObject({ errno });
+});
+
+test('a name past the limit is refused', async () => {
+  await expect(load('['.repeat(1_000_000))).rejects.toMatchObject({ errno: 1059 });
+});
+
+test.each([
+  ['data/new.tsv', 1290],
+  ['data/log/new.tsv', 1290],
+  ['temp/new.tsv', 1290],
+  ['password', 1290],
+  ['link-out/new.tsv', 1290],
+  ['link-out/missing/new.tsv', 1290],
+  ['../in-other/new.tsv', 1290],
+  ['link-own.tsv', 1086],
+  ['.', 1026],
+  ['new/', 1026],
+  ['new\0.tsv', 1026],
+])('an export to %j is refused with code %d', async (path, errno) => {
+  await expect(connection.query('SELECT 1 INTO OUTFILE ?', [path])).rejects.toMatchObject({ errno });
 });
 
 test("a start removes the draft of a killed server's export", async () => {
@@ -108,7 +141,7 @@ test('an upload leaves no file behind, whether it loads, fails or is cut off', a
   await expect(upload(connection, Readable.from([Buffer.from('5\nx\n')]))).rejects.toThrow(/line 2 of 'mine.tsv'/);
   expect(await uploads()).toEqual(['holiday.jpg']);
 
-  const leaver = await server.connect();
+  const leaver = await server.connect({ password: PASSWORD });
   const unfinished = new PassThrough();
   unfinished.write('7\n');
   upload(leaver, unfinished).catch(() => unfinished.destroy());
@@ -130,7 +163,7 @@ test("a dropped table's files stay until the query that reads them has ended", a
   await connection.query('CREATE TABLE d.big (a INT)');
   await connection.query('INSERT INTO d.big SELECT number FROM numbers(100000)');
   const filled = await segments();
-  const reader = createConnection({ host: '127.0.0.1', port: server.port, user: 'root' });
+  const reader = createConnection({ host: '127.0.0.1', port: server.port, user: 'root', password: PASSWORD });
   onTestFinished(() => reader.destroy());
   const rows = reader.query("SELECT a, REPEAT('x', 500) FROM d.big").stream();
   await once(rows, 'readable');

@@ -65,7 +65,8 @@ export interface FileReference {
 /** Where every worker can open a file. It holds no secret: each node has its own credentials. */
 export type FileLocation =
   /** With a `version`, it fails to open once it has changed. */
-  | { readonly kind: 'local'; readonly path: string; readonly version?: string }
+  /** A confined path was allowed for having no links in it, and must still have none when it is opened. */
+  | { readonly kind: 'local'; readonly path: string; readonly version?: string; readonly isConfined?: boolean }
   | {
       readonly kind: 's3';
       readonly bucket: string;

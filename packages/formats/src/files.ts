@@ -17,7 +17,7 @@ const READERS: Record<FileFormat['kind'], () => Promise<FormatReader<FileFormat>
 
 export function openInput(location: FileLocation, label: string): Input {
   if (location.kind === 's3') return new S3Input(location, label);
-  const input = new LocalInput(location.path, label);
+  const input = new LocalInput(location, label);
   if (input.version === (location.version ?? input.version)) return input;
   input[Symbol.dispose]();
   throw input.changed();
@@ -33,7 +33,7 @@ export async function describeFile(
   const reader = await READERS[format === 'csv' || format === 'tsv' ? 'text' : format]();
   using input = openInput(location, label);
   const { version } = input;
-  const pinned = location.kind === 'local' ? { ...location, version } : location;
+  const pinned = location.kind === 'local' ? { kind: location.kind, path: location.path, version } : location;
   return { ...(await reader.describe(input, options, expected)), location: pinned, label, version };
 }
 

@@ -1,6 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
-import { QuernError } from '@quern/core';
+import { type FileLocation, QuernError } from '@quern/core';
 import { Input } from './input.ts';
+import { isOpenedAt } from './opened-path.ts';
 
 function attempt<T>(label: string, operation: () => T): T {
   try {
@@ -16,9 +17,13 @@ export class LocalInput extends Input {
   readonly isRemote = false;
   private readonly descriptor: number;
 
-  constructor(path: string, label: string) {
+  constructor({ path, isConfined }: FileLocation & { kind: 'local' }, label: string) {
     // Opening a named pipe would otherwise wait for a writer.
     const descriptor = attempt(label, () => openSync(path, constants.O_RDONLY | constants.O_NONBLOCK));
+    if (isConfined && !isOpenedAt(descriptor, path)) {
+      closeSync(descriptor);
+      throw new QuernError('forbiddenPath', `The server may not use '${label}': it was moved as it was being opened`);
+    }
     const status = fstatSync(descriptor);
     if (!status.isFile()) {
       closeSync(descriptor);

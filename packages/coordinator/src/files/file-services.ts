@@ -20,6 +20,7 @@ export interface FileSettings {
 
 /** Every thread gets the list of a scan's files. */
 const MAX_FILES = 100_000;
+const MAX_NAME_LENGTH = 4096;
 
 /** The places outside the database where SQL may read and write. */
 export class FileServices {
@@ -38,6 +39,9 @@ export class FileServices {
 
   /** Gives nothing for a path in the import folder, and fails for an address that SQL may not use. */
   s3Address(name: string): S3Address | undefined {
+    if (name.length > MAX_NAME_LENGTH) {
+      throw new QuernError('nameTooLong', `A file's name is too long: the limit is ${MAX_NAME_LENGTH} characters`);
+    }
     if (!/^\w+:\/\//.test(name)) return undefined;
     const address = allowedAddress(name, this.allowedS3);
     if (!this.isOwn(address)) return address;

@@ -1,7 +1,8 @@
 // Where an export's bytes go. A file appears under its name whole or not at all, and never replaces another.
-import { type FileHandle, link, lstat, open, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { link, lstat, open, rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { QuernError } from '@quern/core';
+import { holdFolder } from './held-folder.ts';
 import { DRAFT_PREFIX, type Uploads } from './uploads.ts';
 import { writeError } from './write-error.ts';
 
@@ -19,20 +20,20 @@ const SYNC_BYTES = 32 << 20;
 export const alreadyExists = (name: string): QuernError =>
   new QuernError('fileExists', `File '${name}' already exists`);
 
-async function syncFolder(path: string): Promise<void> {
-  await using folder = await open(path, 'r');
-  await folder.sync();
-}
-
-export async function localOutput(path: string, name: string, queryId: string, uploads: Uploads): Promise<Output> {
+export async function localOutput(realPath: string, name: string, queryId: string, uploads: Uploads): Promise<Output> {
   const fail = (cause: NodeJS.ErrnoException): never => {
+    if (cause instanceof QuernError) throw cause;
     throw cause.code === 'EEXIST' ? alreadyExists(name) : writeError(`'${name}'`, cause);
   };
+  await using opening = new AsyncDisposableStack();
+  const folder = opening.use(await holdFolder(dirname(realPath), name).catch(fail));
+  const path = join(folder.path, basename(realPath));
   const existing = await lstat(path).catch((error) => (error.code === 'ENOENT' ? undefined : fail(error)));
   if (existing) throw alreadyExists(name);
-  const draft = join(dirname(path), DRAFT_PREFIX + queryId);
-  const file: FileHandle = await open(draft, 'wx').catch(fail);
-  await uploads.noteDraft(queryId, draft);
+  const draft = join(folder.path, DRAFT_PREFIX + queryId);
+  const file = opening.use(await open(draft, 'wx').catch(fail));
+  await uploads.noteDraft(queryId, join(dirname(realPath), basename(draft)));
+  const opened = opening.move();
   let syncing = Promise.resolve();
   let unsyncedBytes = 0;
 
@@ -52,7 +53,7 @@ export async function localOutput(path: string, name: string, queryId: string, u
     // Unlike a rename, a link fails if the name is taken.
     await link(draft, path);
     await rm(draft);
-    await syncFolder(dirname(path));
+    await folder.sync();
   }
 
   return {
@@ -60,8 +61,8 @@ export async function localOutput(path: string, name: string, queryId: string, u
     publish: () => publish().catch(fail),
     async [Symbol.asyncDispose]() {
       await Promise.allSettled([syncing]);
-      await Promise.all([file.close(), rm(draft, { force: true })]);
-      await uploads.remove(queryId);
+      await rm(draft, { force: true }).finally(() => opened.disposeAsync());
+      await uploads.forgetDraft(queryId);
     },
   };
 }
