@@ -122,7 +122,6 @@ test.each([
   ['../in-other/new.tsv', 1290],
   ['link-own.tsv', 1086],
   ['.', 1026],
-  ['new/', 1026],
   ['new\0.tsv', 1026],
 ])('an export to %j is refused with code %d', async (path, errno) => {
   await expect(connection.query('SELECT 1 INTO OUTFILE ?', [path])).rejects.toMatchObject({ errno });

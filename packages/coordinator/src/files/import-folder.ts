@@ -131,8 +131,7 @@ export class ImportFolder {
   async resolveNew(name: string): Promise<string> {
     const confines = await this.confines(name);
     const written = confines.written(name);
-    if (written === '' || name.endsWith('/'))
-      throw new QuernError('fileWrite', `Can't create '${name}': it names a folder`);
+    if (written === '') throw new QuernError('fileWrite', `Can't create '${name}': it names a folder`);
     const folder = await confines.real(dirname(written), name).catch((error) => {
       if (error.kind !== 'fileNotFound') throw error;
       throw new QuernError(
