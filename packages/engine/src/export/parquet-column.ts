@@ -45,10 +45,10 @@ export class ParquetColumn {
     this.scratch = scratch;
     this.parameters = new VectorParameters(heap, arena, 1);
     this.dictionary = new ParquetDictionary(context, type);
-    this.levels = new Growable(heap);
-    this.ids = new Growable(heap);
-    this.values = new PlainValues(runtime, type);
-    this.extremes = new PlainValues(runtime, type);
+    this.levels = new Growable(context.memory.account);
+    this.ids = new Growable(context.memory.account);
+    this.values = new PlainValues(context, type);
+    this.extremes = new PlainValues(context, type);
     context.onRelease(() => {
       for (const memory of [this.levels, this.ids, this.values, this.extremes]) memory.release();
     });

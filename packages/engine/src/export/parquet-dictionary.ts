@@ -59,13 +59,13 @@ export class ParquetDictionary {
     const { heap, runtime, arena } = context;
     this.context = context;
     this.type = type;
-    this.values = new PlainValues(runtime, type);
-    this.numbersByCode = new Growable(heap);
+    this.values = new PlainValues(context, type);
+    this.numbersByCode = new Growable(context.memory.account);
     this.results = heap.view(Float64Array, arena.allocate(16), 2);
     context.onRelease(() => {
       this.values.release();
       this.numbersByCode.release();
-      if (this.slots !== 0) heap.free(this.slots);
+      if (this.slots !== 0) this.context.memory.account.free(this.slots);
     });
   }
 
@@ -202,10 +202,10 @@ export class ParquetDictionary {
         }),
     );
     const slotCount = Math.max(MIN_SLOTS, 2 ** Math.ceil(Math.log2(2 * entries)));
-    const slots = heap.allocate(slotCount * SLOT.bytes);
+    const slots = this.context.memory.account.allocate(slotCount * SLOT.bytes);
     heap.fill(slots, slotCount * SLOT.bytes, 0);
     move(this.slots, this.slotCount, slots, slotCount);
-    if (this.slots !== 0) heap.free(this.slots);
+    if (this.slots !== 0) this.context.memory.account.free(this.slots);
     [this.slots, this.slotCount] = [slots, slotCount];
   }
 }

@@ -15,7 +15,7 @@ export class ParquetEncoder implements Encoder {
   private rowCount = 0;
 
   constructor(context: StepContext, batch: Batch, types: readonly SqlType[]) {
-    const scratch = new Growable(context.heap);
+    const scratch = new Growable(context.memory.account);
     context.onRelease(() => scratch.release());
     this.columns = types.map((type) => new ParquetColumn(context, type, scratch));
     batch.beforeDictionariesEnd.push(() => {

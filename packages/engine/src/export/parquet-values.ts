@@ -16,6 +16,7 @@ import {
   when,
   whileLoop,
 } from '@quern/wasm';
+import type { StepContext } from '../pipeline/step.ts';
 
 const LENGTH_BYTES = 4;
 /** Longer strings would bloat the footer. */
@@ -63,10 +64,10 @@ export class PlainValues {
   private readonly type: SqlType;
   private readonly memory: Growable;
 
-  constructor(runtime: Runtime, type: SqlType) {
+  constructor({ runtime, memory }: StepContext, type: SqlType) {
     this.runtime = runtime;
     this.type = type;
-    this.memory = new Growable(runtime.heap);
+    this.memory = new Growable(memory.account);
   }
 
   get address(): Address {

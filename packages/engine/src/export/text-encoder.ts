@@ -63,8 +63,8 @@ export class TextEncoder implements Encoder {
       const valueBytes = type.kind === 'string' ? 0 : 2 * maxNumberBytes(type);
       this.slotBytes += Buffer.byteLength(prefix + style.nullText) + valueBytes + EDGE_BYTES;
     }
-    this.slots = new Growable(heap);
-    this.output = new Growable(heap);
+    this.slots = new Growable(context.memory.account);
+    this.output = new Growable(context.memory.account);
     context.onRelease(() => {
       this.slots.release();
       this.output.release();

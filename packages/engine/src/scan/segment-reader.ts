@@ -1,18 +1,12 @@
 // The columns of one segment at a time, pinned in the cache while they are read.
 import { type RowSet, rowsOf, type SegmentContents, type StoredColumn } from '@quern/core';
 import type { ColumnCache, Pins, SegmentColumn } from '@quern/storage';
-import { type Arena, codedVector, PAGE_BYTES, type Vector, vectorFrom } from '@quern/wasm';
+import { type Arena, codedVector, type Vector, vectorFrom } from '@quern/wasm';
 import type { StepContext } from '../pipeline/step.ts';
 import { type PickedRows, pickRows, zonesOfPicked } from './borrowed-column.ts';
 
-/** The share of the heap that all of a worker's queries together may keep pinned until they end. */
+/** A pin can't be spilled, so a query takes one until its end only while less than this share of the heap is needed. */
 const LASTING_SHARE = 1 / 3;
-
-export interface ColumnAccess {
-  readonly cache: ColumnCache;
-  /** One word, shared by all threads: the pages that queries have pinned until they end. */
-  readonly lastingPages: Int32Array;
-}
 
 /** Enough of a column to judge a condition by: how its values are stored, and their bounds. */
 export type ColumnOutline = Pick<SegmentColumn, 'vector' | 'zones'>;
@@ -28,29 +22,25 @@ const NO_SEGMENT: SegmentContents = { id: '', rowCount: 0 };
 
 export class SegmentReader {
   private readonly context: StepContext;
-  private readonly access: ColumnAccess;
+  private readonly cache: ColumnCache;
   private readonly kept: ReadonlySet<number>;
-  private readonly maxLastingPages: number;
   private readonly segmentPins: Pins;
   /** Operators keep the addresses of strings that are pinned here, and copy all others. */
   private readonly queryPins: Pins;
-  private ownLastingPages = 0;
   private segment = NO_SEGMENT;
   private open: (OpenColumn | undefined)[] = [];
   private borrowed: { readonly arena: Arena; readonly picks: Map<RowSet, PickedRows> } | undefined;
 
   /** `kept` has the ids of the columns of which a later step keeps many values. */
-  constructor(context: StepContext, access: ColumnAccess, kept: ReadonlySet<number> = new Set()) {
+  constructor(context: StepContext, { cache }: { readonly cache: ColumnCache }, kept: ReadonlySet<number> = new Set()) {
     this.context = context;
-    this.access = access;
+    this.cache = cache;
     this.kept = kept;
-    this.maxLastingPages = (context.heap.sizeBytes * LASTING_SHARE) / PAGE_BYTES;
-    this.segmentPins = access.cache.pins();
-    this.queryPins = access.cache.pins();
+    this.segmentPins = cache.pins(context.memory.account);
+    this.queryPins = cache.pins(context.memory.account);
     context.onRelease(() => {
       this.segmentPins.release();
       this.queryPins.release();
-      Atomics.sub(access.lastingPages, 0, this.ownLastingPages);
     });
   }
 
@@ -83,11 +73,11 @@ export class SegmentReader {
   private opened({ column: { id, type }, storedId, filler }: StoredColumn): OpenColumn {
     let opened = this.open[storedId];
     if (!opened) {
-      const { cache } = this.access;
+      const { cache } = this;
       const lender = this.segment.borrowed?.find(({ columns }) => columns.includes(storedId));
       const file = lender ?? this.segment;
       const column = cache.column(file, storedId, type, this.segmentPins, filler);
-      const lasting = type.kind === 'string' && this.kept.has(id) && this.reserve(column.sizeBytes);
+      const lasting = type.kind === 'string' && this.kept.has(id) && this.hasRoomToPin();
       if (lasting) cache.column(file, storedId, type, this.queryPins, filler);
       const picked = lender?.rows && this.pick(lender.rows);
       const outline = picked ? { vector: column.vector, zones: zonesOfPicked(column.zones, picked.rows) } : column;
@@ -109,11 +99,8 @@ export class SegmentReader {
     return picked;
   }
 
-  private reserve(bytes: number): boolean {
-    const pages = Math.ceil(bytes / PAGE_BYTES);
-    const fits = Atomics.add(this.access.lastingPages, 0, pages) + pages <= this.maxLastingPages;
-    if (fits) this.ownLastingPages += pages;
-    else Atomics.sub(this.access.lastingPages, 0, pages);
-    return fits;
+  private hasRoomToPin(): boolean {
+    const { heap, memory } = this.context;
+    return heap.neededBytes <= heap.sizeBytes * LASTING_SHARE && memory.hasRoomFor(0);
   }
 }

@@ -75,7 +75,7 @@ export class TableWriter {
     this.columns = columns;
     this.target = target;
     this.bufferBytes = (context.heap.sizeBytes * BUFFER_SHARE) / target.threads;
-    this.writer = new SegmentWriter(context.runtime, schema.columns, this.bufferBytes);
+    this.writer = new SegmentWriter(context.runtime, schema.columns, this.bufferBytes, context.memory.account);
     this.copier = new RowCopier(context);
     const keys = schema.sortKey.map((id) => ({
       column: columns[schema.columns.findIndex((column) => column.id === id)],

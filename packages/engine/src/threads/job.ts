@@ -1,11 +1,10 @@
 // One piece of work on an engine thread. The jobs of a thread take turns, a few milliseconds at a time.
 import { setImmediate } from 'node:timers/promises';
 import type { Chunk } from '@quern/core';
-import type { SegmentStore } from '@quern/storage';
+import type { ColumnCache, SegmentStore } from '@quern/storage';
 import { Account, type Runtime } from '@quern/wasm';
 import { QueryMemory } from '../memory/query-memory.ts';
 import { StepContext } from '../pipeline/step.ts';
-import type { ColumnAccess } from '../scan/segment-reader.ts';
 import {
   type FromThread,
   type Held,
@@ -21,7 +20,8 @@ const SLICE_MS = 4;
 /** Reading the clock costs about as much as a simple batch. */
 const BATCHES_PER_CLOCK_READING = 4;
 
-export interface ThreadResources extends ColumnAccess {
+export interface ThreadResources {
+  readonly cache: ColumnCache;
   readonly runtime: Runtime;
   readonly store: SegmentStore;
   readonly threads: number;

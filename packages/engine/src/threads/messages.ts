@@ -22,7 +22,6 @@ import type { SortedRows } from '../sorting/index.ts';
 export interface ThreadSetUp {
   readonly heap: SharedHeap;
   readonly cache: SharedColumnCache;
-  readonly lastingPages: Int32Array;
   readonly accounts: SharedArrayBuffer;
   readonly tempDir: string;
   readonly store: SharedStore;

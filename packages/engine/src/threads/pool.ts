@@ -36,10 +36,8 @@ export class ThreadPool {
     this.heap = Heap.create(heapBytes);
     this.ledger = new Ledger(this.heap, { threads, tempDir });
     const heap = this.heap.shared;
-    const lastingPages = new Int32Array(new SharedArrayBuffer(4));
     const workerData: ThreadSetUp = {
       heap,
-      lastingPages,
       cache: ColumnCache.createShared(),
       accounts: this.ledger.table,
       store,

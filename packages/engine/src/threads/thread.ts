@@ -16,7 +16,6 @@ function serve(port: MessagePort, setUp: ThreadSetUp): void {
     runtime,
     store,
     cache,
-    lastingPages: setUp.lastingPages,
     accounts: setUp.accounts,
     tempDir: setUp.tempDir,
     threads: setUp.threads,

@@ -10,8 +10,6 @@ export interface SegmentColumn {
   /** The whole segment. Strings are coded, with a sorted dictionary. What is stored under a NULL is 0. */
   readonly vector: Vector;
   readonly zones: Zones;
-  /** What it takes of the heap. */
-  readonly sizeBytes: number;
   /** Makes those rows of the vector's data and NULL flags readable. A dictionary loads its own entries. */
   load(firstRow: number, rowCount: number): void;
 }
@@ -29,7 +27,6 @@ export interface ColumnSource {
 export class CachedColumn implements SegmentColumn {
   readonly vector: Vector;
   readonly zones: Zones;
-  readonly sizeBytes: number;
   private readonly loader: PageLoader;
 
   constructor(source: ColumnSource) {
@@ -42,7 +39,6 @@ export class CachedColumn implements SegmentColumn {
       ? codedVector(data, width, new CachedDictionary(source, dictionary, valuePageCount), true)
       : narrowVector(physical, data, width, nulls, base, step);
     this.zones = layout.zones;
-    this.sizeBytes = placement.sizeBytes;
     this.loader = new PageLoader(heap, address + placement.rowStates, placement.rowPageCount, (page) => {
       const firstRow = page * PAGE_ROWS;
       const count = Math.min(PAGE_ROWS, rowCount - firstRow);

@@ -1,7 +1,7 @@
 // Decoded columns in the shared heap. Each thread has its own ColumnCache, with its own JavaScript objects for them.
 import { hash } from 'node:crypto';
 import { physicalOf, type SegmentFileReference, type SqlType, type Value } from '@quern/core';
-import type { Runtime } from '@quern/wasm';
+import type { Account, Runtime } from '@quern/wasm';
 import { PageReader } from '../format/page.ts';
 import { SegmentFile } from '../format/segment-file.ts';
 import type { SegmentStore } from '../store/index.ts';
@@ -45,8 +45,9 @@ export class ColumnCache {
     runtime.heap.reclaim = (bytes) => this.directory.evict(bytes);
   }
 
-  pins(): Pins {
-    return this.directory.newPins();
+  /** The account is charged for a column while they pin it. */
+  pins(account?: Account): Pins {
+    return this.directory.newPins(account);
   }
 
   /** Gives the same object for as long as the column stays cached. Its room is reserved at once, and filled on demand. */

@@ -1,5 +1,5 @@
 // Which columns are in the heap, who has them pinned, and in what order they were last used. All threads share it.
-import { type Address, type Heap, Lock, PAGE_BYTES } from '@quern/wasm';
+import { type Account, type Address, type Heap, Lock, PAGE_BYTES } from '@quern/wasm';
 
 /** Evenly spread bits. */
 export type Key = readonly [number, number, number, number];
@@ -15,6 +15,7 @@ export interface Entry {
 export interface Pins {
   /** For the cache alone. */
   readonly slots: Set<number>;
+  readonly account: Account | undefined;
   release(): void;
 }
 
@@ -48,15 +49,18 @@ export class Directory {
     this.lock = new Lock(this.header, HEADER.lock);
   }
 
-  newPins(): Pins {
+  newPins(account?: Account): Pins {
     const slots = new Set<number>();
     const release = (): void => {
       this.lock.holding(() => {
-        for (const slot of slots) if (--this.words[slot + SLOT.pins] === 0) this.linkAsNewest(slot);
+        for (const slot of slots) {
+          account?.refund(this.words[slot + SLOT.pages] * PAGE_BYTES);
+          if (--this.words[slot + SLOT.pins] === 0) this.linkAsNewest(slot);
+        }
       });
       slots.clear();
     };
-    return { slots, release };
+    return { slots, account, release };
   }
 
   isCurrent({ slot, generation }: Entry): boolean {
@@ -121,7 +125,7 @@ export class Directory {
     words[slot + SLOT.next] = buckets[bucketOf(key[0])];
     buckets[bucketOf(key[0])] = slot;
     words[slot + SLOT.pins] = 1;
-    pins.slots.add(slot);
+    this.record(slot, pins);
     return this.entryOf(slot);
   }
 
@@ -148,7 +152,12 @@ export class Directory {
 
   private pinSlot(slot: number, pins: Pins): void {
     if (this.words[slot + SLOT.pins]++ === 0) this.unlink(slot);
-    pins.slots.add(slot);
+    this.record(slot, pins);
+  }
+
+  private record(slot: number, { slots, account }: Pins): void {
+    slots.add(slot);
+    account?.charge(this.words[slot + SLOT.pages] * PAGE_BYTES);
   }
 
   private linkAsNewest(slot: number): void {

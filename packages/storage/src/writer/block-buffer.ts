@@ -1,6 +1,15 @@
 // Holds a column's numbers until its segment is finished, each block in as few bytes as its own range needs.
 import { isUnsigned64, physicalOf, type SqlType } from '@quern/core';
-import { type Address, type Arena, BLOCK_ROWS, PLAIN_WIDTH, type Runtime, type Vector, vectorFrom } from '@quern/wasm';
+import {
+  type Account,
+  type Address,
+  type Arena,
+  BLOCK_ROWS,
+  PLAIN_WIDTH,
+  type Runtime,
+  type Vector,
+  vectorFrom,
+} from '@quern/wasm';
 import { type Bounds, findBounds, findNarrowBounds } from './bounds.ts';
 import { Growable } from './growable.ts';
 import { fillFlagged, type Numbers, paddedRows, repack, widthFor } from './packing.ts';
@@ -8,6 +17,7 @@ import { fillFlagged, type Numbers, paddedRows, repack, widthFor } from './packi
 /** What the columns of one writer share. */
 export interface Workspace {
   readonly runtime: Runtime;
+  readonly account: Account;
   /** Lives until the segment is finished. */
   readonly arena: Arena;
   /** Holds nothing from one call of a column to the next. */
@@ -54,8 +64,8 @@ export class BlockBuffer {
     this.workspace = workspace;
     this.type = type;
     this.width = PLAIN_WIDTH[physicalOf(type)];
-    this.staged = new Growable(workspace.runtime.heap);
-    this.stagedNulls = new Growable(workspace.runtime.heap);
+    this.staged = new Growable(workspace.account);
+    this.stagedNulls = new Growable(workspace.account);
   }
 
   get stagedBytes(): number {

@@ -1,5 +1,5 @@
 import { QuernError, type Segment, type SegmentStatistics, type TableColumn } from '@quern/core';
-import { Arena, BLOCK_ROWS, PLAIN_WIDTH, type Runtime, type Vector } from '@quern/wasm';
+import { Account, Arena, BLOCK_ROWS, PLAIN_WIDTH, type Runtime, type Vector } from '@quern/wasm';
 import { PageWriter } from '../format/page.ts';
 import { assembleFile } from '../format/segment-file.ts';
 import { type SegmentStore, segmentKey } from '../store/index.ts';
@@ -27,8 +27,9 @@ export class SegmentWriter {
     runtime: Runtime,
     columns: readonly TableColumn[],
     limitBytes = runtime.heap.sizeBytes * DEFAULT_HEAP_SHARE,
+    account = new Account(runtime.heap),
   ) {
-    this.workspace = { runtime, arena: new Arena(runtime.heap), scratch: new Growable(runtime.heap) };
+    this.workspace = { runtime, account, arena: new Arena(runtime.heap, account), scratch: new Growable(account) };
     this.columns = columns;
     this.limitBytes = Math.min(limitBytes, MAX_BUFFERED_BYTES);
     this.writers = this.newWriters();

@@ -173,9 +173,9 @@ export class StringSet {
 
   constructor(workspace: Workspace) {
     this.workspace = workspace;
-    this.cells = new Growable(workspace.runtime.heap);
-    this.slots = new Growable(workspace.runtime.heap);
-    this.knownIds = new Growable(workspace.runtime.heap);
+    this.cells = new Growable(workspace.account);
+    this.slots = new Growable(workspace.account);
+    this.knownIds = new Growable(workspace.account);
   }
 
   /** Leaves out the room that is kept for the next rows, which does not grow with the segment. */
@@ -235,7 +235,7 @@ export class StringSet {
   private reserveSlots(count: number): void {
     if (count * SLOT.bytes <= this.slots.sizeBytes) return;
     const { runtime } = this.workspace;
-    const [old, slots] = [this.slots, new Growable(runtime.heap)];
+    const [old, slots] = [this.slots, new Growable(this.workspace.account)];
     slots.reserve(count * SLOT.bytes);
     runtime.heap.fill(slots.address, slots.sizeBytes, 0);
     this.slots = slots;
