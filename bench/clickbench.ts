@@ -6,7 +6,7 @@ import { InvalidArgumentError, Option } from 'commander';
 import { ablate, OPTIMIZATIONS } from './clickbench/ablation.ts';
 import { type ColdRuns, runCold } from './clickbench/cold-runs.ts';
 import { type Load, resultJson, thisMachine } from './clickbench/result.ts';
-import { downloadSuite, holdsSuite, readSuite, UPSTREAM } from './clickbench/suite.ts';
+import { findSuite, SUITE_OPTION } from './clickbench/suite.ts';
 import { benchCommand, type CommonFlags, namesAmong, runCommand, wholeNumberFrom } from './command.ts';
 import { DuckDb } from './engines/duckdb.ts';
 import { type Engine, firstMs } from './engines/engine.ts';
@@ -33,18 +33,9 @@ interface Flags extends CommonFlags {
 }
 
 const DEFAULT_ROWS = 10_000_000;
-const SUITE_BESIDE_CHECKOUT = join(import.meta.dirname, '../../shared/clickbench');
-
-async function suiteFolder({ suite, cache }: Flags): Promise<string> {
-  if (suite !== undefined) return suite;
-  if (holdsSuite(SUITE_BESIDE_CHECKOUT)) return SUITE_BESIDE_CHECKOUT;
-  const folder = join(cache, 'clickbench');
-  await downloadSuite(UPSTREAM, folder);
-  return folder;
-}
 
 async function chosenQueries(flags: Flags): Promise<Query[]> {
-  const queries = await readSuite(await suiteFolder(flags));
+  const queries = await findSuite(flags);
   const chosen = flags.only?.map((number) => {
     if (/^\d+$/.test(number) && Number(number) < queries.length) return queries[Number(number)];
     throw new Error(`--only takes numbers from 0 to ${queries.length - 1}, not '${number}'`);
@@ -112,7 +103,7 @@ function parseEndpoint(text: string): Endpoint {
 
 const command = benchCommand('bench:clickbench', String(DEFAULT_ROWS))
   .description("Does ClickBench's cold and hot runs on Quern and DuckDB, and checks every answer.")
-  .option('--suite <folder>', 'holds queries.sql and queries.duckdb.sql (default: ../shared/clickbench, or a download)')
+  .addOption(SUITE_OPTION)
   .addOption(new Option('--hits <file>', 'a real hits.parquet, in place of generated rows').conflicts('rows'))
   .option('--only <numbers>', 'some of the queries, such as 0,28; writes no result file', (text) => text.split(','))
   .addOption(

@@ -25,7 +25,7 @@ export interface Lap {
 }
 
 /** `accepted` holds the answers already found right, since most runs repeat one and a check can take seconds. */
-async function firstFault(
+export async function firstFault(
   answers: Row[][],
   checker: AnswerChecker,
   accepted: Set<string>,

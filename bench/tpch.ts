@@ -1,6 +1,5 @@
 // `npm run bench:tpch`: TPC-H's queries over generated tables of its shape, on Quern and on DuckDB.
 import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { benchCommand, type CommonFlags, runCommand } from './command.ts';
 import { DuckDb } from './engines/duckdb.ts';
 import { Quern } from './engines/quern.ts';
@@ -9,11 +8,9 @@ import { parseQueries } from './queries.ts';
 import { allRight, DEFAULT_SETTINGS } from './race.ts';
 import { raceAll, summaryOf } from './report.ts';
 import { generateFile } from './tables/generate.ts';
-import { ORDERS_PER_SCALE, tpchTables } from './tables/tpch.ts';
+import { tpchTables } from './tables/tpch.ts';
+import { DEFAULT_ORDERS, QUERIES_OPTION } from './tpch-suite.ts';
 import { openWorkspace } from './workspace.ts';
-
-const DEFAULT_ORDERS = 3 * ORDERS_PER_SCALE;
-const DEFAULT_QUERIES = join(import.meta.dirname, '..', '..', 'shared', 'tpch', 'queries.sql');
 
 async function benchmark(flags: CommonFlags & { queries: string }): Promise<boolean> {
   const queries = parseQueries(await readFile(flags.queries, 'utf8'));
@@ -32,5 +29,5 @@ async function benchmark(flags: CommonFlags & { queries: string }): Promise<bool
 
 const command = benchCommand('bench:tpch', `${DEFAULT_ORDERS} orders, which is scale 3`)
   .description("Runs TPC-H's queries on Quern and DuckDB, and checks every answer.")
-  .option('--queries <file>', 'the 22 queries, each ending in a semicolon', DEFAULT_QUERIES);
+  .addOption(QUERIES_OPTION);
 await runCommand(command, benchmark);

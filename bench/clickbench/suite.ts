@@ -2,16 +2,30 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { Option } from 'commander';
 import { parseQueries, type Query } from '../queries.ts';
 
-export const UPSTREAM = 'https://raw.githubusercontent.com/ClickHouse/ClickBench/faa7e58';
+const UPSTREAM = 'https://raw.githubusercontent.com/ClickHouse/ClickBench/faa7e58';
 const QUERIES = 'queries.sql';
 const DUCKDB_QUERIES = 'queries.duckdb.sql';
 /** The Doris entry is in MySQL's dialect. The MySQL entry changes what two of the queries compute. */
 const UPSTREAM_PATHS = { [QUERIES]: 'doris/queries.sql', [DUCKDB_QUERIES]: 'duckdb/queries.sql' };
 const DOWNLOAD_TIMEOUT_MS = 30_000;
 
-export const holdsSuite = (folder: string): boolean => existsSync(join(folder, QUERIES));
+const BESIDE_CHECKOUT = join(import.meta.dirname, '../../../shared/clickbench');
+
+export const SUITE_OPTION = new Option(
+  '--suite <folder>',
+  `holds ${QUERIES} and ${DUCKDB_QUERIES} (default: ../shared/clickbench, or a download)`,
+);
+
+export async function findSuite({ suite, cache }: { suite?: string; cache: string }): Promise<Query[]> {
+  if (suite !== undefined) return readSuite(suite);
+  if (existsSync(join(BESIDE_CHECKOUT, QUERIES))) return readSuite(BESIDE_CHECKOUT);
+  const folder = join(cache, 'clickbench');
+  await downloadSuite(UPSTREAM, folder);
+  return readSuite(folder);
+}
 
 /** Without a file in DuckDB's dialect, both engines get the same text. */
 export async function readSuite(folder: string): Promise<Query[]> {

@@ -20,13 +20,27 @@ export interface Server {
 export interface OwnServer extends Server {
   /** Of the first process so far. Only Linux tells. */
   peakResidentBytes(): Promise<number>;
+  residentBytes(): Promise<number>;
 }
 
-/** `quern serve` on free ports, with its default threads and memory. */
-export function ownServer(folder: string, importDir: string, workers: number): OwnServer {
+/** `quern serve` on free ports, with its default threads, and its default memory unless one is given. */
+export function ownServer(folder: string, importDir: string, workers: number, memory?: string): OwnServer {
   const data = join(folder, 'quern');
-  const flags = { data, 'import-dir': importDir, port: 0, 'rpc-port': 0, 'http-port': 0, workers, 'log-level': 'warn' };
+  const flags = {
+    ...(memory && { memory }),
+    data,
+    'import-dir': importDir,
+    port: 0,
+    'rpc-port': 0,
+    'http-port': 0,
+    workers,
+    'log-level': 'warn',
+  };
   let running: QuernProcess | undefined;
+  async function statusBytes(field: string): Promise<number> {
+    const status = await readFile(`/proc/${running?.id}/status`, 'utf8');
+    return 1024 * Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)?.[1]);
+  }
   return {
     isOwn: true,
     async start() {
@@ -37,10 +51,8 @@ export function ownServer(folder: string, importDir: string, workers: number): O
       if (running && (await running.stop()) !== 0) console.error(`Quern ended badly:\n${running.output}`);
       running = undefined;
     },
-    async peakResidentBytes() {
-      const status = await readFile(`/proc/${running?.id}/status`, 'utf8');
-      return 1024 * Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]);
-    },
+    peakResidentBytes: () => statusBytes('VmHWM'),
+    residentBytes: () => statusBytes('VmRSS'),
     async bytesOnDisk() {
       let bytes = 0;
       for (const entry of await readdir(data, { recursive: true, withFileTypes: true })) {

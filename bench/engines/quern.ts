@@ -16,6 +16,15 @@ export interface Settings {
 
 const UPLOAD_CHUNK_BYTES = 1 << 20;
 
+async function rowsOf(connection: Connection, sql: string): Promise<Row[]> {
+  const options = { sql, rowsAsArray: true };
+  const [rows] = await connection.query<(Row & RowDataPacket)[]>({
+    ...options,
+    typeCast: (field) => field.string('utf8'),
+  });
+  return rows;
+}
+
 export class Quern implements Engine {
   /** A name of its own, so that nothing on a running cluster is overwritten. */
   private readonly database = `bench_${randomBytes(4).toString('hex')}`;
@@ -46,6 +55,12 @@ export class Quern implements Engine {
     return async (sql) => (await session.query<RowDataPacket[][]>({ sql, rowsAsArray: true }))[0][0]?.[0];
   }
 
+  /** Opens another connection, and gives what runs a query on it. */
+  async newReader(): Promise<(sql: string) => Promise<Row[]>> {
+    const session = await this.connect();
+    return (sql) => rowsOf(session, sql);
+  }
+
   async load(table: BenchTable, path: string): Promise<number> {
     const connection = await this.connection();
     const converted = table.conversions?.map(({ column, quern }) => `${column} = ${quern}`);
@@ -63,14 +78,7 @@ export class Quern implements Engine {
     const connection = await this.connection();
     try {
       for (const [name, value] of Object.entries(settings)) await connection.query(`SET ${name} = ?`, [value]);
-      const runs = await timeRuns(async () => {
-        const [rows] = await connection.query<(Row & RowDataPacket)[]>({
-          sql,
-          rowsAsArray: true,
-          typeCast: (field) => field.string('utf8'),
-        });
-        return rows;
-      });
+      const runs = await timeRuns(() => rowsOf(connection, sql));
       for (const name of Object.keys(settings)) await connection.query(`SET ${name} = ''`);
       return runs;
     } catch (error) {
