@@ -2,13 +2,14 @@
 import { once } from 'node:events';
 import { createServer as createHttpServer, type RequestListener, type ServerResponse } from 'node:http';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
-import { createSecureContext, type SecureContext, TLSSocket } from 'node:tls';
+import { type ServerTls, TlsOffer } from '@quern/mysql';
 import { formatAddress } from '@quern/rpc';
 import { listenOnChosenPort } from './default-ports.ts';
 import type { Lifetime } from './lifetime.ts';
 
 const MAX_CONNECTIONS = 500;
 const MAX_HEADER_BYTES = 16 * 1024;
+const MAX_REQUESTS_PER_CONNECTION = 1000;
 const HEADERS_TIMEOUT_MS = 10_000;
 /** No HTTP request starts with this byte. */
 const TLS_HANDSHAKE = 0x16;
@@ -18,7 +19,7 @@ interface HttpService {
   readonly isReady: () => boolean;
   /** Takes every request but the probes. */
   readonly answer?: RequestListener;
-  readonly tls?: { readonly cert: string; readonly key: string };
+  readonly tls?: ServerTls;
 }
 
 function sendLine(response: ServerResponse, status: number, line: string): void {
@@ -40,10 +41,12 @@ export class HttpPort {
     (request, response) => this.answer(request, response),
   );
   private service?: HttpService;
-  private secureContext?: SecureContext;
+  private tls?: TlsOffer;
 
   async listen(host: string, port: number): Promise<number> {
     this.listener.maxConnections = MAX_CONNECTIONS;
+    // It bounds the requests that a client can have waiting by sending them without reading the answers.
+    this.http.maxRequestsPerSocket = MAX_REQUESTS_PER_CONNECTION;
     await once(this.listener.listen({ host, port }), 'listening').catch((error: Error) => {
       throw new Error(`Cannot listen for HTTP (see --host and --http-port): ${error.message}`);
     });
@@ -54,7 +57,7 @@ export class HttpPort {
 
   serve(service: HttpService): void {
     this.service = service;
-    this.secureContext = service.tls && createSecureContext(service.tls);
+    this.tls = service.tls && new TlsOffer(service.tls);
   }
 
   async close(): Promise<void> {
@@ -78,9 +81,8 @@ export class HttpPort {
     };
     socket.once('data', (first: Buffer) => {
       socket.pause().unshift(first);
-      const { secureContext } = this;
-      if (first[0] !== TLS_HANDSHAKE || !secureContext) return admit(socket);
-      const secure = new TLSSocket(socket, { isServer: true, secureContext });
+      if (first[0] !== TLS_HANDSHAKE || !this.tls) return admit(socket);
+      const secure = this.tls.accept(socket);
       secure.on('error', () => socket.destroy()).once('secure', () => admit(secure));
     });
   }

@@ -1,6 +1,8 @@
 import type { Snapshot } from '@quern/catalog';
 import { QuernError, type Segment, type Table } from '@quern/core';
 import type { Client } from '@quern/mysql';
+import type { BoundQuery } from '@quern/planner';
+import type { StatementContext } from './statements/context.ts';
 import type { HeldTurns } from './transactions/session-turns.ts';
 import type { Characteristics, Transaction } from './transactions/transaction.ts';
 import { SessionVariables } from './variables/session-variables.ts';
@@ -36,6 +38,8 @@ export interface SessionState {
   turns?: HeldTurns;
   /** Those with a file, until a statement ends at which neither a temporary table nor a transaction needs it. */
   writtenSegments: readonly Segment[];
+  /** Set where the client takes a query's result as a file, and not through the reply. */
+  sendQuery?: (query: BoundQuery, context: StatementContext) => Promise<void>;
   lastInsertId: bigint;
   /** The rows that the last statement affected, or -1 if it gave a result or failed. */
   rowCount: number;

@@ -36,7 +36,18 @@ const lastInsertId: ScalarFunction = {
   },
 };
 
+/** The coordinator does the waiting, and replaces the calls that it takes before they are bound. */
+const sleep: ScalarFunction = {
+  name: 'sleep',
+  doc: { usage: 'SLEEP(seconds)', summary: 'Waits, then gives 0. Only as a whole item of a SELECT without FROM.' },
+  arity: [1, 1],
+  bind() {
+    throw notSupported("SLEEP(), unless it is a whole item of a statement's SELECT without FROM or WHERE");
+  },
+};
+
 export const sessionFunctions = [
+  sleep,
   lastInsertId,
   sessionFunction(
     ['row_count'],

@@ -34,8 +34,10 @@ export function parseShow(tokens: Tokens): ShowAccount | Show {
   if (tokens.acceptAny('DATABASES', 'SCHEMAS')) return { kind: 'showDatabases', like: parsePattern(tokens) };
   if (tokens.accept('GRANTS')) return parseShowGrants(tokens);
   if (tokens.accept('WARNINGS')) return { kind: 'showWarnings' };
+  if (tokens.accept('PROCESSLIST')) return { kind: 'showProcesslist', full };
   const scope = parseScope(tokens) ?? 'session';
   if (tokens.accept('VARIABLES')) return { kind: 'showVariables', scope, like: parsePattern(tokens) };
+  if (tokens.accept('STATUS')) return { kind: 'showStatus', scope, like: parsePattern(tokens) };
   const isCreate = tokens.accept('CREATE');
   if (isCreate && tokens.accept('TABLE')) return { kind: 'showCreateTable', table: tokens.tableName() };
   if (isCreate && tokens.accept('VIEW')) return { kind: 'showCreateView', table: tokens.tableName() };

@@ -33,7 +33,8 @@ export type Show =
   | { readonly kind: 'showTables'; readonly database?: string; readonly full: boolean; readonly like?: string }
   | { readonly kind: 'showColumns'; readonly table: TableName; readonly full: boolean; readonly like?: string }
   | { readonly kind: 'showCreateTable' | 'showCreateView' | 'showIndexes'; readonly table: TableName }
-  | { readonly kind: 'showVariables'; readonly scope: 'session' | 'global'; readonly like?: string }
+  | { readonly kind: 'showVariables' | 'showStatus'; readonly scope: 'session' | 'global'; readonly like?: string }
+  | { readonly kind: 'showProcesslist'; readonly full: boolean }
   | { readonly kind: 'describeFile'; readonly file: FileTable }
   | { readonly kind: 'showWarnings' };
 
@@ -47,6 +48,7 @@ export type Statement =
   | TransactionStatement
   | AccountStatement
   | Show
+  | { readonly kind: 'kill'; readonly target: 'query' | 'connection'; readonly connectionId: ExpressionNode }
   | { readonly kind: 'use'; readonly database: string }
   | { readonly kind: 'explain'; readonly analyze: boolean; readonly statement: Select | Insert | Update | Delete }
   | { readonly kind: 'set'; readonly assignments: readonly VariableAssignment[] }

@@ -5,6 +5,7 @@ import type { Delete, Insert, Select, Statement, Update } from './ast.ts';
 import { parseDelete, parseUpdate } from './change.ts';
 import { DEFINITION_STATEMENTS } from './definition.ts';
 import { parseInsert, parseReplace } from './insert.ts';
+import { parseKill } from './kill.ts';
 import { parseLoad } from './load.ts';
 import { parseDeallocate, parseExecute, parsePrepare } from './prepared.ts';
 import { parseSelectBody, parseWith, startsQuery } from './select.ts';
@@ -14,7 +15,7 @@ import { Tokens, wordSet } from './tokens.ts';
 import { TRANSACTION_STATEMENTS } from './transaction.ts';
 
 const MISSING_STATEMENTS = wordSet(`
-  ANALYZE CALL CHECK CHECKSUM DO HANDLER HELP KILL REPAIR RESET SHUTDOWN XA
+  ANALYZE CALL CHECK CHECKSUM DO HANDLER HELP REPAIR RESET SHUTDOWN XA
 `);
 
 const CHANGES = wordSet('INSERT REPLACE UPDATE DELETE');
@@ -43,6 +44,7 @@ const STATEMENTS: Readonly<Record<string, (tokens: Tokens) => Statement>> = {
   GRANT: parseGrant,
   REVOKE: parseRevoke,
   FLUSH: parseFlush,
+  KILL: parseKill,
   SET: parseSet,
   SHOW: parseShow,
   EXPLAIN: parseExplain,

@@ -1,6 +1,6 @@
 import type { WorkerReport } from '@quern/core';
 
-export type Wait = 'waiting for a lock' | 'waiting for the client' | 'sleeping';
+export type Wait = 'queued' | 'waiting for a lock' | 'waiting for the client' | 'sleeping';
 
 /** What one statement is doing, and what it has cost over all the plans that it has run. */
 export class Usage {
@@ -22,7 +22,7 @@ export class Usage {
   endRun(reports: readonly WorkerReport[]): void {
     let memoryBytes = 0;
     for (const report of reports) {
-      memoryBytes += report.peakMemoryBytes;
+      memoryBytes += report.peakBytes;
       this.spilledBytes += report.spilledBytes;
     }
     this.peakMemoryBytes = Math.max(this.peakMemoryBytes, memoryBytes);

@@ -2,9 +2,10 @@ import { type Catalog, clockMicros, type HeldSnapshot, type Snapshot } from '@qu
 import { type Literal, QuernError, suggestion, type Table, type View } from '@quern/core';
 import type { SessionContext } from '@quern/functions';
 import type { Reply } from '@quern/mysql';
-import type { BindContext } from '@quern/planner';
+import type { BindContext, SystemTable } from '@quern/planner';
 import type { TableName, VariableScope } from '@quern/sql';
 import type { Logger } from 'pino';
+import type { Activity } from '../activity/activity.ts';
 import type { Suspects } from '../cluster/attempts.ts';
 import type { Cluster } from '../cluster/index.ts';
 import type { Compactor } from '../compaction/compactor.ts';
@@ -12,6 +13,7 @@ import type { RowMoves } from '../compaction/row-moves.ts';
 import type { FileServices } from '../files/file-services.ts';
 import { StatementFiles } from '../files/statement-files.ts';
 import type { SessionState } from '../session-state.ts';
+import { findSystemTable, refuseSystemDatabase } from '../system/databases.ts';
 import type { GuardedCommits } from '../transactions/guards.ts';
 import type { Transaction } from '../transactions/transaction.ts';
 import type { TableTurns } from '../transactions/turns.ts';
@@ -24,6 +26,7 @@ import { StatementResources } from './resources.ts';
 
 /** What all sessions share. */
 export interface Services {
+  readonly activity: Activity;
   readonly catalog: Catalog;
   readonly cluster: Cluster;
   readonly suspects: Suspects;
@@ -163,7 +166,12 @@ export class StatementContext implements BindContext {
     return this.tablesOutsideCatalog.find((table) => table.name === name && table.database === database);
   }
 
+  systemTable(database: string, name: string): SystemTable | undefined {
+    return findSystemTable(database, name, this);
+  }
+
   table(database: string, name: string): Table {
+    refuseSystemDatabase(database);
     const { snapshot, transaction } = this;
     const temporary = this.temporaryTable(database, name);
     if (temporary) return transaction?.temporaryView(temporary) ?? temporary;

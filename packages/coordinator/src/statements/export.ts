@@ -12,6 +12,8 @@ import { allChunks, run } from './query.ts';
 type Frame = Awaited<ReturnType<typeof frameOf>>;
 type Outfile = NonNullable<Select['outfile']>;
 
+export type FileLayout = Pick<Outfile, 'encoding' | 'header'>;
+
 function checkDistinct(names: readonly string[]): void {
   const seen = new Set<string>();
   for (const name of names) {
@@ -22,7 +24,7 @@ function checkDistinct(names: readonly string[]): void {
   }
 }
 
-function encodingOf({ encoding }: Outfile, columns: readonly ExportedColumn[]): ExportEncoding {
+function encodingOf({ encoding }: FileLayout, columns: readonly ExportedColumn[]): ExportEncoding {
   const names = columns.map(({ name }) => name);
   if (encoding.format !== 'delimited') {
     checkDistinct(names);
@@ -55,17 +57,24 @@ async function openOutput(name: string, { services: { files }, queryId }: Statem
 }
 
 /** One attempt at the file. */
-class Draft implements AsyncDisposable {
-  readonly frame: Frame;
-  readonly output: Output;
+class Draft<Destination extends Pick<Output, 'write'>> {
+  readonly output: Destination;
   rowCount = 0;
+  private readonly frame: Frame;
   private position: number;
-  private disposal?: PromiseLike<void>;
 
-  constructor(frame: Frame, output: Output) {
+  constructor(frame: Frame, output: Destination) {
     this.frame = frame;
     this.output = output;
     this.position = frame.start.length;
+  }
+
+  /** Writes all that comes before the rows. */
+  async begin(header: BoundQuery | undefined, context: StatementContext): Promise<this> {
+    await this.output.write(this.frame.start);
+    for (const chunk of header ? await allChunks(header, context) : []) await this.append(chunk);
+    this.rowCount = 0;
+    return this;
   }
 
   append(chunk: Chunk): Promise<void> {
@@ -76,36 +85,54 @@ class Draft implements AsyncDisposable {
     return this.output.write(piece.bytes);
   }
 
-  [Symbol.asyncDispose](): PromiseLike<void> {
-    this.disposal ??= this.output[Symbol.asyncDispose]();
-    return this.disposal;
+  end(): Promise<void> {
+    return this.output.write(this.frame.end());
   }
 }
 
-export async function exportRows(statement: Select, outfile: Outfile, context: StatementContext): Promise<Outcome> {
-  const bound = await context.bind(() => bindQuery(statement, context));
+function encoded(bound: BoundQuery, layout: FileLayout, context: StatementContext) {
   const columns = bound.columns.map(({ name, column }) => ({ name, type: column.type }));
-  const encoding = encodingOf(outfile, columns);
-  await using drafts = new AsyncDisposableStack();
+  const encoding = encodingOf(layout, columns);
+  const header = layout.header ? headerOf(columns, encoding, context) : undefined;
+  return { query: { ...bound, encoding }, header, newFrame: () => frameOf(encoding, columns) };
+}
 
-  /** A file that has all that comes before the rows. */
-  async function begin(): Promise<Draft> {
+/** Writes a query's file to a stream, which cannot start again. Gives the number of rows. */
+export async function writeRows(
+  bound: BoundQuery,
+  layout: FileLayout,
+  write: Output['write'],
+  context: StatementContext,
+): Promise<number> {
+  const { query, header, newFrame } = encoded(bound, layout, context);
+  const draft = await new Draft(await newFrame(), { write }).begin(header, context.nested());
+  await run(query, context, { onResult: (chunk) => draft.append(chunk) });
+  await draft.end();
+  return draft.rowCount;
+}
+
+export async function exportRows(statement: Select, outfile: Outfile, context: StatementContext): Promise<Outcome> {
+  const { query, header, newFrame } = encoded(
+    await context.bind(() => bindQuery(statement, context)),
+    outfile,
+    context,
+  );
+  await using outputs = new AsyncDisposableStack();
+  let attempt: AsyncDisposableStack | undefined;
+
+  async function begin(): Promise<Draft<Output>> {
+    await attempt?.disposeAsync();
+    attempt = outputs.use(new AsyncDisposableStack());
     const part = context.nested();
-    const draft = drafts.use(new Draft(await frameOf(encoding, columns), await openOutput(outfile.path, part)));
-    await draft.output.write(draft.frame.start);
-    if (!outfile.header) return draft;
-    for (const chunk of await allChunks(headerOf(columns, encoding, context), part)) await draft.append(chunk);
-    draft.rowCount = 0;
-    return draft;
+    return new Draft(await newFrame(), attempt.use(await openOutput(outfile.path, part))).begin(header, part);
   }
 
   let draft = await begin();
   const restart = async (): Promise<void> => {
-    await draft[Symbol.asyncDispose]();
     draft = await begin();
   };
-  await run({ ...bound, encoding }, context, { onResult: (chunk) => draft.append(chunk), restart });
-  await draft.output.write(draft.frame.end());
+  await run(query, context, { onResult: (chunk) => draft.append(chunk), restart });
+  await draft.end();
   context.reply.signal.throwIfAborted();
   await draft.output.publish();
   return { affectedRows: draft.rowCount };

@@ -16,7 +16,9 @@ import {
 import type { Outcome } from '@quern/mysql';
 import { bindConstant, bindQuery, storableType } from '@quern/planner';
 import { allOf, type ExpressionNode, queryOf, type Show, type TableReference } from '@quern/sql';
+import { listProcesses, listStatus } from '../activity/listings.ts';
 import { knownDatabase } from '../session-state.ts';
+import { isSystemDatabase, systemTableNames } from '../system/databases.ts';
 import { CHARACTER_SET } from '../variables/parsers.ts';
 import type { StatementContext } from './context.ts';
 import { createViewText } from './definitions/views.ts';
@@ -41,9 +43,11 @@ const headingOf = (title: string, like: string | undefined): string =>
   like === undefined ? title : `${title} (${like})`;
 
 function listTables(statement: Show & { kind: 'showTables' }, context: StatementContext): Listing {
-  const database = knownDatabase(context.snapshot, context.databaseOr(statement.database));
+  const database = context.databaseOr(statement.database);
+  if (!isSystemDatabase(database)) knownDatabase(context.snapshot, database);
   const heading = headingOf(`Tables_in_${database}`, statement.like);
   const rows = [
+    ...systemTableNames(database).map((name) => [name, 'SYSTEM VIEW']),
     ...context.snapshot.tables(database).map(({ name }) => [name, 'BASE TABLE']),
     ...context.snapshot.views(database).map(({ name }) => [name, 'VIEW']),
   ].sort(([a], [b]) => (a < b ? -1 : 1));
@@ -151,6 +155,11 @@ function listingOf(statement: Show, context: StatementContext): Listing {
     case 'showTables':
       return listTables(statement, context);
     case 'showColumns': {
+      const system = context.systemTable(context.databaseOr(statement.table.database), statement.table.name);
+      if (system) {
+        const columns = system.columns.map(({ name, type }, id) => ({ id, name, type: storableType(type) }));
+        return listColumns({ columns }, statement.full, session.timeZone);
+      }
       const view = context.viewNamed(statement.table);
       const shown = view
         ? readColumns({ kind: 'table', table: statement.table }, context)
@@ -179,6 +188,10 @@ function listingOf(statement: Show, context: StatementContext): Listing {
     }
     case 'showVariables':
       return { columns: ['Variable_name', 'Value'], rows: context.variables.list(statement.scope) };
+    case 'showStatus':
+      return listStatus(statement.scope, context);
+    case 'showProcesslist':
+      return listProcesses(statement.full, context);
     case 'showWarnings':
       return {
         columns: ['Level', { name: 'Code', type: integerType(32, true) }, 'Message'],
@@ -197,7 +210,7 @@ function isLike(name: string, pattern: string, context: StatementContext): boole
 export async function show(statement: Show, context: StatementContext): Promise<Outcome> {
   const { columns, rows } = await context.bind(() => listingOf(statement, context));
   const like = 'like' in statement ? statement.like : undefined;
-  const ignoresCase = statement.kind === 'showColumns' || statement.kind === 'showVariables';
+  const ignoresCase = ['showColumns', 'showStatus', 'showVariables'].includes(statement.kind);
   const fold = (text: string): string => (ignoresCase ? text.toLowerCase() : text);
   const chosen = like === undefined ? rows : rows.filter(([name]) => isLike(fold(String(name)), fold(like), context));
   return sendListing({ columns, rows: chosen }, context.reply);

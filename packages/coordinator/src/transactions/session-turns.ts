@@ -25,7 +25,7 @@ export function checkMayWrite(table: FullName, held: HeldTurns | undefined): voi
 /** No other session commits to the tables, written or only `read`, while `work` runs. */
 export async function takeTurns<T>(
   written: readonly FullName[],
-  { services, state, reply }: StatementContext,
+  { services, state, reply, resources }: StatementContext,
   work: () => Promise<T>,
   read: readonly FullName[] = [],
 ): Promise<T> {
@@ -36,7 +36,7 @@ export async function takeTurns<T>(
     return work();
   }
   const requests = Array.from(new Set([...written, ...read].map(turnKeyOf)), (key) => ({ key }));
-  const release = await services.turns.take(requests, reply.signal);
+  const release = await resources.usage.during('waiting for a lock', services.turns.take(requests, reply.signal));
   if (requests.length > 0) state.turns = { requests };
   try {
     return await work();

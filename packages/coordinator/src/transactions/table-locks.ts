@@ -36,7 +36,11 @@ export async function lockTables(locks: readonly TableLock[], outer: StatementCo
     }
   }
   const requests = [...byTable.values()];
-  state.turns = { requests, unlock: await services.turns.take(requests, reply.signal) };
+  const unlock = await context.resources.usage.during(
+    'waiting for a lock',
+    services.turns.take(requests, reply.signal),
+  );
+  state.turns = { requests, unlock };
   await services.catalog.settled();
   return {};
 }

@@ -74,6 +74,7 @@ export class SessionVariables {
   /** That of literals, where it is not the default. */
   readonly collation: Collation | undefined;
   readonly settings: QuerySettings;
+  readonly maxExecutionMs: number;
   readonly timeouts: Timeouts;
   private readonly system: ReadonlyMap<string, VariableValue>;
   private readonly user: ReadonlyMap<string, Literal>;
@@ -87,6 +88,7 @@ export class SessionVariables {
       isReadOnly: current('transaction_read_only') === true,
       takesSnapshotPerStatement: takesSnapshotPerStatement(String(current('transaction_isolation'))),
     };
+    this.maxExecutionMs = Number(current('max_execution_time'));
     this.timeouts = {
       idleMs: 1000 * Number(current('wait_timeout')),
       readMs: 1000 * Number(current('net_read_timeout')),

@@ -137,6 +137,11 @@ export const SYSTEM_VARIABLES = {
     doc: 'The most clients at once. An administrator may be one more.',
     initial: DEFAULT_LIMITS.connections,
   },
+  max_execution_time: {
+    doc: 'The milliseconds after which a SELECT is stopped with error 3024. With 0 there is no limit.',
+    initial: 0,
+    parse: wholeNumberWithin(0, 2 ** 32 - 1),
+  },
   net_read_timeout: timeout(30, 'The seconds that a client may pause within a statement or a file that it sends.'),
   net_write_timeout: timeout(60, 'The seconds that a statement waits for a client that has stopped reading.'),
   sql_auto_is_null: alwaysOff('Always off: IS NULL never finds the row that was inserted last.'),

@@ -7,4 +7,5 @@ export * from './files/index.ts';
 export * from './inserts/index.ts';
 export { checkName } from './names.ts';
 export { moveOf, replacementByQuery } from './row-edits.ts';
+export { queryOfChunk } from './row-list.ts';
 export { bindQuery } from './select.ts';

@@ -1,7 +1,8 @@
 // VALUES as a query.
-import { type Expression, type Literal, QuernError, type Value } from '@quern/core';
+import { type Chunk, type Expression, type Literal, QuernError, type SqlType, type Value } from '@quern/core';
 import { castTo, commonType, datedFor } from '@quern/functions';
 import { partsOf, type RowList, selectOf } from '@quern/sql';
+import { type BoundQuery, ColumnFactory } from '../logical-plan.ts';
 import { values } from '../nodes.ts';
 import type { Environment, Relation } from './environment.ts';
 import { bindConstant, evaluate } from './expression.ts';
@@ -11,6 +12,13 @@ import { concatenated, resultsOf } from './set-operations.ts';
 
 export const countMismatch = (row: number): QuernError =>
   new QuernError('valueCountMismatch', `Column count doesn't match value count at row ${row + 1}`);
+
+/** A query that gives rows which are already at hand. */
+export function queryOfChunk(headings: readonly { name: string; type: SqlType }[], chunk: Chunk): BoundQuery {
+  const factory = new ColumnFactory();
+  const columns = headings.map(({ name, type }) => factory.create(name, type));
+  return { kind: 'query', plan: { kind: 'values', columns, chunk }, columns: resultsOf(columns) };
+}
 
 function constantRows(rows: readonly (readonly Literal[])[], { context, statement }: Environment): Relation {
   const columns = rows[0].map((_, index) =>

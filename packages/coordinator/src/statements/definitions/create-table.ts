@@ -4,6 +4,7 @@ import type { Outcome } from '@quern/mysql';
 import { bindQuery, bindTableSchema, checkName, schemaLike } from '@quern/planner';
 import type { CreateTable } from '@quern/sql';
 import { knownDatabase } from '../../session-state.ts';
+import { refuseSystemDatabase } from '../../system/databases.ts';
 import type { StatementContext } from '../context.ts';
 import { recordsInfo } from '../inserts/index.ts';
 import { changeTable } from '../table-changes.ts';
@@ -78,6 +79,7 @@ async function create(
 export async function createTable(statement: CreateTable, context: StatementContext): Promise<Outcome> {
   const { select, temporary } = statement;
   const database = context.databaseOr(statement.table.database);
+  refuseSystemDatabase(database);
   checkName(statement.table.name, 'table');
   // Otherwise the commit alone decides, which sees what other coordinators have done too.
   if (temporary || select) {

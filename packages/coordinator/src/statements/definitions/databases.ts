@@ -2,6 +2,7 @@ import type { Change } from '@quern/catalog';
 import type { Outcome } from '@quern/mysql';
 import { checkName } from '@quern/planner';
 import type { CreateDatabase } from '@quern/sql';
+import { refuseSystemDatabase } from '../../system/databases.ts';
 import { takeTurns } from '../../transactions/session-turns.ts';
 import type { StatementContext } from '../context.ts';
 import { commitOrNote } from './commit.ts';
@@ -11,6 +12,7 @@ export async function createDatabase(
   context: StatementContext,
 ): Promise<Outcome> {
   checkName(database, 'database');
+  refuseSystemDatabase(database);
   const change: Change = { kind: 'createDatabase', database, collation };
   return { affectedRows: Number(await commitOrNote([change], ifNotExists && 'databaseExists', context)) };
 }

@@ -78,6 +78,13 @@ class Queue {
   private onArrival: (() => void) | undefined;
 
   add(member: Member): void {
+    const { signal } = member.context.reply;
+    // The group ahead may wait for a lock, and a statement that is stopped must not wait with it.
+    signal.addEventListener('abort', () => {
+      if (!this.members.includes(member)) return;
+      this.members.splice(this.members.indexOf(member), 1);
+      member.outcome.reject(signal.reason);
+    });
     this.members.push(member);
     this.onArrival?.();
   }
@@ -102,6 +109,7 @@ export class InsertGroups {
 
   /** Gives false, having stored nothing, if the table has been altered or has gone since the rows were bound. */
   add(rows: LiteralRows, context: StatementContext): Promise<boolean> {
+    context.reply.signal.throwIfAborted();
     const key = keyOf(rows, context);
     const member = { rows, context, outcome: Promise.withResolvers<boolean>() };
     const queue = this.queues.get(key) ?? new Queue();
@@ -115,12 +123,9 @@ export class InsertGroups {
     // Statements that have arrived by now join in.
     await setImmediate();
     while (queue.members.length > 0) {
-      const { gone = [], present = [] } = Object.groupBy(queue.members.splice(0), ({ context }) =>
-        context.reply.signal.aborted ? 'gone' : 'present',
-      );
-      for (const { outcome, context } of gone) outcome.reject(context.reply.signal.reason);
-      if (present.length > 0) await settle(present);
-      await queue.awaitReturnOf(present.length);
+      const members = queue.members.splice(0);
+      await settle(members);
+      await queue.awaitReturnOf(members.length);
     }
     this.queues.delete(key);
   }

@@ -1,0 +1,51 @@
+// Who is connected, what they are running, and what they ran lately.
+import type { Client } from '@quern/mysql';
+import { StatementCounts } from '../metrics/statement-counts.ts';
+import type { StatementRecord } from './client-statement.ts';
+import type { StoppableReply } from './stoppable-reply.ts';
+
+const MAX_RECENT_STATEMENTS = 1000;
+
+export interface WatchedSession {
+  readonly client: Client;
+  readonly database: string | undefined;
+  readonly running: { readonly record: StatementRecord; readonly reply: StoppableReply } | undefined;
+  /** By `performance.now()`. */
+  readonly idleSinceMs: number;
+  readonly statementCount: number;
+}
+
+export class Activity {
+  readonly startMs = performance.now();
+  readonly counts = new StatementCounts();
+  /** By connection id. */
+  readonly sessions = new Map<number, WatchedSession>();
+  sessionsOpened = 0;
+  private readonly recent: StatementRecord[] = [];
+  private oldest = 0;
+
+  open(session: WatchedSession): void {
+    this.sessionsOpened++;
+    this.sessions.set(session.client.connectionId, session);
+  }
+
+  close(session: WatchedSession): void {
+    this.sessions.delete(session.client.connectionId);
+  }
+
+  finish(record: StatementRecord, ending: NonNullable<StatementRecord['ending']>): void {
+    record.ending = ending;
+    this.counts.add(record.kind ?? 'invalid', ending.outcome, ending.elapsedMs);
+    this.recent[this.oldest] = record;
+    this.oldest = (this.oldest + 1) % MAX_RECENT_STATEMENTS;
+  }
+
+  running(): StatementRecord[] {
+    return [...this.sessions.values()].flatMap(({ running }) => running?.record ?? []);
+  }
+
+  /** The recent ones in the order in which they ended, then those that are running. */
+  statements(): StatementRecord[] {
+    return [...this.recent.slice(this.oldest), ...this.recent.slice(0, this.oldest), ...this.running()];
+  }
+}
