@@ -10,6 +10,7 @@ import { History } from './history.ts';
 import { QueryIds } from './query-id.ts';
 import { Reserve } from './reserve.ts';
 import type { Snapshot } from './snapshot.ts';
+import { Tenure } from './tenure.ts';
 
 const DEFAULT_RETENTION_MS = 3_600_000;
 const DEFAULT_ENTRIES_PER_CHECKPOINT = 500;
@@ -35,6 +36,7 @@ function printTime(micros: number): string {
 
 /** Databases, tables and their segments, kept as a log in the store. */
 export class Catalog {
+  readonly tenure: Tenure;
   private readonly store: Store;
   private readonly log: CommitLog;
   private readonly reserve: Reserve;
@@ -46,6 +48,8 @@ export class Catalog {
   private readonly queryIds = new QueryIds();
   private readonly chores = new Chores();
   private readonly collect = this.chores.repeatable(() => this.collector.removeExpired());
+  /** Removes the files that earlier epochs and failed queries have left. Never rejects. */
+  readonly sweep = this.chores.repeatable(() => this.collector.removeOrphans());
   private readonly checkpoint = this.chores.repeatable(() => this.checkpointIfDue());
   /** After a checkpoint fails, the next waits for the timer, so that commits don't each pay for an attempt. */
   private mayCheckpoint = true;
@@ -62,15 +66,17 @@ export class Catalog {
     this.history = new History(store);
     this.queue = new CommitQueue(log, reserve, { retentionMicros: this.retentionMicros, onWritten: () => this.tidy() });
     this.collector = new Collector(store, this.queue);
+    this.tenure = new Tenure(log, this.queue);
   }
 
   /** Starts a new epoch, and removes in the background what earlier ones left behind. */
   static async open(store: Store, options: CatalogOptions = {}): Promise<Catalog> {
     const reserve = new Reserve(store);
     const catalog = new Catalog(store, await CommitLog.read(store), reserve, options);
-    const { chores, collector, queue, retentionMicros } = catalog;
+    const { chores, queue, retentionMicros } = catalog;
     await queue.takeOver();
-    chores.start(collector.removeOrphans());
+    catalog.tidy();
+    catalog.sweep();
     if (!reserve.isSpent) chores.start(reserve.fill());
     const upkeepMs = Math.min(Math.max(retentionMicros / 4000 || Infinity, MIN_UPKEEP_MS), MAX_UPKEEP_MS);
     const keepUp = chores.repeatable(() => catalog.keepUp());
@@ -151,8 +157,9 @@ export class Catalog {
     await this.chores.start(this.removeUnlessLogged(segments.flatMap(filesOf).map(segmentKey)));
   }
 
-  /** Removes the files that a finished query wrote, except those that the log knows. */
+  /** Removes the files that a failed query wrote, except those that the log knows. `sweep` removes later ones. */
   async discard(queryId: string): Promise<void> {
+    this.collector.noteFailure(queryId);
     await this.removeUnlessLogged(await this.store.list(SEGMENT_PREFIX + queryId));
   }
 
@@ -194,6 +201,7 @@ export class Catalog {
   }
 
   private tidy(): void {
+    if (!this.queue.holdsEpoch) return;
     if (this.log.state.files.hasExpired) this.collect();
     if (this.mayCheckpoint && this.log.state.needsCheckpoint(this.entriesPerCheckpoint)) this.checkpoint();
   }

@@ -2,11 +2,15 @@ import { SEGMENT_PREFIX, type Store, segmentKey } from '@quern/storage';
 import type { CommitQueue } from './commit-queue.ts';
 import type { RetiredFile } from './file-ledger.ts';
 import { isLeased } from './lease.ts';
-import { epochOf } from './query-id.ts';
+import { epochOf, queryIdOf } from './query-id.ts';
+import { REQUESTS_AT_ONCE, removeAll } from './removal.ts';
 import type { Snapshot } from './snapshot.ts';
 
 /** Keeps the files of the snapshot with this number and of every later one, or else those of one snapshot. */
 export type Hold = { sequence: number } | { readonly only: Snapshot };
+
+/** The files of a query that is forgotten wait for the next epoch. */
+const REMEMBERED_FAILURES = 65_536;
 
 const filesBySnapshot = new WeakMap<Snapshot, ReadonlySet<string>>();
 
@@ -23,6 +27,8 @@ const fileIdOf = (key: string): string => key.slice(SEGMENT_PREFIX.length).repla
 /** Removes the segment files that no snapshot, past, present or future, can need. */
 export class Collector {
   readonly holds = new Set<Hold>();
+  /** A worker that was frozen or cut off may write their files at any later time. */
+  private readonly failedQueries = new Set<string>();
   private readonly store: Store;
   private readonly queue: CommitQueue;
 
@@ -52,23 +58,30 @@ export class Collector {
     // They are chosen first. A lease that is taken after the look below then reads a snapshot without them.
     const ids = this.unneeded();
     if (ids.length === 0 || (await isLeased(this.store))) return;
-    for (const id of ids) {
-      // Only the epoch's holder knows what its queries hold. What it misses, the next one finds as orphans.
-      if (this.queue.holdsEpoch) await this.store.remove(segmentKey(id));
-      this.queue.state.files.forget(id);
+    while (ids.length > 0 && this.queue.holdsEpoch) {
+      const group = ids.splice(0, REQUESTS_AT_ONCE);
+      await removeAll(this.store, group.map(segmentKey));
+      for (const id of group) this.queue.state.files.forget(id);
     }
   }
 
-  /** Safe because the log refuses segments of an earlier epoch than its own. */
+  noteFailure(queryId: string): void {
+    const [oldest] = this.failedQueries.add(queryId);
+    if (this.failedQueries.size > REMEMBERED_FAILURES) this.failedQueries.delete(oldest);
+  }
+
+  /** Safe because the log refuses segments of an earlier epoch than its own, and nobody commits a failed query's. */
   async removeOrphans(): Promise<void> {
     const { epoch } = this.queue.state.snapshot.position;
     const keys = await this.store.list(SEGMENT_PREFIX);
-    await this.removeUnlogged(keys.filter((key) => epochOf(fileIdOf(key)) < epoch));
+    const isOrphan = (id: string): boolean => epochOf(id) < epoch || this.failedQueries.has(queryIdOf(id));
+    await this.removeUnlogged(keys.filter((key) => isOrphan(fileIdOf(key))));
   }
 
   async removeUnlogged(keys: readonly string[]): Promise<void> {
     const awaited = this.queue.awaitedFiles();
     const isLogged = (id: string) => awaited.has(id) || this.queue.state.files.has(id);
-    for (const key of keys.filter((key) => !isLogged(fileIdOf(key)))) await this.store.remove(key);
+    const unlogged = keys.filter((key) => !isLogged(fileIdOf(key)));
+    await removeAll(this.store, unlogged);
   }
 }

@@ -6,6 +6,7 @@ import type { Entry } from './change.ts';
 import { damagedCatalog, decode, encode } from './encoding.ts';
 import { CHECKPOINTS, checkpointKey, entryKey, LOG, markKey, numberOf, numbersIn } from './keys.ts';
 import { LogState } from './log-state.ts';
+import { REQUESTS_AT_ONCE, removeAll } from './removal.ts';
 import type { Step } from './transition.ts';
 
 /** Unlike other failed writes, one that found no room is known to have ended. */
@@ -71,6 +72,12 @@ export class CommitLog {
     }
   }
 
+  /** Whether the log has an entry that `state` lacks. It would be trimmed only after a checkpoint was published. */
+  async hasMovedOn(): Promise<boolean> {
+    const { sequence } = this.state;
+    return (await this.store.read(entryKey(sequence + 1))) !== undefined || (await this.latestCheckpoint()) > sequence;
+  }
+
   /** False if another entry took the number. Either way, `state` then reaches that number at least. */
   async append(entry: Entry, steps: readonly Step[]): Promise<boolean> {
     const bytes = encode(entry);
@@ -103,7 +110,8 @@ export class CommitLog {
     await this.store.create(checkpointKey(sequence), [bytes]);
     // Its own entry stays, so that the loss of the checkpoint is noticed.
     for (const folder of [CHECKPOINTS, LOG]) {
-      for (const key of await this.store.list(folder)) if (numberOf(key) < sequence) await this.store.remove(key);
+      const replaced = (await this.store.list(folder)).filter((key) => numberOf(key) < sequence);
+      await removeAll(this.store, replaced);
     }
   }
 
@@ -124,9 +132,12 @@ export class CommitLog {
   private async readAfter(sequence: number, checkpoint: number): Promise<Uint8Array[] | undefined> {
     if (checkpoint > sequence) return undefined;
     for (const found: Uint8Array[] = []; ; ) {
-      const bytes = await this.store.read(entryKey(sequence + found.length + 1));
-      if (!bytes) return found;
-      found.push(bytes);
+      const next = sequence + found.length + 1;
+      const length = Math.min(found.length + 1, REQUESTS_AT_ONCE);
+      for (const bytes of await Promise.all(Array.from({ length }, (_, at) => this.store.read(entryKey(next + at))))) {
+        if (!bytes) return found;
+        found.push(bytes);
+      }
     }
   }
 

@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
-import { filesOf, QuernError } from '@quern/core';
-import type { Commit, EditRows, Entry } from './change.ts';
+import { QuernError } from '@quern/core';
+import type { Commit, Entry } from './change.ts';
 import { clockMicros } from './clock.ts';
 import { type CommitLog, DoubtfulCommitError, isDiskFull } from './commit-log.ts';
 import type { LogState } from './log-state.ts';
 import { mayUseReserve, type Reserve } from './reserve.ts';
 import type { Snapshot } from './snapshot.ts';
-import { applyCommit, type Step, supersededError } from './transition.ts';
+import { applyCommit, deposedError, type Step } from './transition.ts';
 
 /** Commits that go into one entry, and share its fate. */
 interface Group {
@@ -35,12 +35,16 @@ function withAdvice(error: unknown): unknown {
 export class CommitQueue {
   /** The durable snapshot with the queued commits applied. */
   tip: Snapshot;
+  /** When the last write began that got into the log. No other coordinator had taken over by then. */
+  lastWriteMs = Number.NEGATIVE_INFINITY;
+  private readonly deposition = Promise.withResolvers<void>();
+  readonly deposed = this.deposition.promise;
   private readonly log: CommitLog;
   private readonly reserve: Reserve;
   private readonly options: QueueOptions;
   private readonly writer = randomBytes(8).toString('hex');
   private entryCount = 0;
-  private ownEpoch = 0;
+  private ownEpoch?: number;
   private writing?: Group;
   private waiting?: Group;
   /** Groups whose entry may still appear, until some entry is known to have taken their number. */
@@ -74,9 +78,12 @@ export class CommitQueue {
   async takeOver(): Promise<void> {
     // Each lost race is another writer's commit, so the log always advances.
     for (;;) {
-      this.ownEpoch = this.state.sequence + 1;
+      const epoch = this.state.sequence + 1;
       try {
-        return await this.submit([{ kind: 'takeOver' }]);
+        await this.enqueue([{ kind: 'takeOver' }]);
+        this.ownEpoch = epoch;
+        if (!this.holdsEpoch) this.deposition.resolve();
+        return;
       } catch (error) {
         if (QuernError.from(error).kind !== 'writeConflict') throw error;
       }
@@ -85,7 +92,11 @@ export class CommitQueue {
 
   /** Throws at once if the changes do not apply to the tip. */
   submit(changes: Commit['changes']): Promise<void> {
-    if (!this.holdsEpoch) for (const change of changes) if (change.kind === 'editRows') this.checkBorrowed(change);
+    if (!this.holdsEpoch) throw deposedError();
+    return this.enqueue(changes);
+  }
+
+  private enqueue(changes: Commit['changes']): Promise<void> {
     const { position } = this.tip;
     const timeMicros = Math.max(clockMicros(), position.timeMicros + 1);
     const horizonMicros = Math.max(position.horizonMicros, timeMicros - this.options.retentionMicros);
@@ -109,11 +120,12 @@ export class CommitQueue {
     }
   }
 
-  /** The epoch's holder knows nothing of this coordinator's holds, so a retired file may be gone. */
-  private checkBorrowed({ database, name, added }: EditRows): void {
-    const segments = this.tip.table(database, name)?.segments ?? [];
-    const present = new Set([...segments.flatMap(filesOf), ...added.map(({ id }) => id)]);
-    if (added.flatMap(filesOf).some((id) => !present.has(id))) throw supersededError();
+  private get isDeposed(): boolean {
+    return this.ownEpoch !== undefined && !this.holdsEpoch;
+  }
+
+  private lossError(reason: string): QuernError {
+    return this.isDeposed ? deposedError() : conflict(reason);
   }
 
   private async drain(): Promise<void> {
@@ -121,8 +133,10 @@ export class CommitQueue {
     await setImmediate();
     for (let group = this.waiting; group; group = this.waiting) {
       [this.writing, this.waiting] = [group, undefined];
+      const startMs = performance.now();
       try {
-        if (!(await this.write(group))) throw conflict('Another writer changed the catalog first');
+        if (!(await this.write(group))) throw this.lossError('Another writer changed the catalog first');
+        this.lastWriteMs = startMs;
         // Other writers' entries were read along with this one, so the tip lacks them.
         if (this.state.sequence > group.sequence) this.abandonTip();
         group.outcome.resolve();
@@ -132,13 +146,14 @@ export class CommitQueue {
         this.abandonTip();
       }
       this.writing = undefined;
+      if (this.isDeposed) this.deposition.resolve();
       this.doubtful = this.doubtful.filter(({ sequence }) => sequence > this.state.sequence);
       if (this.state.sequence >= group.sequence) this.options.onWritten();
     }
   }
 
   private abandonTip(): void {
-    this.waiting?.outcome.reject(conflict('The commit before this one did not go as expected'));
+    this.waiting?.outcome.reject(this.lossError('The commit before this one did not go as expected'));
     this.waiting = undefined;
     this.tip = this.state.snapshot;
   }

@@ -6,4 +6,6 @@ export { DoubtfulCommitError } from './commit-log.ts';
 export { LabelUsedError } from './labels.ts';
 export { epochOf } from './query-id.ts';
 export type { Snapshot } from './snapshot.ts';
+export { answerStandbys, waitForVacancy } from './standby.ts';
 export { changedTable, newTable, versionOf } from './table-change.ts';
+export { CHECK_INTERVAL_MS } from './tenure.ts';

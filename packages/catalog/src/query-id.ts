@@ -14,5 +14,9 @@ export class QueryIds {
   }
 }
 
+/** The id of the query that wrote a segment. */
+export const queryIdOf = (segmentId: string): string =>
+  segmentId.slice(0, segmentId.indexOf('-', segmentId.indexOf('-') + 1) + 1 + COUNTER_DIGITS);
+
 /** Infinity for a name that no query made, so that such a file is never taken for an orphan. */
 export const epochOf = (segmentId: string): number => Number(/^(\d+)-[0-9a-f]{10}-/.exec(segmentId)?.[1] ?? Infinity);

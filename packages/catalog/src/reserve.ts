@@ -21,6 +21,8 @@ export class Reserve {
   }
 
   async fill(): Promise<void> {
+    // An object store has no disk to fill.
+    if (this.store.isRemote) return;
     try {
       const keys = await this.store.list(KEY);
       for (const scrap of keys.filter((key) => key !== KEY)) await this.store.remove(scrap);
@@ -35,7 +37,7 @@ export class Reserve {
   }
 
   async spend(): Promise<void> {
-    this.isSpent = true;
+    this.isSpent = !this.store.isRemote;
     for (const key of await this.store.list(KEY)) await this.store.remove(key);
   }
 }

@@ -31,11 +31,8 @@ const nameTaken = (name: string): QuernError => new QuernError('tableExists', `T
 const notAView = (database: string, name: string): QuernError =>
   new QuernError('wrongObject', `'${database}.${name}' is not VIEW`);
 
-export const supersededError = (): QuernError =>
-  new QuernError(
-    'writeConflict',
-    'Another coordinator opened this data folder, so the rows were not changed; try the statement again',
-  );
+export const deposedError = (): QuernError =>
+  new QuernError('shuttingDown', 'Another coordinator has taken over, so this one did nothing; connect to that one');
 
 function missingFrom(segments: readonly Segment[], others: readonly Segment[]): Segment[] {
   const ids = new Set(others.map(({ id }) => id));
@@ -214,7 +211,7 @@ class Transition {
 
   /** The epoch's holder removes every uncommitted segment of earlier epochs. */
   private checkEpoch(segments: readonly Segment[]): void {
-    if (segments.some((segment) => epochOf(segment.id) < this.position.epoch)) throw supersededError();
+    if (segments.some((segment) => epochOf(segment.id) < this.position.epoch)) throw deposedError();
   }
 
   private isTaken({ database, name }: ObjectName): boolean {

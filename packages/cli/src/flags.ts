@@ -1,6 +1,6 @@
 // The flags of the commands that run a node.
 import type { Address } from '@quern/rpc';
-import type { Option } from 'commander';
+import { Option } from 'commander';
 import { z } from 'zod';
 import { DEFAULT_PORTS } from './default-ports.ts';
 import {
@@ -27,6 +27,8 @@ export interface CommonFlags {
   readonly rpcPort?: number;
   readonly httpPort?: number;
   readonly logLevel: string;
+  /** In milliseconds. */
+  readonly drainTime: number;
   readonly tempDir?: string;
 }
 
@@ -53,11 +55,11 @@ export interface ResourceFlags {
 }
 
 export interface WorkerFlags extends CommonFlags, SecretFlag, ResourceFlags {
-  readonly coordinator: string;
+  readonly coordinator: readonly string[];
   readonly advertise?: Partial<Address>;
 }
 
-export type CoordinatorFlags = ClientFlags & SecretFlag;
+export type CoordinatorFlags = ClientFlags & SecretFlag & { readonly standby?: boolean };
 
 export interface ServeFlags extends ClientFlags, ResourceFlags {
   readonly workers: number;
@@ -66,7 +68,10 @@ export interface ServeFlags extends ClientFlags, ResourceFlags {
 const MAX_WARM_UP_MS = 60_000;
 const MAX_THREADS = 256;
 const MAX_LOCAL_WORKERS = 64;
+const MAX_DRAIN_MS = 86_400_000;
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
+
+const drainTime = duration.refine((timeMs) => timeMs <= MAX_DRAIN_MS, 'Expected at most 1d.');
 
 const commonFlags = (rpcPort: string, httpPort: string): Option[] => [
   flag('--data <place>', "the database's folder or s3://bucket/prefix, which all nodes share", place, './quern-data'),
@@ -78,6 +83,7 @@ const commonFlags = (rpcPort: string, httpPort: string): Option[] => [
     "a local folder for spilled rows and other scratch files (default: the system's)",
     folder,
   ),
+  flag('--drain-time <time>', 'how long running work may go on after SIGTERM', drainTime, '15s'),
   flag('--log-level <level>', LOG_LEVELS.join(', '), z.enum(LOG_LEVELS), 'info'),
 ];
 
@@ -113,10 +119,18 @@ const clientFlags = [
   ),
 ];
 
-export const COORDINATOR_FLAGS = [...clientFlags, secretFlag];
+export const COORDINATOR_FLAGS = [
+  ...clientFlags,
+  secretFlag,
+  new Option('--standby', 'take over only when no other coordinator answers'),
+];
 
 export const WORKER_FLAGS = [
-  flag('--coordinator <host:port>', "the coordinator's RPC address", hostAndPort).makeOptionMandatory(),
+  listFlag(
+    '--coordinator <host:port>',
+    "the coordinator's RPC address, and its standbys'",
+    hostAndPort,
+  ).makeOptionMandatory(),
   ...commonFlags('0', 'no HTTP'),
   secretFlag,
   flag('--advertise <host[:port]>', 'where other workers reach this one', hostWithOptionalPort),

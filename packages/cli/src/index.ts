@@ -32,13 +32,13 @@ export async function main(launcherPath: string): Promise<void> {
     flags.reduce((built, flag) => built.addOption(flag), program.command(name).description(description));
 
   command('serve', 'run a whole database on this machine', SERVE_FLAGS).action((flags: ServeFlags) =>
-    runNode(flags.logLevel, (lifetime) => runServe(flags, launcherPath, lifetime)),
+    runNode(flags, (lifetime) => runServe(flags, launcherPath, lifetime)),
   );
   command('coordinator', "run a cluster's coordinator", COORDINATOR_FLAGS).action((flags: CoordinatorFlags) =>
-    runNode(flags.logLevel, (lifetime) => runCoordinator(flags, lifetime)),
+    runNode(flags, (lifetime) => runCoordinator(flags, lifetime)),
   );
   command('worker', "run one of a cluster's workers", WORKER_FLAGS).action((flags: WorkerFlags) =>
-    runNode(flags.logLevel, (lifetime) => runWorker(flags, lifetime)),
+    runNode(flags, (lifetime) => runWorker(flags, lifetime)),
   );
   command('load', 'create tables from files, or add files to tables', LOAD_FLAGS)
     .argument('<file...>', 'CSV, TSV, JSON Lines, Parquet or Arrow; text may be gzip or zstd; - is standard input')

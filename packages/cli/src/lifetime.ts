@@ -1,12 +1,21 @@
 // How a node's process starts and ends.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { destination, type Logger, pino } from 'pino';
 
 const STOP_TIMEOUT_MS = 10_000;
 
+interface Part {
+  /** Takes no new work, and resolves when the present work has ended. It may be closed before that. */
+  drain?(): Promise<void>;
+  close(): Promise<void>;
+}
+
 export interface Lifetime {
   readonly logger: Logger;
+  /** Aborts when the process begins to stop. */
+  readonly stopping: AbortSignal;
   /** Parts are closed in the reverse of the order in which they were given. */
-  own<Part extends { close(): Promise<void> }>(part: Part): Part;
+  own<Owned extends Part>(part: Owned): Owned;
 }
 
 /** A parent that forked this process holds the other end of a channel, which closes even if the parent is killed. */
@@ -16,23 +25,40 @@ function dieWithParent(): void {
   process.on('disconnect', die);
 }
 
-/** Runs until a signal comes, which gives exit code 0, or until `start` throws, which gives 1. */
-export async function runNode(level: string, start: (lifetime: Lifetime) => Promise<void>): Promise<never> {
+/**
+ * Runs until a signal comes, which gives exit code 0, or until `start` throws, which gives 1. After a signal the parts
+ * get `drainTime` milliseconds to finish their work. A second signal ends the process at once.
+ */
+export async function runNode(
+  { logLevel: level, drainTime }: { readonly logLevel: string; readonly drainTime: number },
+  start: (lifetime: Lifetime) => Promise<void>,
+): Promise<never> {
   dieWithParent();
   const logger = pino({ level }, destination({ dest: process.stderr.fd, sync: true }));
-  const parts = new AsyncDisposableStack();
+  const stop = new AbortController();
+  const parts: Part[] = [];
+  const own: Lifetime['own'] = (part) => {
+    parts.push(part);
+    return part;
+  };
   const exitCode = await new Promise<number>((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => resolve(0));
-    start({ logger, own: (part) => parts.adopt(part, () => part.close()) }).catch((error: Error) => {
+    const onSignal = (): void => (stop.signal.aborted ? process.exit(0) : resolve(0));
+    for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, onSignal);
+    start({ logger, stopping: stop.signal, own }).catch((error: Error) => {
       logger.debug({ err: error }, 'cannot run');
-      if (!parts.disposed) console.error(`quern: ${error.message}`);
+      if (!stop.signal.aborted) console.error(`quern: ${error.message}`);
       resolve(1);
     });
   });
+  stop.abort();
+  if (exitCode === 0) {
+    logger.info({ timeoutMs: drainTime }, 'draining');
+    await Promise.race([Promise.all(parts.map((part) => part.drain?.())), sleep(drainTime)]);
+  }
   setTimeout(() => {
     logger.error({ timeoutMs: STOP_TIMEOUT_MS }, 'did not stop in time');
     process.exit(1);
   }, STOP_TIMEOUT_MS);
-  await parts.disposeAsync();
+  for (let part = parts.pop(); part; part = parts.pop()) await part.close();
   process.exit(exitCode);
 }

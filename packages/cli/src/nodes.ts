@@ -3,7 +3,14 @@ import { once } from 'node:events';
 import { mkdir } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { type Cluster, localCluster, RemoteCluster, startCoordinator } from '@quern/coordinator';
+import {
+  type Cluster,
+  type Coordinator,
+  localCluster,
+  RemoteCluster,
+  standBy,
+  startCoordinator,
+} from '@quern/coordinator';
 import { Engine } from '@quern/engine';
 import { formatAddress, isWildcard } from '@quern/rpc';
 import { checkStore, type StoreLocation, shareStore } from '@quern/storage';
@@ -18,6 +25,7 @@ import type { Lifetime } from './lifetime.ts';
 import { resourcesOf } from './resources.ts';
 import { cacheOptionsOf, storeLocationOf } from './store.ts';
 import { tempDirOf } from './temp-dir.ts';
+import { serveTerms } from './terms.ts';
 import { serverTls } from './tls.ts';
 import { WorkerProcesses } from './worker-processes.ts';
 
@@ -54,32 +62,38 @@ async function startEngine(flags: CommonFlags & ResourceFlags, { own, logger }: 
 }
 
 async function serveClients(
-  flags: ClientFlags,
+  flags: ClientFlags & { readonly standby?: boolean },
   cluster: Cluster,
   http: HttpPort,
-  { own, logger }: Lifetime,
+  lifetime: Lifetime,
 ): Promise<void> {
+  const { logger, stopping } = lifetime;
   const { host, data, rootPasswordFile: rootPassword } = flags;
   const importDir = flags.importDir ?? (storeOf(flags).kind === 'folder' ? join(data, 'import') : undefined);
   if (importDir) await mkdir(importDir, { recursive: true });
   const tls = await serverTls(flags);
   const options = { store: storeOf(flags), importDir, host, port: flags.port, rootPassword, cluster, logger };
-  const { port } = own(
-    await startCoordinator({
+  const lead = async (): Promise<Coordinator | undefined> => {
+    const coordinator = await startCoordinator({
       ...options,
       tls,
       closedPaths: closedPathsOf(flags),
       allowedS3: flags.allowS3,
       warmUpMs: flags.warmUp,
       retentionMs: flags.retention,
-    }),
-  );
-  http.serve({ isReady: () => cluster.workerCount > 0 });
-  const login = `-h ${isWildcard(host) ? LOOPBACK_HOST : host} -P ${port} -u root${rootPassword ? ' -p' : ''}`;
-  console.log(`Quern is ready.
+    });
+    if (!coordinator) return undefined;
+    const { port } = coordinator;
+    http.serve({ isReady: () => coordinator.isReady && !stopping.aborted });
+    const login = `-h ${isWildcard(host) ? LOOPBACK_HOST : host} -P ${port} -u root${rootPassword ? ' -p' : ''}`;
+    console.log(`Quern is ready.
   Connect:      mysql ${login}
   Data:         ${data}
   Import from:  ${importDir ?? 'no folder (see --import-dir)'}`);
+    return coordinator;
+  };
+  const startsAsStandby = flags.standby === true;
+  await serveTerms({ startsAsStandby, standBy: () => standBy(storeOf(flags), cluster, logger), lead }, lifetime);
 }
 
 async function startWorkerProcesses(flags: ServeFlags, launcherPath: string, lifetime: Lifetime) {
@@ -122,14 +136,15 @@ export async function runCoordinator(flags: CoordinatorFlags, lifetime: Lifetime
   const http = await openHttpPort(flags, lifetime);
   await checkStore(storeOf(flags));
   const cluster = lifetime.own(new RemoteCluster(lifetime.logger));
+  // Workers wait until it has taken over.
+  cluster.standBy();
   const port = await listenForWorkers(cluster, host, await clusterToken(storeOf(flags), secretFile), flags, lifetime);
   console.log(`Waiting for a worker on ${formatAddress({ host, port })}`);
-  await cluster.waitForWorkers(1);
   await serveClients(flags, cluster, http, lifetime);
 }
 
 export async function runWorker(flags: WorkerFlags, lifetime: Lifetime): Promise<void> {
-  const { host, coordinator, advertise, secretFile } = flags;
+  const { host, coordinator: coordinators, advertise, secretFile } = flags;
   await refuseOpenAccess(host, { '--secret-file': secretFile });
   const http = flags.httpPort === undefined ? undefined : await openHttpPort(flags, lifetime);
   await checkStore(storeOf(flags));
@@ -137,9 +152,11 @@ export async function runWorker(flags: WorkerFlags, lifetime: Lifetime): Promise
   const runner = await startEngine(flags, lifetime);
   const listen = { host, port: flags.rpcPort ?? 0 };
   const worker = lifetime.own(
-    await startWorker({ runner, coordinators: [coordinator], listen, advertise, token, logger: lifetime.logger }),
+    await startWorker({ runner, coordinators, listen, advertise, token, logger: lifetime.logger }),
   );
-  http?.serve({ isReady: () => true });
+  http?.serve({ isReady: () => worker.isReady });
   await worker.refused;
-  throw new Error(`The coordinator at ${coordinator} refused this worker: they must share --data and --secret-file`);
+  throw new Error(
+    `The coordinator at ${coordinators.join()} refused this worker: they must share --data and --secret-file`,
+  );
 }

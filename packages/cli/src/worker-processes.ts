@@ -4,6 +4,8 @@ import { once } from 'node:events';
 import type { Logger } from 'pino';
 
 const RESTART_DELAY_MS = 1_000;
+/** Statements have ended by then, so only a frozen worker takes this long. */
+const STOP_WAIT_MS = 5_000;
 
 export class WorkerProcesses {
   private readonly launch: () => ChildProcess;
@@ -31,7 +33,11 @@ export class WorkerProcesses {
     this.state = 'closed';
     const exits = [...this.children].map((child) => once(child, 'exit'));
     for (const child of this.children) child.kill();
+    const timer = setTimeout(() => {
+      for (const child of this.children) child.kill('SIGKILL');
+    }, STOP_WAIT_MS);
     await Promise.all(exits);
+    clearTimeout(timer);
   }
 
   private add(): void {

@@ -4,6 +4,7 @@ import { openStore, type StoreLocation } from '@quern/storage';
 import type { Logger } from 'pino';
 import { Suspects } from './cluster/attempts.ts';
 import type { Cluster } from './cluster/index.ts';
+import { Leadership } from './cluster/leadership.ts';
 import { Compactor } from './compaction/compactor.ts';
 import { RowMoves } from './compaction/row-moves.ts';
 import { FileServices } from './files/file-services.ts';
@@ -37,8 +38,14 @@ export interface CoordinatorOptions {
   readonly warmUpMs?: number;
 }
 
-/** Opens the catalog, then takes MySQL clients. */
-export async function startCoordinator(options: CoordinatorOptions): Promise<MysqlServer> {
+export interface Coordinator extends MysqlServer {
+  readonly isReady: boolean;
+  /** Resolves when another coordinator has taken over. */
+  readonly deposed: Promise<void>;
+}
+
+/** Takes over the catalog, waits for a worker, then takes clients. Gives nothing if it is deposed while it waits. */
+export async function startCoordinator(options: CoordinatorOptions): Promise<Coordinator | undefined> {
   const {
     store,
     importDir,
@@ -52,6 +59,8 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Mys
     warmUpMs,
   } = options;
   const catalog = await Catalog.open(openStore(store), { retentionMs });
+  const leadership = new Leadership(catalog, openStore(store), cluster, logger);
+  if (!(await leadership.waitForWorker())) return void (await catalog.close());
   const files = new FileServices({ store, importDir, allowedS3, closedPaths: options.closedPaths });
   await files.uploads
     .clear(catalog.snapshot.position.epoch)
@@ -82,10 +91,19 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Mys
     compactor.start();
     const close = async (): Promise<void> => {
       await Promise.all([server.close(), compactor.close()]);
+      leadership.close();
       await catalog.close();
     };
-    return { ...server, close };
+    return {
+      ...server,
+      close,
+      deposed: catalog.tenure.ended,
+      get isReady() {
+        return leadership.canAnswer;
+      },
+    };
   } catch (error) {
+    leadership.close();
     await catalog.close();
     throw error;
   }

@@ -1,5 +1,6 @@
 import type { Outcome } from '@quern/mysql';
 import type { Statement } from '@quern/sql';
+import { confirmLead } from '../cluster/leadership.ts';
 import { optimize } from '../compaction/optimize.ts';
 import { knownDatabase } from '../session-state.ts';
 import {
@@ -24,7 +25,9 @@ import { explainStatement, select } from './query.ts';
 import { show } from './show.ts';
 
 export async function execute(statement: Statement, context: StatementContext): Promise<Outcome> {
-  const { state } = context;
+  const { state, services } = context;
+  const mayBeStale = !services.catalog.tenure.isConfirmed && statement.kind !== 'kill';
+  if (mayBeStale) await confirmLead(services.catalog, context.reply.signal);
   const usingTables = (run: (context: StatementContext) => Promise<Outcome>) => inTransaction(statement, context, run);
   if (isDefinition(statement)) {
     if (commitsImplicitly(statement)) return outsideTransaction(context, (inner) => define(statement, inner));
