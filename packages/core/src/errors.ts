@@ -8,6 +8,7 @@ const ERRORS = {
   fileWrite: [1026, 'HY000'],
   damagedFile: [1033, 'HY000'],
   outOfMemory: [1037, 'HY001'],
+  threadOutOfMemory: [1037, 'HY001'],
   /** The statement would have fitted if others had not held memory. */
   crowdedOut: [1037, 'HY001'],
   tooManyConnections: [1040, '08004'],

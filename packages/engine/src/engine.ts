@@ -2,6 +2,7 @@ import { type EngineStatus, QuernError, type QueryTask, type TaskReport } from '
 import type { SharedStore } from '@quern/storage';
 import type { Exchange } from './exchange.ts';
 import { QueryRun } from './run/query-run.ts';
+import { collectGarbage } from './threads/garbage.ts';
 import { type PoolOptions, ThreadPool } from './threads/pool.ts';
 
 export interface EngineOptions {
@@ -47,12 +48,14 @@ export class Engine {
   async close(): Promise<void> {
     this.closed = true;
     await this.restart;
-    await this.pool.close(new QuernError('shuttingDown', 'The worker is shutting down'));
+    await this.pool.close(() => new QuernError('shuttingDown', 'The worker is shutting down'));
   }
 
   private async replacePool(): Promise<void> {
     try {
       this.pool = await ThreadPool.start(this.options);
+      // Nothing else would free the old heap before the new one has filled.
+      collectGarbage();
     } finally {
       this.restart = undefined;
     }

@@ -15,6 +15,10 @@ export function collectPiledBuffers(): void {
   leastBytes = Math.min(leastBytes, bytes);
   if (bytes - leastBytes < MAX_PILE_BYTES) return;
   leastBytes = bytes;
+  collectGarbage();
+}
+
+export function collectGarbage(): void {
   if (!collect) setFlagsFromString('--expose-gc');
   collect ??= runInNewContext('gc') as () => void;
   collect();

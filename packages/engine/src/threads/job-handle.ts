@@ -23,6 +23,7 @@ interface InputStream {
 
 export class JobHandle {
   readonly id: number;
+  readonly queryId: string;
   readonly work: Work;
   /** Settles when the thread is done with the job. */
   readonly ended: Promise<JobResult>;
@@ -37,6 +38,7 @@ export class JobHandle {
 
   constructor(id: number, order: JobOrder, post: Post, onOutput: OnOutput) {
     this.id = id;
+    this.queryId = order.task.queryId;
     this.work = order.work;
     this.ended = this.outcome.promise;
     this.control = order.control;
@@ -82,7 +84,7 @@ export class JobHandle {
     if (this.holdsMemory) this.post({ kind: 'release', job: this.id });
   }
 
-  onMessage(message: Exclude<FromThread, { kind: 'ready' }>): void {
+  onMessage(message: Exclude<FromThread, { kind: 'ready' | 'trapped' }>): void {
     switch (message.kind) {
       case 'output':
         this.takeOutput(message.chunk, message.worker);

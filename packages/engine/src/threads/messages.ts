@@ -105,6 +105,8 @@ export type FromThread =
   /** There is room for one more chunk of input. */
   | { readonly kind: 'credit'; readonly job: number; readonly stream: number }
   | { readonly kind: 'done'; readonly job: number; readonly result: JobResult }
+  /** Generated code was stopped in mid-step, and may have damaged the heap. */
+  | { readonly kind: 'trapped'; readonly job: number; readonly cause: Error }
   | { readonly kind: 'failed'; readonly job: number; readonly error: ErrorReport; readonly cause: Error | undefined };
 
 /** The chunks that may be on their way to or from one job. */

@@ -1,10 +1,10 @@
 // The engine's threads and their heap, as the main thread sees them.
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { QuernError } from '@quern/core';
 import { ColumnCache, type SharedStore } from '@quern/storage';
 import { Heap } from '@quern/wasm';
 import { Ledger } from '../memory/ledger.ts';
+import { type Failure, failureOfCrash, failureOfTrap } from './failures.ts';
 import { JobHandle, type OnOutput } from './job-handle.ts';
 import type { FromThread, JobOrder, ThreadSetUp, ToThread } from './messages.ts';
 
@@ -19,8 +19,8 @@ export interface PoolOptions {
 const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 64, stackSizeMb: 8 };
 
 export class ThreadPool {
-  /** Set once a thread has died. It may have held locks and memory, so the whole pool is then given up. */
-  failure: QuernError | undefined;
+  /** Set once a thread has died or trapped. It may have held locks and memory, so the whole pool is then given up. */
+  failure: Failure | undefined;
   readonly heap: Heap;
   readonly ledger: Ledger;
   private readonly threads: readonly { readonly worker: Worker; readonly running: Map<number, JobHandle> }[];
@@ -51,10 +51,17 @@ export class ThreadPool {
         resourceLimits: RESOURCE_LIMITS,
       });
       worker.on('message', (message: FromThread) => {
-        if (message.kind !== 'ready') running.get(message.job)?.onMessage(message);
+        if (this.failure || message.kind === 'ready') return;
+        const job = running.get(message.job);
+        if (message.kind === 'trapped') void this.close(failureOfTrap(message.cause, job?.queryId));
+        else job?.onMessage(message);
         if (message.kind === 'done' || message.kind === 'failed') running.delete(message.job);
       });
-      worker.on('error', (error) => void this.close(QuernError.from(error)));
+      const onCrash = (cause: Error): void => {
+        const suspects = new Set(running.values().map(({ queryId }) => queryId));
+        if (!this.failure) void this.close(failureOfCrash(cause, suspects));
+      };
+      worker.on('error', onCrash).on('exit', () => onCrash(new Error('it exited')));
       return { worker, running };
     });
   }
@@ -64,7 +71,7 @@ export class ThreadPool {
    * which runs again finds its kernels already compiled.
    */
   start(order: JobOrder, count: number, onOutput: OnOutput): JobHandle[] {
-    if (this.failure) throw this.failure;
+    if (this.failure) throw this.failure(order.task.queryId);
     const threads = this.threads.toSorted((left, right) => left.running.size - right.running.size).slice(0, count);
     return threads.map(({ worker, running }) => {
       const post = (message: ToThread, transfer?: ArrayBuffer[]): void => worker.postMessage(message, transfer);
@@ -74,11 +81,11 @@ export class ThreadPool {
     });
   }
 
-  async close(reason: QuernError): Promise<void> {
-    this.failure ??= reason;
+  async close(failure: Failure): Promise<void> {
+    this.failure ??= failure;
     await Promise.all(this.threads.map(({ worker }) => worker.terminate()));
     for (const { running } of this.threads) {
-      for (const job of running.values()) job.fail(reason);
+      for (const job of running.values()) job.fail(failure(job.queryId));
       running.clear();
     }
   }

@@ -36,6 +36,7 @@ function serve(port: MessagePort, setUp: ThreadSetUp): void {
       if (job.order.task.settings.profile) job.profile();
       post({ kind: 'done', job: job.id, result: job.result });
     } catch (error) {
+      if (error instanceof WebAssembly.RuntimeError) return post({ kind: 'trapped', job: job.id, cause: error });
       await job.abandon();
       const cause = error instanceof Error && !(error instanceof QuernError) ? error : undefined;
       post({ kind: 'failed', job: job.id, error: QuernError.from(error).toReport(), cause });
