@@ -115,7 +115,7 @@ export class QueryRun {
       case 'aggregate':
         return { partitions: await this.groups(input, input.sink) };
       case 'store':
-        return { blocks: (await this.runOutput(input)).flatMap(({ shares }) => shares?.[0] ?? []) };
+        return { blocks: (await this.runOutput(input)).flatMap(({ stored }) => stored ?? []) };
       case 'sort':
       case 'partition':
         return { sorted: (await this.runOutput(input)).flatMap(({ sorted }) => sorted ?? []) };
