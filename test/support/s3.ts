@@ -10,6 +10,8 @@ export interface TestS3 {
   readonly variables: Record<string, string>;
   /** The keys in `BUCKET` that begin with the prefix. */
   keys(prefix?: string): Promise<string[]>;
+  get(key: string): Promise<Buffer>;
+  put(key: string, contents: string | Buffer): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -19,6 +21,8 @@ export const s3Variables = (endpoint: string): Record<string, string> => ({
   AWS_SECRET_ACCESS_KEY: 'dummy',
   AWS_EC2_METADATA_DISABLED: 'true',
 });
+
+const urlOf = (key: string): string => `/${BUCKET}/${key.split('/').map(encodeURIComponent).join('/')}`;
 
 /** It has one empty bucket, so `--data s3://bucket/any/prefix` works. */
 export async function startTestS3(): Promise<TestS3> {
@@ -32,6 +36,11 @@ export async function startTestS3(): Promise<TestS3> {
       const query = { 'list-type': '2', 'max-keys': '1000000', prefix };
       const { body } = await app.inject({ method: 'GET', url: `/${BUCKET}`, query });
       return Array.from(body.matchAll(/<Key>(.*?)<\/Key>/g), ([, key]) => key);
+    },
+    get: async (key) => (await app.inject({ method: 'GET', url: urlOf(key) })).rawPayload,
+    async put(key, payload) {
+      const headers = { 'content-type': 'application/octet-stream' };
+      await app.inject({ method: 'PUT', url: urlOf(key), headers, payload });
     },
     async close() {
       const closing = app.close();

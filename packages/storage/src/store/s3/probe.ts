@@ -17,11 +17,13 @@ async function createInParts(store: S3Store, key: string, bytes: Uint8Array): Pr
   return (await writer.publish()) !== undefined;
 }
 
-async function faultOf(store: S3Store, key: string, keys: readonly string[]): Promise<string | undefined> {
+async function faultOf(store: S3Store, key: string): Promise<string | undefined> {
   if (await store.create(key, [SECOND])) return 'it ignores If-None-Match, and replaces an object that exists';
   if (await createInParts(store, key, SECOND)) return 'it ignores If-None-Match when it completes a multipart upload';
   const kept = await store.read(key);
   if (!kept || !FIRST.equals(kept)) return 'a write that it refused changed the object';
+  const keys = await store.list(PROBES);
+  for (const old of keys) if (timeOf(old) < Date.now() - ABANDONED_MS) await store.remove(old);
   return keys.includes(key) ? undefined : "its listings don't show a new object at once";
 }
 
@@ -31,9 +33,7 @@ export async function probe(store: S3Store): Promise<void> {
   let fault: string | undefined = 'it refuses a conditional write of a new object';
   if (await store.create(key, [FIRST])) {
     try {
-      const keys = await store.list(PROBES);
-      for (const old of keys) if (timeOf(old) < Date.now() - ABANDONED_MS) await store.remove(old);
-      fault = await faultOf(store, key, keys);
+      fault = await faultOf(store, key);
     } finally {
       await store.remove(key);
     }
