@@ -1,3 +1,4 @@
+export { readAccounts } from './accounts.ts';
 export { backUp, type CopyReport, listBackups, restore } from './backup.ts';
 export { Catalog, type HeldSnapshot } from './catalog.ts';
 export type { AlterTable, Change, CreateTable, EditRows, TableChange } from './change.ts';

@@ -118,7 +118,7 @@ async function startWorkerProcesses(flags: ServeFlags, launcherPath: string, lif
 
 /** Its nodes talk only on loopback, whatever `--host` is, so it needs no secret from outside. */
 export async function runServe(flags: ServeFlags, launcherPath: string, lifetime: Lifetime): Promise<void> {
-  await refuseOpenAccess(flags.host, { '--root-password-file': flags.rootPasswordFile });
+  await refuseOpenAccess(flags.host, { root: { password: flags.rootPasswordFile, store: storeOf(flags) } });
   await refuseBusyPort(flags);
   const http = await openHttpPort(flags, lifetime);
   await checkStore(storeOf(flags));
@@ -131,7 +131,8 @@ export async function runServe(flags: ServeFlags, launcherPath: string, lifetime
 
 export async function runCoordinator(flags: CoordinatorFlags, lifetime: Lifetime): Promise<void> {
   const { host, rootPasswordFile, secretFile } = flags;
-  await refuseOpenAccess(host, { '--root-password-file': rootPasswordFile, '--secret-file': secretFile });
+  const root = { password: rootPasswordFile, store: storeOf(flags) };
+  await refuseOpenAccess(host, { root, cluster: { secret: secretFile } });
   await refuseBusyPort(flags);
   const http = await openHttpPort(flags, lifetime);
   await checkStore(storeOf(flags));
@@ -145,7 +146,7 @@ export async function runCoordinator(flags: CoordinatorFlags, lifetime: Lifetime
 
 export async function runWorker(flags: WorkerFlags, lifetime: Lifetime): Promise<void> {
   const { host, coordinator: coordinators, advertise, secretFile } = flags;
-  await refuseOpenAccess(host, { '--secret-file': secretFile });
+  await refuseOpenAccess(host, { cluster: { secret: secretFile } });
   const http = flags.httpPort === undefined ? undefined : await openHttpPort(flags, lifetime);
   await checkStore(storeOf(flags));
   const token = await clusterToken(storeOf(flags), secretFile);

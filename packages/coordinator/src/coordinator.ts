@@ -2,6 +2,8 @@ import { Catalog } from '@quern/catalog';
 import { DEFAULT_LIMITS, type Handler, listen, type MysqlServer, type ServerTls } from '@quern/mysql';
 import { openStore, type StoreLocation } from '@quern/storage';
 import type { Logger } from 'pino';
+import { Accounts } from './accounts/accounts.ts';
+import { applyRootPassword } from './accounts/root-password.ts';
 import { Suspects } from './cluster/attempts.ts';
 import type { Cluster } from './cluster/index.ts';
 import { Leadership } from './cluster/leadership.ts';
@@ -46,18 +48,7 @@ export interface Coordinator extends MysqlServer {
 
 /** Takes over the catalog, waits for a worker, then takes clients. Gives nothing if it is deposed while it waits. */
 export async function startCoordinator(options: CoordinatorOptions): Promise<Coordinator | undefined> {
-  const {
-    store,
-    importDir,
-    allowedS3,
-    retentionMs,
-    host,
-    port,
-    rootPassword = '',
-    cluster,
-    logger,
-    warmUpMs,
-  } = options;
+  const { store, importDir, allowedS3, retentionMs, host, port, rootPassword, cluster, logger, warmUpMs } = options;
   const catalog = await Catalog.open(openStore(store), { retentionMs });
   const leadership = new Leadership(catalog, openStore(store), cluster, logger);
   if (!(await leadership.waitForWorker())) return void (await catalog.close());
@@ -66,7 +57,10 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Coo
     .clear(catalog.snapshot.position.epoch)
     .catch((err) => logger.warn({ err }, 'could not remove files'));
   const compactor = new Compactor(() => services);
+  const accounts = new Accounts(catalog);
+  if (rootPassword !== undefined) await applyRootPassword(rootPassword, catalog, accounts);
   const services: Services = {
+    accounts,
     catalog,
     cluster,
     logger,
@@ -83,7 +77,7 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Coo
   if (warmUpMs) await warmUp(services, warmUpMs).catch((err) => logger.warn({ err }, 'the warm-up failed'));
   const handler: Handler = {
     serverVersion: SERVER_VERSION,
-    passwordOf: (user) => (user === 'root' ? rootPassword : undefined),
+    credentialsOf: (applicant) => accounts.credentialsOf(applicant),
     openSession: (client) => new Session(services, client),
   };
   try {

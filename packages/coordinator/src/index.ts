@@ -1,3 +1,4 @@
+export { isRootOpen } from './accounts/root-password.ts';
 export * from './cluster/index.ts';
 export { type Coordinator, type CoordinatorOptions, startCoordinator } from './coordinator.ts';
 export { parseS3Address } from './files/s3-files.ts';

@@ -1,7 +1,8 @@
 import { QuernError } from '@quern/core';
 import type { Client, ClientSession, Outcome, Reply } from '@quern/mysql';
 import { parse, type Statement } from '@quern/sql';
-import { knownDatabase, newSessionState, type SessionState } from './session-state.ts';
+import { usableDatabase } from './accounts/authorize.ts';
+import { newSessionState, type SessionState } from './session-state.ts';
 import { type Services, StatementContext } from './statements/context.ts';
 import { execute } from './statements/execute.ts';
 import { endTransaction } from './transactions/control.ts';
@@ -35,7 +36,8 @@ export class Session implements ClientSession {
   }
 
   useDatabase(name: string): void {
-    this.state.database = knownDatabase(this.services.catalog.snapshot, name);
+    const { accounts, catalog } = this.services;
+    this.state.database = usableDatabase(accounts.activeRightsOf(this.state.client.accountId), catalog.snapshot, name);
   }
 
   reset(): void {

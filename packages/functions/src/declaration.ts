@@ -17,6 +17,8 @@ import type { Scalar, SqlValue } from './sql-value.ts';
 export interface SessionContext {
   readonly database: string | undefined;
   readonly user: string;
+  /** The account whose privileges apply, where that has another name. */
+  readonly currentUser?: string;
   readonly connectionId: number;
   readonly serverVersion: string;
   /** When the statement began, in microseconds since the epoch. */

@@ -58,10 +58,13 @@ export const sessionFunctions = [
     database === undefined ? literal(null, TEXT) : textLiteral(database),
   ),
   sessionFunction(['version'], "The server's version.", ({ serverVersion }) => textLiteral(serverVersion)),
+  sessionFunction(['user', 'session_user', 'system_user'], "The session's user, as `name@host`.", ({ user }) =>
+    textLiteral(user),
+  ),
   sessionFunction(
-    ['user', 'current_user', 'session_user', 'system_user'],
-    "The session's user, as `name@host`.",
-    ({ user }) => textLiteral(user),
+    ['current_user'],
+    'The account whose privileges apply, as `name@host`. Within a view, that is its definer.',
+    ({ user, currentUser = user }) => textLiteral(currentUser),
   ),
   sessionFunction(['connection_id'], 'The number of this connection.', ({ connectionId }) =>
     literal(BigInt(connectionId), UNSIGNED_BIGINT),

@@ -104,12 +104,21 @@ export class Connection implements Visitor {
     const disconnect = () => this.disconnect();
     const timer = setTimeout(disconnect, limits.handshakeTimeoutMs);
     const login = logIn(channel, handler, connectionId, host).finally(() => clearTimeout(timer));
-    const { user, database, capabilities } = await login;
+    const { user, database, capabilities, accountId, isAdministrator } = await login;
     const foundRows = (capabilities & CAPABILITY.foundRows) !== 0;
-    const session = handler.openSession({ connectionId, user, host, port, foundRows, tls: channel.tls, disconnect });
+    const session = handler.openSession({
+      accountId,
+      connectionId,
+      user,
+      host,
+      port,
+      foundRows,
+      tls: channel.tls,
+      disconnect,
+    });
     this.session = channel.session = session;
     if (database !== '') session.useDatabase(database);
-    admission.admit(this, user === 'root');
+    admission.admit(this, isAdministrator);
     channel.writeOk(session);
     channel.writer.send();
     return { channel, capabilities, session, packetLimitBytes: limits.packetBytes };

@@ -1,5 +1,5 @@
 // What the protocol needs from the database behind it. Whatever a method throws reaches the client as an error.
-import type { Chunk, SqlType } from '@quern/core';
+import type { AuthMethod, Chunk, SqlType } from '@quern/core';
 
 export interface ColumnDefinition {
   readonly name: string;
@@ -53,7 +53,32 @@ export interface ClientSession {
   close(): void;
 }
 
+/** A client that wants to log in. */
+export interface Applicant {
+  readonly user: string;
+  readonly host: string;
+  readonly isSecure: boolean;
+}
+
+export interface Identity {
+  readonly accountId: string;
+  /** Whether it may take the place that is kept beyond the limit on connections. */
+  readonly isAdministrator: boolean;
+}
+
+/** What an applicant's password is checked against. One without an account gets them too, and is never admitted. */
+export interface Credentials {
+  readonly method: AuthMethod;
+  readonly hasPassword: boolean;
+  /** The `digestOf` the password under each method, where it is known. That of the older, if it is `method`, always is. */
+  readonly digests: Readonly<Partial<Record<AuthMethod, Buffer>>>;
+  matches(password: Buffer): Promise<boolean>;
+  /** Called once the password is proven. */
+  admit(): Identity | undefined;
+}
+
 export interface Client {
+  readonly accountId: string;
   readonly connectionId: number;
   readonly user: string;
   readonly host: string;
@@ -67,7 +92,6 @@ export interface Client {
 
 export interface Handler {
   readonly serverVersion: string;
-  /** Empty for an account without a password, and undefined where there is no such account. */
-  passwordOf(user: string): string | undefined;
+  credentialsOf(applicant: Applicant): Credentials;
   openSession(client: Client): ClientSession;
 }

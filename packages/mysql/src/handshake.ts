@@ -1,17 +1,10 @@
 // The opening of a connection: the server's greeting, the client's answer, and the check of its password.
 import { randomBytes } from 'node:crypto';
-import { notSupported, QuernError } from '@quern/core';
-import {
-  type AuthMethod,
-  CACHING_SHA2_PASSWORD,
-  isEmptyProof,
-  NATIVE_PASSWORD,
-  provesPassword,
-} from './authentication.ts';
+import { NATIVE_PASSWORD, notSupported, QuernError } from '@quern/core';
+import { authenticate } from './authentication.ts';
 import type { Channel } from './channel.ts';
-import type { Handler } from './handler.ts';
-import { LOGIN_PACKET_BYTES } from './limits.ts';
-import { CAPABILITY, MARKER, STATUS_AUTOCOMMIT } from './protocol.ts';
+import type { Handler, Identity } from './handler.ts';
+import { CAPABILITY, STATUS_AUTOCOMMIT } from './protocol.ts';
 
 const PROTOCOL_VERSION = 10;
 const SERVER_CAPABILITIES = Object.values(CAPABILITY).reduce((all, flag) => all | flag);
@@ -19,7 +12,6 @@ const REQUIRED_CAPABILITIES = CAPABILITY.protocol41 | CAPABILITY.secureConnectio
 /** The greeting has one byte for a collation, so it names the nearest one that fits. */
 const UTF8MB4_BIN = 46;
 const FIXED_RESPONSE_BYTES = 32;
-const FAST_AUTH_SUCCEEDED = 3;
 
 /**
  * Inclusive ranges of the collation numbers with which a client may open: those of UTF-8, then binary, ASCII and
@@ -37,14 +29,16 @@ const ACCEPTED_COLLATIONS = [
   [8, 8],
 ];
 
-export interface Login {
+interface Request {
   /** Those that both sides have. */
   readonly capabilities: number;
   readonly user: string;
   readonly database: string;
 }
 
-interface Response extends Login {
+export type Login = Request & Identity;
+
+interface Response extends Request {
   readonly proof: Buffer;
   readonly method: string;
 }
@@ -95,33 +89,13 @@ function parseResponse(packet: Buffer): Response {
   return { capabilities, user, database, proof, method };
 }
 
-function askForProof(channel: Channel, method: AuthMethod, nonce: string): Promise<Buffer> {
-  channel.writer.begin().integer(MARKER.authSwitch, 1).terminatedText(method).terminatedText(nonce).end();
-  channel.writer.send();
-  return channel.read(LOGIN_PACKET_BYTES);
-}
-
 /** Leaves the closing OK to the caller. */
 export async function logIn(channel: Channel, handler: Handler, connectionId: number, host: string): Promise<Login> {
   // Twenty printable characters, since some clients read the nonce as a C string.
   const nonce = randomBytes(15).toString('base64');
   sendGreeting(channel, handler.serverVersion, connectionId, nonce);
   const response = parseResponse(await channel.readHandshakeResponse());
-
-  // A client that prefers another method than the greeting's has not used the nonce yet.
-  const method = response.method === CACHING_SHA2_PASSWORD ? CACHING_SHA2_PASSWORD : NATIVE_PASSWORD;
-  const proof = response.method === NATIVE_PASSWORD ? response.proof : await askForProof(channel, method, nonce);
-  const password = handler.passwordOf(response.user);
-  if (password === undefined || !provesPassword(proof, method, password, nonce)) {
-    const usingPassword = isEmptyProof(proof) ? 'NO' : 'YES';
-    throw new QuernError(
-      'accessDenied',
-      `Access denied for user '${response.user}'@'${host}' (using password: ${usingPassword})`,
-    );
-  }
-  if (method === CACHING_SHA2_PASSWORD && password !== '') {
-    channel.writer.begin().integer(MARKER.moreAuthData, 1).integer(FAST_AUTH_SUCCEEDED, 1).end();
-    channel.writer.send();
-  }
-  return response;
+  const applicant = { user: response.user, host, isSecure: channel.tls !== undefined };
+  const identity = await authenticate(channel, applicant, handler.credentialsOf(applicant), { ...response, nonce });
+  return { ...response, ...identity };
 }

@@ -1,11 +1,37 @@
-import { chunkOf, QuernError, type SqlType, type Value } from '@quern/core';
+import { CACHING_SHA2_PASSWORD, chunkOf, NATIVE_PASSWORD, QuernError, type SqlType, type Value } from '@quern/core';
 import { onTestFinished } from 'vitest';
-import { type ClientSession, DEFAULT_LIMITS, type Limits, listen, type Reply, type Timeouts } from '../src/index.ts';
+import {
+  type Applicant,
+  type ClientSession,
+  type Credentials,
+  DEFAULT_LIMITS,
+  digestOf,
+  type Limits,
+  listen,
+  type Reply,
+  type ServerTls,
+  type Timeouts,
+} from '../src/index.ts';
 
 export const PASSWORDS: Record<string, string> = { root: '', ann: 'sécret' };
 
+function credentialsOf({ user }: Applicant): Credentials {
+  const password = PASSWORDS[user] ?? '';
+  const digestUnder = (method: Credentials['method']) => (password ? digestOf(password, method) : undefined);
+  return {
+    method: NATIVE_PASSWORD,
+    hasPassword: password !== '',
+    digests: {
+      [NATIVE_PASSWORD]: digestUnder(NATIVE_PASSWORD),
+      [CACHING_SHA2_PASSWORD]: digestUnder(CACHING_SHA2_PASSWORD),
+    },
+    matches: async (given) => given.toString() === password,
+    admit: () => (Object.hasOwn(PASSWORDS, user) ? { accountId: user, isAdministrator: user === 'root' } : undefined),
+  };
+}
+
 /** Serves `query` on a free port until the test ends. */
-export async function serve(query: ClientSession['query'], limits: Partial<Limits & Timeouts> = {}) {
+export async function serve(query: ClientSession['query'], limits: Partial<Limits & Timeouts> = {}, tls?: ServerTls) {
   const calls: string[] = [];
   const session: ClientSession = {
     timeouts: { idleMs: 60_000, readMs: 60_000, writeMs: 60_000, ...limits },
@@ -21,12 +47,13 @@ export async function serve(query: ClientSession['query'], limits: Partial<Limit
     },
   };
   const server = await listen(
-    { serverVersion: '8.0.33-test', passwordOf: (user) => PASSWORDS[user], openSession: () => session },
+    { serverVersion: '8.0.33-test', credentialsOf, openSession: () => session },
     { host: '127.0.0.1', port: 0 },
     { ...DEFAULT_LIMITS, ...limits },
+    tls,
   );
   onTestFinished(() => server.close());
-  return { port: server.port, calls };
+  return { ...server, calls };
 }
 
 export async function sendTable(reply: Reply, types: SqlType[], rows: Value[][]) {

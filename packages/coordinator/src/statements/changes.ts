@@ -1,5 +1,13 @@
 // UPDATE and DELETE.
-import { type Deletions, deletedCountOf, mergedDeletions, rowCountOf, type Table, type TableColumn } from '@quern/core';
+import {
+  type Deletions,
+  deletedCountOf,
+  mergedDeletions,
+  type Privilege,
+  rowCountOf,
+  type Table,
+  type TableColumn,
+} from '@quern/core';
 import type { Outcome } from '@quern/mysql';
 import { bindDelete, bindUpdate } from '@quern/planner';
 import type { Delete, Update } from '@quern/sql';
@@ -9,10 +17,24 @@ import { refuseCascade } from './definitions/cascades.ts';
 import { rememberId } from './remembered-id.ts';
 import { markRows, runReplacement } from './row-edits.ts';
 
+/** Of the tables of a join, only the binder can tell which ones change. */
+function permitted<Change extends { readonly table: Table }>(
+  changes: Change[],
+  privilege: Privilege,
+  context: StatementContext,
+): Change[] {
+  for (const { database, name } of changes.map(({ table }) => table)) {
+    if (!context.temporaryTable(database, name)) context.access.rights.demandOnTable(privilege, database, name);
+  }
+  return changes;
+}
+
 export const deleteRows = (statement: Delete, outer: StatementContext): Promise<Outcome> =>
   changeRows(outer, async (context) => {
     const byTable = new Map<Table, Deletions>();
-    for (const { table, bound } of await context.bind(() => bindDelete(statement, context))) {
+    for (const { table, bound } of await context.bind(() =>
+      permitted(bindDelete(statement, context), 'DELETE', context),
+    )) {
       const rows = await markRows(bound, table, context.nested());
       await refuseCascade(table, rows, 'delete', context);
       byTable.set(table, mergedDeletions(byTable.get(table) ?? {}, rows));
@@ -32,7 +54,8 @@ export const update = (statement: Update, outer: StatementContext): Promise<Outc
     const edits: TableEdit[] = [];
     let [matched, changed] = [0, 0];
     let lastInsertId: bigint | undefined;
-    for (const { table, bound, remembered } of await context.bind(() => bindUpdate(statement, context))) {
+    const changes = await context.bind(() => permitted(bindUpdate(statement, context), 'UPDATE', context));
+    for (const { table, bound, remembered } of changes) {
       const { columns } = bound.table;
       const { unchangedCount, ...edit } = await runReplacement(bound, table, context);
       await refuseCascade(table, edit.deleted, columns, context);

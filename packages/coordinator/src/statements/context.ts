@@ -3,8 +3,11 @@ import { type Literal, QuernError, suggestion, type Table, type View } from '@qu
 import type { SessionContext } from '@quern/functions';
 import type { Reply } from '@quern/mysql';
 import type { BindContext, SystemTable } from '@quern/planner';
+import { checkingFiles, type FileAccess } from '@quern/planner';
 import type { TableName, VariableScope } from '@quern/sql';
 import type { Logger } from 'pino';
+import { Access } from '../accounts/access.ts';
+import { type Accounts, SERVER_RIGHTS } from '../accounts/accounts.ts';
 import type { Activity } from '../activity/activity.ts';
 import type { Suspects } from '../cluster/attempts.ts';
 import type { Cluster } from '../cluster/index.ts';
@@ -27,6 +30,7 @@ import { StatementResources } from './resources.ts';
 /** What all sessions share. */
 export interface Services {
   readonly activity: Activity;
+  readonly accounts: Accounts;
   readonly catalog: Catalog;
   readonly cluster: Cluster;
   readonly suspects: Suspects;
@@ -42,6 +46,7 @@ export interface Services {
 
 /** What differs between the parts of one statement. */
 interface Scope {
+  readonly access: Access;
   readonly snapshot: Snapshot;
   readonly session: SessionContext;
   /** Tables are read through it, where there is one. */
@@ -51,9 +56,12 @@ interface Scope {
   readonly isWithinView?: boolean;
 }
 
-const sessionContextOf = (state: SessionState): SessionContext => ({
+const currentUserOf = ({ rights: { account } }: Access): string => `${account.user}@${account.host}`;
+
+const sessionContextOf = (state: SessionState, access: Access): SessionContext => ({
   database: state.database,
   user: `${state.client.user}@${state.client.host}`,
+  currentUser: currentUserOf(access),
   connectionId: state.client.connectionId,
   serverVersion: SERVER_VERSION,
   nowMicros: BigInt(clockMicros()),
@@ -73,6 +81,7 @@ export class StatementContext implements BindContext {
   readonly reply: Reply;
   readonly resources: StatementResources;
   readonly queryId: string;
+  readonly access: Access;
   readonly snapshot: Snapshot;
   readonly session: SessionContext;
   readonly transaction: Transaction | undefined;
@@ -93,9 +102,11 @@ export class StatementContext implements BindContext {
     this.root = part?.parent.root ?? this;
     this.resources = part?.parent.resources ?? new StatementResources();
     this.queryId = services.catalog.newQueryId();
+    this.access = part?.scope.access ?? new Access(services.accounts.rightsOf(state.client.accountId));
     this.scope = part?.scope ?? {
+      access: this.access,
       snapshot: this.keep(services.catalog.hold()),
-      session: sessionContextOf(state),
+      session: sessionContextOf(state, this.access),
       privateTables: [],
     };
     ({ snapshot: this.snapshot, session: this.session, transaction: this.transaction } = this.scope);
@@ -119,8 +130,16 @@ export class StatementContext implements BindContext {
   }
 
   /** A view means the same to every session. */
-  withinView({ defaultDatabase: database, collation }: View): StatementContext {
-    return this.derive({ session: { ...this.session, database, collation }, privateTables: [], isWithinView: true });
+  withinView(view: View): StatementContext {
+    const { defaultDatabase: database, collation } = view;
+    const access = this.access.withinView(view, this.services.accounts);
+    const session = { ...this.session, database, collation, currentUser: currentUserOf(access) };
+    return this.derive({ access, session, privateTables: [], isWithinView: true });
+  }
+
+  /** For what the server reads on its own behalf, and does not show. */
+  unrestricted(): StatementContext {
+    return this.derive({ access: new Access(SERVER_RIGHTS) });
   }
 
   within(transaction: Transaction, snapshot = this.snapshot): StatementContext {
@@ -145,13 +164,14 @@ export class StatementContext implements BindContext {
     return this.resources.bind(attempt);
   }
 
-  get files(): StatementFiles {
+  get files(): FileAccess {
     const { root } = this;
-    if (root.openFiles) return root.openFiles;
-    const files = new StatementFiles(this.services.files, root);
-    this.defer(() => files.dispose());
-    root.openFiles = files;
-    return files;
+    if (!root.openFiles) {
+      const files = new StatementFiles(this.services.files, root);
+      this.defer(() => files.dispose());
+      root.openFiles = files;
+    }
+    return checkingFiles(root.openFiles, ({ local }) => local || this.access.checkServerFile());
   }
 
   /** The database that a statement names, or else the current one. */
@@ -175,6 +195,7 @@ export class StatementContext implements BindContext {
     const { snapshot, transaction } = this;
     const temporary = this.temporaryTable(database, name);
     if (temporary) return transaction?.temporaryView(temporary) ?? temporary;
+    this.access.checkRead(database, name);
     const table = (transaction ?? snapshot).table(database, name);
     if (table) {
       this.resources.tablesRead.add(table);
@@ -193,6 +214,7 @@ export class StatementContext implements BindContext {
     if (this.temporaryTable(database, name)) {
       throw new QuernError('wrongObject', `'${database}.${name}' is a temporary table, which has no past for AS OF`);
     }
+    this.access.checkRead(database, name);
     const past = this.lookUp(`as of ${utcMicros}`, async () =>
       this.keep(await this.services.catalog.holdAsOf(Number(utcMicros) / 1000)),
     );
@@ -203,7 +225,9 @@ export class StatementContext implements BindContext {
   }
 
   view(database: string, name: string): View | undefined {
-    return this.temporaryTable(database, name) ? undefined : this.snapshot.view(database, name);
+    const view = this.temporaryTable(database, name) ? undefined : this.snapshot.view(database, name);
+    if (view) this.access.checkRead(database, name);
+    return view;
   }
 
   tableNamed({ database, name }: TableName): Table {
@@ -238,7 +262,9 @@ export class StatementContext implements BindContext {
 
   private tableNames(database: string): string[] {
     const temporary = this.tablesOutsideCatalog.filter((table) => table.database === database);
-    return [...temporary, ...this.snapshot.tables(database), ...this.snapshot.views(database)].map(({ name }) => name);
+    const stored = [...this.snapshot.tables(database), ...this.snapshot.views(database)];
+    const visible = stored.filter(({ name }) => this.root.access.rights.seesTable(database, name));
+    return [...temporary, ...visible].map(({ name }) => name);
   }
 
   private keep(held: HeldSnapshot): Snapshot {

@@ -1,5 +1,7 @@
 import type { Outcome } from '@quern/mysql';
 import type { Statement } from '@quern/sql';
+import { authorized } from '../accounts/authorize.ts';
+import { isAccountStatement, runAccountStatement } from '../accounts/statements.ts';
 import { confirmLead } from '../cluster/leadership.ts';
 import { optimize } from '../compaction/optimize.ts';
 import { knownDatabase } from '../session-state.ts';
@@ -24,11 +26,15 @@ import { deallocate, prepare, preparedFrom, preparedNamed, withParameters } from
 import { explainStatement, select } from './query.ts';
 import { show } from './show.ts';
 
-export async function execute(statement: Statement, context: StatementContext): Promise<Outcome> {
+export const execute = (statement: Statement, context: StatementContext): Promise<Outcome> =>
+  authorized(statement, context, dispatch);
+
+async function dispatch(statement: Statement, context: StatementContext): Promise<Outcome> {
   const { state, services } = context;
   const mayBeStale = !services.catalog.tenure.isConfirmed && statement.kind !== 'kill';
   if (mayBeStale) await confirmLead(services.catalog, context.reply.signal);
   const usingTables = (run: (context: StatementContext) => Promise<Outcome>) => inTransaction(statement, context, run);
+  if (isAccountStatement(statement)) return runAccountStatement(statement, context);
   if (isDefinition(statement)) {
     if (commitsImplicitly(statement)) return outsideTransaction(context, (inner) => define(statement, inner));
     return usingTables((inner) => define(statement, inner));

@@ -1,5 +1,6 @@
 import assert from 'node:assert';
 import type { Reply } from '@quern/mysql';
+import { SERVER_ACCOUNT_ID } from '../accounts/accounts.ts';
 import { newSessionState } from '../session-state.ts';
 import { type Services, StatementContext } from './context.ts';
 
@@ -18,6 +19,7 @@ export async function runInternally<T>(
   work: (context: StatementContext) => Promise<T>,
 ): Promise<T> {
   const state = newSessionState({
+    accountId: SERVER_ACCOUNT_ID,
     connectionId: 0,
     user: 'root',
     host: 'localhost',

@@ -50,7 +50,9 @@ function listTables(statement: Show & { kind: 'showTables' }, context: Statement
     ...systemTableNames(database).map((name) => [name, 'SYSTEM VIEW']),
     ...context.snapshot.tables(database).map(({ name }) => [name, 'BASE TABLE']),
     ...context.snapshot.views(database).map(({ name }) => [name, 'VIEW']),
-  ].sort(([a], [b]) => (a < b ? -1 : 1));
+  ]
+    .filter(([name]) => isSystemDatabase(database) || context.access.rights.seesTable(database, name))
+    .sort(([a], [b]) => (a < b ? -1 : 1));
   return statement.full
     ? { columns: [heading, 'Table_type'], rows }
     : { columns: [heading], rows: rows.map(([name]) => [name]) };
@@ -151,7 +153,10 @@ function listingOf(statement: Show, context: StatementContext): Listing {
   const { snapshot, state, session } = context;
   switch (statement.kind) {
     case 'showDatabases':
-      return { columns: [headingOf('Database', statement.like)], rows: snapshot.databases().map((name) => [name]) };
+      return {
+        columns: [headingOf('Database', statement.like)],
+        rows: context.access.rights.listed(snapshot.databases()).map((name) => [name]),
+      };
     case 'showTables':
       return listTables(statement, context);
     case 'showColumns': {

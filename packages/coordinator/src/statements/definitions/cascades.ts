@@ -54,11 +54,13 @@ export async function refuseCascade(
       if (!isSameName(key.parent, table) || !isReached(key)) continue;
       if (context.variable('foreign_key_checks', 'session').value === 0n) return;
       // The context's version has the transaction's own changes.
-      const child = context.temporaryTable(database, name) ? stored : context.table(database, name);
+      const child = context.temporaryTable(database, name) ? stored : context.unrestricted().table(database, name);
       if (!(await refersTo(withOnly(table, rows), key, child, context))) continue;
+      const isVisible = context.access.rights.seesTable(database, name);
+      const asker = isVisible ? `foreign key '${key.name}' of table '${name}'` : "another table's foreign key";
       throw notSupported(
-        `ON ${change === 'delete' ? 'DELETE' : 'UPDATE'} ${action}, which foreign key '${key.name}' of table ` +
-          `'${name}' asks for. Change that table's rows first, drop the key, or SET foreign_key_checks = 0`,
+        `ON ${change === 'delete' ? 'DELETE' : 'UPDATE'} ${action}, which ${asker} asks for. ` +
+          `Change that table's rows first, drop the key, or SET foreign_key_checks = 0`,
       );
     }
   }

@@ -2,6 +2,8 @@ import { QuernError, type View } from '@quern/core';
 import type { Outcome } from '@quern/mysql';
 import { type BindContext, bindQuery, checkName, type ResultColumn, withoutLocalFiles } from '@quern/planner';
 import type { CreateView } from '@quern/sql';
+import { definerOf } from '../../accounts/definer.ts';
+import { quoteAccount } from '../../accounts/listings.ts';
 import type { StatementContext } from '../context.ts';
 import { parseSelect } from '../query.ts';
 import { quoteName } from '../table-text.ts';
@@ -55,14 +57,17 @@ export async function createView(statement: CreateView, context: StatementContex
   const { name } = statement.view;
   const database = context.databaseOr(statement.view.database);
   checkName(name, 'table');
+  const definer = statement.definer && definerOf(statement.definer, context);
   const { columns } = await context.bind(() => bindQuery(parseSelect(sql), defining({ database, name }, context)));
   const columnNames = columnNamesOf(statement, columns);
   const headings = columns.map((column) => column.name);
   const { database: defaultDatabase, collation } = context.session;
-  const view = { database, name, sql, headings, columnNames, collation, defaultDatabase };
+  const view = { database, name, sql, headings, columnNames, collation, defaultDatabase, definer };
   await commitOrNote([{ kind: 'createView', view, replace }], ifNotExists && 'tableExists', context);
   return {};
 }
 
-export const createViewText = ({ name, columnNames, sql }: View): string =>
-  `CREATE VIEW ${quoteName(name)} (${columnNames.map(quoteName).join(', ')}) AS ${sql}`;
+export function createViewText({ name, columnNames, sql, definer }: View): string {
+  const security = definer ? `DEFINER=${quoteAccount(definer)} SQL SECURITY DEFINER` : 'SQL SECURITY INVOKER';
+  return `CREATE ${security} VIEW ${quoteName(name)} (${columnNames.map(quoteName).join(', ')}) AS ${sql}`;
+}

@@ -26,6 +26,12 @@ function schemaIn(context: StatementContext): TableSchema {
 
 const textOf = (text: string | undefined): Value => (text === undefined ? null : Buffer.from(text));
 
+/** `database` is that of the loaded table. */
+export const rejectsNameOf = ({ table, rejects }: Load, database: string) => ({
+  database: rejects?.database ?? database,
+  name: rejects?.name ?? `${table.name}_rejects`,
+});
+
 export class RejectsTable {
   readonly database: string;
   readonly name: string;
@@ -36,11 +42,10 @@ export class RejectsTable {
   private readonly isTemporary: boolean;
 
   /** Fails at once if rows couldn't be kept there. */
-  constructor({ table, rejects, label }: Load, context: StatementContext) {
-    const target = context.tableNamed(table);
-    this.database = rejects?.database ?? target.database;
-    this.name = rejects?.name ?? `${target.name}_rejects`;
-    this.label = label;
+  constructor(statement: Load, context: StatementContext) {
+    const target = context.tableNamed(statement.table);
+    ({ database: this.database, name: this.name } = rejectsNameOf(statement, target.database));
+    this.label = statement.label;
     this.context = context;
     this.schema = schemaIn(context);
     this.isTemporary = context.temporaryTable(target.database, target.name) !== undefined;

@@ -33,16 +33,22 @@ export interface FileAccess {
   vote(source: FileSource, types: readonly SqlType[], options: FileOptions): readonly Spelling[];
 }
 
-/** For a view's definition. Whoever read the view would otherwise be made to send a file that its author chose. */
-export function withoutLocalFiles(files: FileAccess): FileAccess {
-  function onServer(reference: FileReference): FileReference {
-    if (reference.local) throw notSupported('a LOCAL file in a view');
+/** `check` sees each path before anything is looked up, and throws to refuse it. */
+export function checkingFiles(files: FileAccess, check: (reference: FileReference) => void): FileAccess {
+  function checked(reference: FileReference): FileReference {
+    check(reference);
     return reference;
   }
   return {
-    folderColumns: (reference) => files.folderColumns(onServer(reference)),
-    open: (reference, expected) => files.open(onServer(reference), expected),
+    folderColumns: (reference) => files.folderColumns(checked(reference)),
+    open: (reference, expected) => files.open(checked(reference), expected),
     infer: (source, options) => files.infer(source, options),
     vote: (source, types, options) => files.vote(source, types, options),
   };
 }
+
+/** For a view's definition. Whoever read the view would otherwise be made to send a file that its author chose. */
+export const withoutLocalFiles = (files: FileAccess): FileAccess =>
+  checkingFiles(files, ({ local }) => {
+    if (local) throw notSupported('a LOCAL file in a view');
+  });
