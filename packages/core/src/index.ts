@@ -22,4 +22,5 @@ export * from './table.ts';
 export * from './task.ts';
 export * from './text-dialect.ts';
 export * from './types.ts';
+export * from './waiting.ts';
 export * from './window.ts';

@@ -1,7 +1,7 @@
 // A file's bytes from first to last, unpacked as they are read.
 import { pipeline } from 'node:stream';
 import { createGunzip, createZstdDecompress } from 'node:zlib';
-import { type Compression, QuernError } from '@quern/core';
+import { type Compression, QuernError, unlessAborted } from '@quern/core';
 import type { Input } from './input.ts';
 
 const LOCAL_READ_BYTES = 2 ** 20;
@@ -13,7 +13,7 @@ async function* bytesOf(input: Input, signal: AbortSignal): AsyncGenerator<Uint8
   const length = input.isRemote ? REMOTE_READ_BYTES : LOCAL_READ_BYTES;
   for (let position = 0; position < input.size; position += length) {
     signal.throwIfAborted();
-    yield await input.read(position, length);
+    yield await unlessAborted(input.read(position, length), signal);
   }
 }
 

@@ -5,10 +5,12 @@ import {
   type FileOptions,
   type FileReference,
   type FileSource,
+  GRACE_MS,
   type InferredField,
   impliedByName,
   type Spelling,
   type SqlType,
+  unlessAborted,
 } from '@quern/core';
 import { decoderFor, describeFile, openInput, plainBytesOf } from '@quern/formats';
 import type { FileAccess, MatchedFile } from '@quern/planner';
@@ -103,17 +105,19 @@ export class StatementFiles implements FileAccess {
 
   /** A failure must not hide the statement's own outcome. The next start removes what is left. */
   async dispose(): Promise<void> {
-    const { services, queryId } = this.context;
-    await mapSeveral(this.copies.splice(0), (name) => this.services.uploads.remove(name)).catch((err) =>
+    const { services, queryId, reply } = this.context;
+    const removing = mapSeveral(this.copies.splice(0), (name) => this.services.uploads.remove(name));
+    await unlessAborted(removing, reply.signal, GRACE_MS).catch((err) =>
       services.logger.warn({ queryId, err }, 'could not remove files'),
     );
   }
 
   private listing({ path, local, options }: FileReference): Listing {
     return this.context.lookUp(JSON.stringify(['list', path, local]), async () => {
+      const { signal } = this.context.reply;
       const files = local
         ? [await this.upload(path, options)]
-        : await this.services.find(path, this.context.reply.signal);
+        : await unlessAborted(this.services.find(path, signal), signal);
       return { files, ...folderColumnsOf(files) };
     });
   }
@@ -130,16 +134,17 @@ export class StatementFiles implements FileAccess {
     signal.throwIfAborted();
     const { compression } = impliedByName(label);
     const decode = decoderFor(options.characterSet, label);
-    if (!compression && !decode) return { file: await describeFile(location, label, options, expected), options };
+    const describeAt = (at: FileLocation) => unlessAborted(describeFile(at, label, options, expected), signal);
+    if (!compression && !decode) return { file: await describeAt(location), options };
     using input = openInput(location, label);
     const bytes = plainBytesOf(input, compression, signal);
-    const file = await describeFile(await this.copy(decode?.(bytes) ?? bytes), label, options, expected);
+    const file = await describeAt(await this.copy(decode?.(bytes) ?? bytes));
     return { file: { ...file, version: `${input.version},${options.characterSet}` }, options };
   }
 
   private copy(bytes: AsyncIterable<Uint8Array>): Promise<FileLocation> {
     const name = `${this.context.queryId}-${this.copies.length}`;
     this.copies.push(name);
-    return this.services.uploads.save(name, bytes);
+    return this.services.uploads.save(name, bytes, this.context.reply.signal);
   }
 }

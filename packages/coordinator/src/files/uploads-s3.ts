@@ -1,4 +1,4 @@
-import { type FileLocation, QuernError } from '@quern/core';
+import { type FileLocation, QuernError, unlessAborted } from '@quern/core';
 import type { S3Store } from '@quern/storage';
 import { isLeftover, removeDraft, UPLOADS, type Uploads } from './uploads.ts';
 
@@ -11,10 +11,13 @@ export class S3Uploads implements Uploads {
     this.store = store;
   }
 
-  async save(name: string, pieces: AsyncIterable<Uint8Array>): Promise<FileLocation> {
-    await using writer = this.store.writerOf(UPLOADS + name);
+  async save(name: string, pieces: AsyncIterable<Uint8Array>, signal: AbortSignal): Promise<FileLocation> {
+    await using writer = this.store.writerOf(UPLOADS + name, signal);
     for await (const piece of pieces) await writer.write(piece);
-    const location = await writer.publish();
+    const published = writer.publish();
+    // A cancelled statement's own clean-up may come too early to see the file.
+    published.then(() => (signal.aborted ? this.remove(name) : undefined)).catch(() => {});
+    const location = await unlessAborted(published, signal);
     if (!location) throw new QuernError('fileWrite', `The file '${UPLOADS + name}' exists already`);
     return location;
   }

@@ -17,7 +17,7 @@ export const UPLOADS = 'uploads/';
 /** Clients' files and unpacked copies, while they are read. They are beside the database, which every worker can read. */
 export interface Uploads {
   /** The name begins with a query's id. A failure may leave a part of the file, for `remove`. */
-  save(name: string, pieces: AsyncIterable<Uint8Array>): Promise<FileLocation>;
+  save(name: string, pieces: AsyncIterable<Uint8Array>, signal: AbortSignal): Promise<FileLocation>;
   remove(name: string): Promise<void>;
   /** Lets `clear` find an export's draft. It never fails: an export must be able to rescue data from a full disk. */
   noteDraft(queryId: string, draft: string): Promise<void>;

@@ -49,10 +49,10 @@ function headerOf(columns: readonly ExportedColumn[], encoding: ExportEncoding, 
   return { ...bindQuery(row, context), encoding: mayHaveEmptyRows || hasTabs ? enclosingStrings(encoding) : encoding };
 }
 
-async function openOutput(name: string, { services: { files }, queryId }: StatementContext): Promise<Output> {
+async function openOutput(name: string, { services: { files }, queryId, reply }: StatementContext): Promise<Output> {
   const address = files.s3Address(name);
   return address
-    ? s3Output(address, name)
+    ? s3Output(address, name, reply.signal)
     : localOutput(await files.importFolder.resolveNew(name), name, queryId, files.uploads);
 }
 

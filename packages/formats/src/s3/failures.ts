@@ -22,7 +22,7 @@ export const isAbsent = (error: unknown): boolean =>
   statusOf(error) === STATUS.notFound && nameOf(error) !== 'NoSuchBucket';
 
 export function isPassing(error: unknown): boolean {
-  if (error instanceof QuernError || nameOf(error) === NO_KEYS) return false;
+  if (error instanceof QuernError || [NO_KEYS, 'ERR_INVALID_URL'].includes(nameOf(error))) return false;
   const status = statusOf(error);
   return status === undefined || PASSING_STATUSES.includes(status) || PASSING_NAMES.includes(nameOf(error));
 }

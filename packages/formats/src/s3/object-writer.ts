@@ -1,5 +1,6 @@
 // Creates an object unless its key is taken: a small one in one request, and a large one in parts, several at a time.
 import { randomUUID } from 'node:crypto';
+import { GRACE_MS, unlessAborted } from '@quern/core';
 import { request, type S3 } from './client.ts';
 import { isAbsent, STATUS, statusOf } from './failures.ts';
 import type { S3Location } from './input.ts';
@@ -10,6 +11,8 @@ export interface WriterOptions {
   readonly label: string;
   /** Of an object that holds the id of the upload while there is one, so that it can be aborted after a crash. */
   readonly noteKey?: string;
+  /** Ends the waits of `write` and of disposal, but not of `publish`, whose outcome must be known. */
+  readonly signal?: AbortSignal;
 }
 
 const FIRST_PART_BYTES = 8 << 20;
@@ -31,6 +34,7 @@ export class ObjectWriter implements AsyncDisposable {
   private size = 0;
   private uploadId: string | undefined;
   private isPublished = false;
+  private writing: Promise<void> = Promise.resolve();
 
   constructor(address: S3Address, options: WriterOptions) {
     this.address = address;
@@ -39,19 +43,9 @@ export class ObjectWriter implements AsyncDisposable {
   }
 
   /** Resolves when there is room for more. The bytes must not change afterwards. */
-  async write(bytes: Uint8Array): Promise<void> {
-    for (let rest = bytes; rest.length > 0; ) {
-      const partBytes = FIRST_PART_BYTES * Math.ceil((this.parts.length + 1) / PARTS_PER_SIZE);
-      if (this.heldBytes === partBytes) {
-        await this.sendPart();
-        continue;
-      }
-      const piece = rest.subarray(0, partBytes - this.heldBytes);
-      this.held.push(piece);
-      this.heldBytes += piece.length;
-      this.size += piece.length;
-      rest = rest.subarray(piece.length);
-    }
+  write(bytes: Uint8Array): Promise<void> {
+    this.writing = this.append(bytes);
+    return unlessAborted(this.writing, this.options.signal);
   }
 
   /** Sends what has been written as a part. Only the last may be under 5 MiB. */
@@ -89,7 +83,22 @@ export class ObjectWriter implements AsyncDisposable {
 
   async [Symbol.asyncDispose](): Promise<void> {
     // The outcome is settled, and is what to report. Parts that stay make no object.
-    if (this.uploadId !== undefined) await Promise.allSettled([this.endUpload(this.uploadId)]);
+    await Promise.allSettled([unlessAborted(this.endUpload(), this.options.signal, GRACE_MS)]);
+  }
+
+  private async append(bytes: Uint8Array): Promise<void> {
+    for (let rest = bytes; rest.length > 0; ) {
+      const partBytes = FIRST_PART_BYTES * Math.ceil((this.parts.length + 1) / PARTS_PER_SIZE);
+      if (this.heldBytes === partBytes) {
+        await this.sendPart();
+        continue;
+      }
+      const piece = rest.subarray(0, partBytes - this.heldBytes);
+      this.held.push(piece);
+      this.heldBytes += piece.length;
+      this.size += piece.length;
+      rest = rest.subarray(piece.length);
+    }
   }
 
   private async lastRequest(): Promise<(s3: S3) => Promise<{ ETag?: string }>> {
@@ -113,9 +122,11 @@ export class ObjectWriter implements AsyncDisposable {
     await this.request(({ client, sdk }) => client.send(new sdk.PutObjectCommand(note)));
   }
 
-  private async endUpload(uploadId: string): Promise<void> {
+  private async endUpload(): Promise<void> {
+    await Promise.allSettled([this.writing]);
+    if (this.uploadId === undefined) return;
     await Promise.allSettled(this.parts);
-    if (!this.isPublished) await abortUpload(this.address, uploadId);
+    if (!this.isPublished) await abortUpload(this.address, this.uploadId);
     const { noteKey } = this.options;
     if (noteKey !== undefined) await removeObject({ ...this.address, key: noteKey });
   }

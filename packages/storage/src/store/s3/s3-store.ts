@@ -33,9 +33,13 @@ export class S3Store implements Store {
   }
 
   /** For a file whose bytes come bit by bit. */
-  writerOf(key: string): ObjectWriter {
+  writerOf(key: string, signal?: AbortSignal): ObjectWriter {
     const address = this.addressOf(key);
-    return new ObjectWriter(address, { label: urlOf(address), noteKey: `${address.key}.${randomUUID()}.partial` });
+    return new ObjectWriter(address, {
+      label: urlOf(address),
+      noteKey: `${address.key}.${randomUUID()}.partial`,
+      signal,
+    });
   }
 
   async create(key: string, parts: readonly Uint8Array[]): Promise<boolean> {

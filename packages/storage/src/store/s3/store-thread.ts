@@ -34,5 +34,5 @@ process.on('workerMessage', ({ reads, writes, answerCount }: Greeting) => {
 });
 parentPort?.ref();
 parentPort?.postMessage('ready');
-// Loads the library now, rather than during the first query. That query would report a failure.
-store.list('log/none').catch(() => {});
+// Loads the library now, rather than during the first query.
+void import('@aws-sdk/client-s3');
