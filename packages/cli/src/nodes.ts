@@ -22,6 +22,7 @@ import { listenOnChosenPort } from './default-ports.ts';
 import type { ClientFlags, CommonFlags, CoordinatorFlags, ResourceFlags, ServeFlags, WorkerFlags } from './flags.ts';
 import { type HttpPort, openHttpPort } from './http-port.ts';
 import type { Lifetime } from './lifetime.ts';
+import { isLoopback } from './loopback.ts';
 import { resourcesOf } from './resources.ts';
 import { cacheOptionsOf, storeLocationOf } from './store.ts';
 import { tempDirOf } from './temp-dir.ts';
@@ -77,6 +78,7 @@ async function serveClients(
     const coordinator = await startCoordinator({
       ...options,
       tls,
+      isLoopback: await isLoopback(host),
       closedPaths: closedPathsOf(flags),
       allowedS3: flags.allowS3,
       warmUpMs: flags.warmUp,
@@ -84,7 +86,11 @@ async function serveClients(
     });
     if (!coordinator) return undefined;
     const { port } = coordinator;
-    http.serve({ isReady: () => coordinator.isReady && !stopping.aborted });
+    http.serve({
+      isReady: () => coordinator.isReady && !stopping.aborted,
+      answer: (request, response) => coordinator.http.answer(request, response),
+      tls,
+    });
     const login = `-h ${isWildcard(host) ? LOOPBACK_HOST : host} -P ${port} -u root${rootPassword ? ' -p' : ''}`;
     console.log(`Quern is ready.
   Connect:      mysql ${login}

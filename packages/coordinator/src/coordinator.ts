@@ -4,12 +4,14 @@ import { openStore, type StoreLocation } from '@quern/storage';
 import type { Logger } from 'pino';
 import { Accounts } from './accounts/accounts.ts';
 import { applyRootPassword } from './accounts/root-password.ts';
+import { Activity } from './activity/activity.ts';
 import { Suspects } from './cluster/attempts.ts';
 import type { Cluster } from './cluster/index.ts';
 import { Leadership } from './cluster/leadership.ts';
 import { Compactor } from './compaction/compactor.ts';
 import { RowMoves } from './compaction/row-moves.ts';
 import { FileServices } from './files/file-services.ts';
+import { HttpService } from './http/http-service.ts';
 import { Session } from './session.ts';
 import type { Services } from './statements/context.ts';
 import { AutoIncrements } from './statements/inserts/auto-increments.ts';
@@ -30,6 +32,8 @@ export interface CoordinatorOptions {
   /** How far back AS OF and UNDROP reach. */
   readonly retentionMs: number;
   readonly host: string;
+  /** Whether only this machine can reach the host. */
+  readonly isLoopback: boolean;
   readonly port: number;
   readonly tls?: ServerTls;
   readonly rootPassword?: string;
@@ -42,6 +46,7 @@ export interface CoordinatorOptions {
 
 export interface Coordinator extends MysqlServer {
   readonly isReady: boolean;
+  readonly http: Pick<HttpService, 'answer'>;
   /** Resolves when another coordinator has taken over. */
   readonly deposed: Promise<void>;
 }
@@ -61,6 +66,7 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Coo
   if (rootPassword !== undefined) await applyRootPassword(rootPassword, catalog, accounts);
   const services: Services = {
     accounts,
+    activity: new Activity(),
     catalog,
     cluster,
     logger,
@@ -80,16 +86,22 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Coo
     credentialsOf: (applicant) => accounts.credentialsOf(applicant),
     openSession: (client) => new Session(services, client),
   };
+  const http = new HttpService(services, {
+    isLoopback: options.isLoopback,
+    requiresTls: options.tls?.isRequired === true,
+  });
   try {
     const server = await listen(handler, { host, port }, DEFAULT_LIMITS, options.tls);
     compactor.start();
     const close = async (): Promise<void> => {
-      await Promise.all([server.close(), compactor.close()]);
+      await Promise.all([server.close(), http.close(), compactor.close()]);
       leadership.close();
       await catalog.close();
     };
     return {
-      ...server,
+      port: server.port,
+      http,
+      drain: async () => void (await Promise.all([server.drain(), http.drain()])),
       close,
       deposed: catalog.tenure.ended,
       get isReady() {

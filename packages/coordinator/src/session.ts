@@ -2,6 +2,8 @@ import { QuernError } from '@quern/core';
 import type { Client, ClientSession, Outcome, Reply } from '@quern/mysql';
 import { parse, type Statement } from '@quern/sql';
 import { usableDatabase } from './accounts/authorize.ts';
+import type { WatchedSession } from './activity/activity.ts';
+import { endingOf, MAX_TEXT_BYTES, type StatementRecord, WatchedReply } from './activity/client-statement.ts';
 import { newSessionState, type SessionState } from './session-state.ts';
 import { type Services, StatementContext } from './statements/context.ts';
 import { execute } from './statements/execute.ts';
@@ -10,13 +12,23 @@ import { unlockTables } from './transactions/table-locks.ts';
 import { removeUnusedFiles } from './transactions/uncommitted-files.ts';
 
 /** Runs one client's statements, one at a time. */
-export class Session implements ClientSession {
-  private readonly services: Services;
-  private state: SessionState;
+export class Session implements ClientSession, WatchedSession {
+  readonly client: Client;
+  running: WatchedSession['running'];
+  idleSinceMs = performance.now();
+  statementCount = 0;
+  protected readonly services: Services;
+  protected state: SessionState;
 
   constructor(services: Services, client: Client) {
     this.services = services;
+    this.client = client;
     this.state = newSessionState(client);
+    services.activity.open(this);
+  }
+
+  get database(): string | undefined {
+    return this.state.database;
   }
 
   get autocommit(): boolean {
@@ -41,28 +53,40 @@ export class Session implements ClientSession {
   }
 
   reset(): void {
-    this.close();
+    this.release();
     this.state = newSessionState(this.state.client, this.state.database);
   }
 
   close(): void {
-    const { services, state } = this;
-    endTransaction(state);
-    unlockTables(state);
-    state.temporaryTables = [];
-    void removeUnusedFiles(services, state);
+    this.release();
+    this.services.activity.close(this);
   }
 
-  async query(sql: Buffer, reply: Reply): Promise<Outcome> {
+  async query(sql: Buffer, clientReply: Reply): Promise<Outcome> {
     const { services, state } = this;
     const startMs = performance.now();
+    const { connectionId, user, host } = this.client;
+    const reply: WatchedReply = new WatchedReply(clientReply, () => context.resources.usage);
     const context = new StatementContext(services, state, reply);
-    let statement: Statement | undefined;
+    const record: StatementRecord = {
+      queryId: context.queryId,
+      // The client itself would keep its socket for as long as the record is kept.
+      client: { connectionId, user, host },
+      database: state.database,
+      text: sql.toString('utf8', 0, MAX_TEXT_BYTES),
+      startedAtMs: Date.now(),
+      startMs,
+      usage: context.resources.usage,
+    };
+    this.running = { record, reply };
+    this.statementCount++;
     let failure: QuernError | undefined;
     try {
-      statement = parse(sql);
+      const statement = parse(sql);
+      record.kind = statement.kind;
       if (statement.kind !== 'showWarnings') state.warnings = [];
-      const outcome = await execute(statement, context);
+      const outcome = await this.execute(statement, context);
+      record.usage.rows ||= outcome.affectedRows ?? 0;
       state.rowCount = reply.hasResult ? -1 : (outcome.affectedRows ?? 0);
       return outcome;
     } catch (error) {
@@ -73,18 +97,34 @@ export class Session implements ClientSession {
     } finally {
       await context.end();
       // After a PURGE, the next statement must find the room.
-      if (statement?.kind === 'dropTable') await services.catalog.whenCollected();
-      this.log(context.queryId, statement, performance.now() - startMs, failure);
+      if (record.kind === 'dropTable') await services.catalog.whenCollected();
+      this.running = undefined;
+      this.idleSinceMs = performance.now();
+      const ending = endingOf(this.idleSinceMs - startMs, failure, reply.signal);
+      services.activity.finish(record, ending);
+      this.log(record, ending.elapsedMs, failure);
     }
   }
 
+  protected execute(statement: Statement, context: StatementContext): Promise<Outcome> {
+    return execute(statement, context);
+  }
+
+  private release(): void {
+    const { services, state } = this;
+    endTransaction(state);
+    unlockTables(state);
+    state.temporaryTables = [];
+    void removeUnusedFiles(services, state);
+  }
+
   /** Leaves out the statement's text, and the messages that may quote it, since it can hold a password. */
-  private log(queryId: string, statement: Statement | undefined, elapsedMs: number, failure?: QuernError): void {
+  private log({ queryId, client, kind }: StatementRecord, elapsedMs: number, failure?: QuernError): void {
     const { logger } = this.services;
     const fields = {
       queryId,
-      connectionId: this.state.client.connectionId,
-      statement: statement?.kind,
+      connectionId: client.connectionId,
+      statement: kind,
       elapsedMs: Math.round(elapsedMs * 100) / 100,
       errorCode: failure?.code,
     };

@@ -1,7 +1,7 @@
 // Who is connected, what they are running, and what they ran lately.
 import type { Client } from '@quern/mysql';
 import { StatementCounts } from '../metrics/statement-counts.ts';
-import type { StatementRecord } from './client-statement.ts';
+import type { Ending, StatementRecord } from './client-statement.ts';
 import type { StoppableReply } from './stoppable-reply.ts';
 
 const MAX_RECENT_STATEMENTS = 1000;
@@ -33,7 +33,7 @@ export class Activity {
     this.sessions.delete(session.client.connectionId);
   }
 
-  finish(record: StatementRecord, ending: NonNullable<StatementRecord['ending']>): void {
+  finish(record: StatementRecord, ending: Ending): void {
     record.ending = ending;
     this.counts.add(record.kind ?? 'invalid', ending.outcome, ending.elapsedMs);
     this.recent[this.oldest] = record;

@@ -5,6 +5,7 @@ import { StoppableReply } from './stoppable-reply.ts';
 import type { Usage } from './usage.ts';
 
 export const MAX_TEXT_BYTES = 4096;
+const MAX_MESSAGE_LENGTH = 512;
 
 export type StatementOutcome = 'finished' | 'failed' | 'cancelled' | 'timed out';
 
@@ -21,40 +22,44 @@ export interface StatementRecord {
   readonly usage: Usage;
   /** Absent where it could not be parsed. */
   kind?: Statement['kind'];
-  ending?: {
-    readonly outcome: StatementOutcome;
-    readonly elapsedMs: number;
-    readonly errorCode?: number;
-    readonly errorMessage?: string;
-  };
+  ending?: Ending;
 }
 
-export function outcomeOf(failure: QuernError | undefined, signal: AbortSignal): StatementOutcome {
-  if (!failure) return 'finished';
-  if (failure.kind === 'queryTimeout') return 'timed out';
-  return signal.aborted ? 'cancelled' : 'failed';
+export interface Ending {
+  readonly outcome: StatementOutcome;
+  readonly elapsedMs: number;
+  readonly errorCode?: number;
+  readonly errorMessage?: string;
+}
+
+export function endingOf(elapsedMs: number, failure: QuernError | undefined, signal: AbortSignal): Ending {
+  if (!failure) return { outcome: 'finished', elapsedMs };
+  const outcome = failure.kind === 'queryTimeout' ? 'timed out' : signal.aborted ? 'cancelled' : 'failed';
+  // A slice of a string would keep the whole of it.
+  const errorMessage = Buffer.from(failure.message.slice(0, MAX_MESSAGE_LENGTH)).toString();
+  return { outcome, elapsedMs, errorCode: failure.code, errorMessage };
 }
 
 /** The reply to a client's statement, which notes what passes through it. */
 export class WatchedReply extends StoppableReply {
-  private readonly usage: Usage;
+  private readonly usage: () => Usage;
 
-  constructor(inner: Reply, usage: Usage) {
+  constructor(inner: Reply, usage: () => Usage) {
     super(inner);
     this.usage = usage;
   }
 
   override sendRows(chunk: Chunk, signal?: AbortSignal): Promise<void> {
-    this.usage.rows += chunk.rowCount;
-    return this.usage.during('waiting for the client', super.sendRows(chunk, signal));
+    this.usage().rows += chunk.rowCount;
+    return this.usage().during('waiting for the client', super.sendRows(chunk, signal));
   }
 
   override async *requestFile(name: string, signal?: AbortSignal): AsyncIterable<Uint8Array> {
-    this.usage.wait = 'waiting for the client';
+    this.usage().wait = 'waiting for the client';
     try {
       yield* super.requestFile(name, signal);
     } finally {
-      this.usage.wait = undefined;
+      this.usage().wait = undefined;
     }
   }
 }

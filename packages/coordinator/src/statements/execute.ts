@@ -2,6 +2,8 @@ import type { Outcome } from '@quern/mysql';
 import type { Statement } from '@quern/sql';
 import { authorized } from '../accounts/authorize.ts';
 import { isAccountStatement, runAccountStatement } from '../accounts/statements.ts';
+import { kill } from '../activity/kill.ts';
+import { withTimeLimit } from '../activity/time-limit.ts';
 import { confirmLead } from '../cluster/leadership.ts';
 import { optimize } from '../compaction/optimize.ts';
 import { knownDatabase } from '../session-state.ts';
@@ -15,15 +17,15 @@ import {
   useSavepoint,
 } from '../transactions/control.ts';
 import { lockTables, unlockTables } from '../transactions/table-locks.ts';
-import { selectInto, setVariables } from './assignments.ts';
+import { setVariables } from './assignments.ts';
 import { deleteRows, update } from './changes.ts';
 import type { StatementContext } from './context.ts';
 import { commitsImplicitly, define, isDefinition } from './definitions/index.ts';
-import { exportRows } from './export.ts';
 import { insert } from './inserts/index.ts';
 import { load } from './load.ts';
 import { deallocate, prepare, preparedFrom, preparedNamed, withParameters } from './prepared.ts';
-import { explainStatement, select } from './query.ts';
+import { explainStatement } from './query.ts';
+import { runSelect } from './select.ts';
 import { show } from './show.ts';
 
 export const execute = (statement: Statement, context: StatementContext): Promise<Outcome> =>
@@ -40,11 +42,12 @@ async function dispatch(statement: Statement, context: StatementContext): Promis
     return usingTables((inner) => define(statement, inner));
   }
   switch (statement.kind) {
-    case 'select': {
-      const { into, outfile } = statement;
-      if (outfile) return usingTables((inner) => exportRows(statement, outfile, inner));
-      return usingTables((inner) => (into ? selectInto(statement, into, inner) : select(statement, inner)));
-    }
+    case 'select':
+      return withTimeLimit(statement, context, (limited) =>
+        inTransaction(statement, limited, (inner) => runSelect(statement, inner)),
+      );
+    case 'kill':
+      return kill(statement, context);
     case 'explain':
       return usingTables((inner) => explainStatement(statement, inner));
     case 'insert':

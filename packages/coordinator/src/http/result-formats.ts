@@ -1,0 +1,70 @@
+// The forms of a result. Each is that of an exported file, so the workers' threads encode the rows.
+import { type DelimitedEncoding, typeName } from '@quern/core';
+import type { ResultColumn } from '@quern/planner';
+import type { FileLayout } from '../statements/export.ts';
+import { JSON_TYPE } from './response-body.ts';
+
+const CSV: DelimitedEncoding = {
+  format: 'delimited',
+  fieldTerminator: ',',
+  linePrefix: '',
+  lineTerminator: '\n',
+  enclosure: '"',
+  encloses: 'needed',
+  escaping: 'doubled',
+  nullText: '',
+  isLatin1: false,
+  spreadsheet: false,
+};
+
+export const RESULT_FORMATS = {
+  json: { contentType: JSON_TYPE, encoding: { format: 'jsonl' }, header: false },
+  jsonl: { contentType: 'application/x-ndjson', encoding: { format: 'jsonl' }, header: false },
+  csv: { contentType: 'text/csv; charset=utf-8', encoding: CSV, header: true },
+  spreadsheet: { contentType: 'text/csv; charset=utf-8', encoding: { ...CSV, spreadsheet: true }, header: true },
+  arrow: {
+    contentType: 'application/vnd.apache.arrow.stream',
+    encoding: { format: 'arrow', isStream: true },
+    header: false,
+  },
+} as const satisfies Record<string, FileLayout & { readonly contentType: string }>;
+
+export type ResultFormat = keyof typeof RESULT_FORMATS;
+
+export const FORMAT_NAMES = Object.keys(RESULT_FORMATS) as ResultFormat[];
+
+/** The first type in the header that is one of these. */
+export function acceptedFormat(accept = ''): ResultFormat {
+  const bare = (type: string): string => type.split(';')[0].trim().toLowerCase();
+  const named = accept
+    .split(',')
+    .flatMap((type) => FORMAT_NAMES.filter((name) => bare(RESULT_FORMATS[name].contentType) === bare(type)));
+  return named[0] ?? 'json';
+}
+
+/** The keys of an object must differ, so a second `id` becomes `id_2`. */
+export function withDistinctNames(columns: readonly ResultColumn[]): ResultColumn[] {
+  const taken = new Set(columns.map(({ name }) => name.toLowerCase()));
+  const lastNumbers = new Map<string, number>();
+  return columns.map((column) => {
+    const key = column.name.toLowerCase();
+    let number = (lastNumbers.get(key) ?? 0) + 1;
+    while (number > 1 && taken.has(`${key}_${number}`)) number++;
+    lastNumbers.set(key, number);
+    return number === 1 ? column : { ...column, name: `${column.name}_${number}` };
+  });
+}
+
+export function documentStart(columns: readonly ResultColumn[]): Buffer {
+  const described = columns.map(({ name, column }) => ({ name, type: typeName(column.type) }));
+  return Buffer.from(`{"columns":${JSON.stringify(described)},"rows":[`);
+}
+
+const [LINE_FEED, COMMA, SPACE] = Buffer.from('\n, ');
+
+/** Turns whole JSON Lines into members of an array. JSON has no other raw line feed. */
+export function arrayMembersOf(lines: Uint8Array, isFirst: boolean): Buffer {
+  const members = Buffer.concat([Buffer.of(isFirst ? SPACE : COMMA), lines.subarray(0, -1)]);
+  for (let at = members.indexOf(LINE_FEED); at >= 0; at = members.indexOf(LINE_FEED, at)) members[at] = COMMA;
+  return members;
+}

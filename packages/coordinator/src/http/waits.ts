@@ -1,0 +1,16 @@
+import { addAbortListener } from 'node:events';
+import type { QuernError } from '@quern/core';
+
+/** Waits for the client, but no longer than its statement lives, nor than the session's timeout. */
+export async function waitForClient<T>(
+  event: Promise<T>,
+  signal: AbortSignal,
+  timeoutMs: number,
+  timeoutError: () => QuernError,
+): Promise<T> {
+  const { promise, resolve, reject } = Promise.withResolvers<T>();
+  event.then(resolve, reject);
+  using _timer = setTimeout(() => reject(timeoutError()), timeoutMs);
+  using _listener = addAbortListener(signal, () => reject(signal.reason));
+  return await promise;
+}
