@@ -41,4 +41,8 @@ export class RowOrder {
     listRows(runtime, entries, rowCount, entries, 4);
     return entries;
   }
+
+  release(): void {
+    this.scratch.release();
+  }
 }

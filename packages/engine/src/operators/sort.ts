@@ -1,121 +1,117 @@
-// Sort and top-N. It is the end of one stage of a pipeline and the source of the next.
-import type { Column, SortOperator } from '@quern/core';
-import { type Address, BLOCK_ROWS, type Vector, vectorFrom } from '@quern/wasm';
+// Sort and top-N. It is the end of one stage of a pipeline and the source of the next. It is planned for few rows, and
+// hands them over to a sorter of runs if they turn out too many for memory.
+import type { SortOperator } from '@quern/core';
+import { BLOCK_ROWS } from '@quern/wasm';
 import type { Batch } from '../pipeline/batch.ts';
 import type { Source, Step, StepContext } from '../pipeline/step.ts';
-import { RowBuffer } from '../rows/row-buffer.ts';
-import { allocatePlain, RowCopier } from '../rows/row-copier.ts';
+import { blockSource, byPosition } from '../rows/row-blocks.ts';
 import { allPositions } from '../rows/sequence.ts';
+import { sortedSource } from '../sorting/index.ts';
+import { RunSorter } from '../sorting/run-sorter.ts';
+import type { Job } from '../threads/job.ts';
 import { CutOff } from './cut-off.ts';
-import { RowOrder } from './row-order.ts';
+import { SortBuffer } from './sort-buffer.ts';
 
 /** A top-N sorts and trims its rows whenever it has gathered as many again, or at least this many more. */
 const MIN_EXTRA_ROWS = 16;
+/** A buffer that grows needs twice its size besides. */
+const GROWTH = 2;
 
 export class Sort implements Step, Source {
   readonly batch: Batch;
   private readonly context: StepContext;
+  private readonly job: Job;
   private readonly input: Batch;
   private readonly plan: SortOperator;
   private readonly limit: number;
-  private readonly buffer: RowBuffer;
-  private readonly order: RowOrder;
-  private readonly keyIndexes: readonly number[];
+  private readonly buffer: SortBuffer;
   /** Set once there are `limit` rows. */
   private cutOff: CutOff | undefined;
-  private sorting: Generator<void, Address> | undefined;
-  private sorted: Address = 0;
+  private overflow: { readonly sorter: RunSorter; readonly take: () => void } | undefined;
+  private output: Source;
   private emitted = 0;
 
-  constructor(context: StepContext, input: Batch, plan: SortOperator) {
+  constructor(context: StepContext, job: Job, input: Batch, plan: SortOperator) {
     this.context = context;
+    this.job = job;
     this.input = input;
     this.plan = plan;
     this.limit = plan.limit ?? Number.POSITIVE_INFINITY;
-    this.buffer = new RowBuffer(
-      context,
-      plan.columns.map(({ type }) => type),
-    );
-    this.order = new RowOrder(context, plan.keys);
-    this.keyIndexes = plan.keys.map(({ column }) => plan.columns.findIndex(({ id }) => id === column.id));
+    this.buffer = new SortBuffer(context, plan);
+    this.output = this.buffer;
     this.batch = context.newBatch();
-    const copier = new RowCopier(context);
-    for (const [index, column] of plan.columns.entries()) {
-      this.batch.define(column, () => this.gather(copier, index, column));
-    }
+    for (const column of plan.columns) this.batch.define(column, () => this.output.batch.vector(column));
   }
 
-  get rowCount(): number {
-    return this.buffer.rowCount;
-  }
-
-  get stringBytes(): number {
-    return this.buffer.stringBytes;
-  }
-
-  /** Takes the rows a slice at a time, so that the first few already cut off most of the rest. */
   push(): void {
+    const { input, buffer, overflow, limit, job } = this;
+    if (overflow || limit > BLOCK_ROWS) this.cutOff?.apply();
+    if (input.count === 0) return;
+    if (overflow) {
+      overflow.take();
+      if (overflow.sorter.isFull) job.defer(job.perform(overflow.sorter.endRun()));
+      return;
+    }
+    if (limit > BLOCK_ROWS) buffer.append(input);
+    else this.takeInSlices();
+    if (this.isOverflowing()) job.defer(job.perform(this.handOver()));
+    else if (limit > BLOCK_ROWS && buffer.rows.rowCount >= 2 * limit) job.defer(job.perform(this.trim()));
+  }
+
+  async finish(): Promise<void> {
+    const sorter = this.overflow?.sorter;
+    if (!sorter) return;
+    await this.job.perform(sorter.endRun(true));
+    this.output = sortedSource(this.context, this.plan, [sorter]);
+  }
+
+  next(): boolean {
+    if (this.emitted === this.limit || !this.output.next()) return false;
+    this.batch.begin(Math.min(this.output.batch.rowCount, this.limit - this.emitted));
+    this.emitted += this.batch.rowCount;
+    return true;
+  }
+
+  /** The first few rows then already cut off most of the rest. */
+  private takeInSlices(): void {
     const { input, buffer, limit } = this;
     for (let extraRows = Math.max(limit, MIN_EXTRA_ROWS); limit > 0; extraRows *= 4) {
       this.cutOff?.apply();
       const { count } = input;
       if (count === 0) return;
-      const taken = Math.min(count, Math.max(1, limit + extraRows - buffer.rowCount));
+      const taken = Math.min(count, Math.max(1, limit + extraRows - buffer.rows.rowCount));
       const positions = input.selection || allPositions(this.context.runtime);
       input.tentatively(() => {
         input.select(positions, taken);
-        buffer.append(
-          this.plan.columns.map((column) => input.vector(column)),
-          input,
-        );
+        buffer.append(input);
       });
-      if (buffer.rowCount >= limit + extraRows) this.trim();
+      if (buffer.rows.rowCount >= limit + extraRows) Array.from(this.trim());
       if (taken === count) return;
       input.select(positions + 4 * taken, count - taken);
     }
   }
 
-  next(): boolean {
-    const rowCount = Math.min(this.limit, this.buffer.rowCount);
-    if (this.emitted === rowCount) return false;
-    if (!this.sorted) {
-      this.sorting ??= this.order.sort(this.keyVectors(), this.buffer.rowCount);
-      this.sorted = this.sorting.next().value ?? 0;
+  private *trim(): Generator<void> {
+    const last = yield* this.buffer.trim();
+    this.cutOff ??= new CutOff(this.context, this.input, this.plan.keys);
+    this.cutOff.moveTo(last);
+  }
+
+  private isOverflowing(): boolean {
+    const [{ memory }, { sizeBytes }] = [this.context, this.buffer];
+    return sizeBytes > memory.pieceBytes && !memory.hasRoomFor(GROWTH * this.job.thread.threads * sizeBytes);
+  }
+
+  private *handOver(): Generator<void> {
+    const { context, buffer, plan } = this;
+    const sorter = new RunSorter(context, plan, this.job.thread.threads);
+    const unread = [buffer.rows];
+    const rows = blockSource(context, byPosition(plan.columns), () => unread.pop());
+    for (const take = sorter.inlet(rows.batch); rows.next(); yield) {
+      take();
+      if (sorter.isFull) yield* sorter.endRun();
     }
-    this.batch.begin(this.sorted ? Math.min(BLOCK_ROWS, rowCount - this.emitted) : 0);
-    this.emitted += this.batch.rowCount;
-    return true;
-  }
-
-  /** Forgets all rows, to sort others. */
-  clear(): void {
-    this.buffer.clear();
-    [this.sorting, this.sorted, this.emitted] = [undefined, 0, 0];
-  }
-
-  private keyVectors(): Vector[] {
-    return this.keyIndexes.map((index) => this.buffer.vectors[index]);
-  }
-
-  private gather(copier: RowCopier, index: number, { type }: Column): Vector {
-    const count = this.batch.rowCount;
-    const target = allocatePlain(this.batch.strings, type, count);
-    copier.copy(
-      this.buffer.vectors[index],
-      type,
-      { selection: this.sorted + 4 * (this.emitted - count), count },
-      target,
-    );
-    return target;
-  }
-
-  private trim(): void {
-    const { context, buffer, limit } = this;
-    const sorting = this.order.sort(this.keyVectors(), buffer.rowCount);
-    let step = sorting.next();
-    while (!step.done) step = sorting.next();
-    buffer.keep({ selection: step.value, count: limit });
-    this.cutOff ??= new CutOff(context, this.input, this.plan.keys);
-    this.cutOff.moveTo(this.keyVectors().map((vector) => vectorFrom(vector, limit - 1)));
+    buffer.clear();
+    this.overflow = { sorter, take: sorter.inlet(this.input) };
   }
 }

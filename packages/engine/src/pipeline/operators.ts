@@ -1,7 +1,8 @@
 // Makes the steps between a pipeline's source and its sink.
 import { type Operator, rejectsRows } from '@quern/core';
-import { probeStep } from '../join/probe.ts';
-import type { JoinTable } from '../join/table.ts';
+import { probeStep } from '../join/probe-step.ts';
+import { SpilledProbe } from '../join/spilled/probe.ts';
+import { isSpilled, type PlacedTable } from '../join/table-placement.ts';
 import { fetchStep } from '../operators/fetch.ts';
 import { Sort } from '../operators/sort.ts';
 import { expandStep, filterStep, limitStep, projectStep } from '../operators/streaming.ts';
@@ -10,7 +11,7 @@ import type { Job } from '../threads/job.ts';
 import type { Pipeline, Place } from './pipeline.ts';
 import type { Step, StepContext } from './step.ts';
 
-export function tableFor({ order: { work } }: Job, output: number): JoinTable {
+export function tableFor({ order: { work } }: Job, output: number): PlacedTable {
   const table = work.kind === 'fragment' ? work.tables?.get(output) : undefined;
   if (!table) throw new Error(`The job lacks the table of output ${output}`);
   return table;
@@ -30,15 +31,20 @@ function operatorStep(context: StepContext, job: Job, operator: Operator, place:
     case 'limit':
       return limitStep(context, batch, operator, next, enough);
     case 'sort':
-      return new Sort(context, batch, operator);
+      return new Sort(context, job, batch, operator);
     case 'fetch':
       return fetchStep(context, batch, operator, next, new SegmentReader(context, job.thread));
-    case 'join':
-      return probeStep(context, operator, tableFor(job, operator.from), place);
+    case 'join': {
+      const table = tableFor(job, operator.from);
+      return isSpilled(table)
+        ? new SpilledProbe(context, operator, table, place)
+        : probeStep(context, operator, table, place);
+    }
   }
 }
 
 export function addOperator(pipeline: Pipeline, context: StepContext, job: Job, operator: Operator): void {
   const step = pipeline.add(context, (place) => operatorStep(context, job, operator, place));
   if (step instanceof Sort) pipeline.beginStage(context, step);
+  if (step instanceof SpilledProbe && step.reordering) addOperator(pipeline, context.child(), job, step.reordering);
 }

@@ -5,9 +5,9 @@ import { rowCountOf } from '@quern/core';
 import { type AggregationHost, aggregateSink } from '../aggregation/aggregate-sink.ts';
 import { buildSink } from '../join/build-sink.ts';
 import { buildTable } from '../join/table-builder.ts';
+import { fitsInMemory } from '../join/table-placement.ts';
 import { ChunkSource } from '../rows/chunk-source.ts';
-import type { RowBlock } from '../rows/row-blocks.ts';
-import { storeSink } from '../rows/stored-rows.ts';
+import { type StoredBlock, storeSink } from '../rows/stored-rows.ts';
 import { FileScan } from '../scan/file-scan.ts';
 import { ChunkSink } from '../sinks/chunk-sink.ts';
 import { exportSink } from '../sinks/export-sink.ts';
@@ -42,9 +42,9 @@ function locatorOf(
 }
 
 /** A build that is alone and small makes its table at once, which saves a turn through the main thread. */
-function heldByLoneBuild(context: StepContext, sink: BuildSink, blocks: readonly RowBlock[]): Held {
-  if (rowCountOf(blocks) > MAX_ROWS_BUILT_AT_ONCE) return { shares: [blocks] };
-  const building = buildTable(context, sink, blocks, 1);
+function heldByLoneBuild(context: StepContext, sink: BuildSink, blocks: readonly StoredBlock[]): Held {
+  if (rowCountOf(blocks) > MAX_ROWS_BUILT_AT_ONCE || !fitsInMemory(context, sink, blocks)) return { shares: [blocks] };
+  const building = buildTable(context, sink, blocks, { sharedRows: undefined });
   let step = building.next();
   while (!step.done) step = building.next();
   return { table: step.value };
@@ -63,17 +63,17 @@ export function sinkStep(
     case 'aggregate':
       return aggregateSink(context, batch, sink, aggregationHostOf(job));
     case 'build':
-      return buildSink(context, batch, sink, workerCount, (shares) =>
-        job.hold(isAlone ? heldByLoneBuild(context, sink, shares[0]) : { shares }),
-      );
+      return buildSink(context, batch, sink, {
+        workerCount,
+        spill: (work) => job.defer(job.perform(work)),
+        hold: (shares) => job.hold(isAlone ? heldByLoneBuild(context, sink, shares[0]) : { shares }),
+      });
     case 'store':
-      return storeSink(context, batch, sink.columns, job, (stored) =>
-        job.hold({ stored, shares: [stored.filter((block) => 'vectors' in block)] }),
-      );
+      return storeSink(context, batch, sink.columns, job, (stored) => job.hold({ stored }));
     case 'sort':
-      return sortSink(context, batch, sink, { hold: (sorted) => job.hold({ sorted }), defer: job.defer });
+      return sortSink(context, batch, sink, job);
     case 'partition':
-      return partitionSink(context, batch, sink, { hold: (sorted) => job.hold({ sorted }), defer: job.defer });
+      return partitionSink(context, batch, sink, job);
     case 'shuffle':
       return shuffleSink(context, batch, sink, job);
     case 'gather':

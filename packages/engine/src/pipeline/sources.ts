@@ -3,7 +3,9 @@ import type { Fragment, ScanSource } from '@quern/core';
 import { rejectsRows } from '@quern/core';
 import { groupsSource } from '../aggregation/groups-source.ts';
 import { leftoversSource } from '../join/leftovers.ts';
+import { spilledLeftovers } from '../join/spilled/leftovers.ts';
 import { keptOf } from '../join/table.ts';
+import { isSpilled } from '../join/table-placement.ts';
 import { Recursion } from '../recursion/recursion.ts';
 import { ChunkSource } from '../rows/chunk-source.ts';
 import { storedSource } from '../rows/stored-rows.ts';
@@ -64,7 +66,7 @@ function readerOf(context: StepContext, job: Job, work: FragmentWork): Source | 
     case 'sort':
       return sortedSource(context, input, sorted);
     case 'partition':
-      return source.kind === 'window' ? windowSource(context, input, source.calls, sorted, job.claim) : undefined;
+      return source.kind === 'window' ? windowSource(context, input, source.calls, sorted, job) : undefined;
     case 'gather':
     case 'shuffle': {
       if (source.kind !== 'merge') return new ChunkSource(context, input.columns, job.receive);
@@ -94,8 +96,11 @@ export function sourceOf(context: StepContext, job: Job, work: FragmentWork): So
       const types = input?.kind === 'store' ? input.columns.map(({ type }) => type) : [];
       return storedSource(context, types, source.columns, () => blocks[job.claim()]);
     }
-    case 'leftovers':
-      return leftoversSource(context, tableFor(job, source.from), source.matched, job.claim);
+    case 'leftovers': {
+      const table = tableFor(job, source.from);
+      if (isSpilled(table)) return spilledLeftovers(context, table, source.matched, job.claim);
+      return leftoversSource(context, table, source.matched, job.claim);
+    }
     case 'recursion':
       return new Recursion(context, job, source, {
         anchor: new ChunkSource(context, source.columns, job.receive),

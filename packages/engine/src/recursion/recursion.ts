@@ -2,7 +2,6 @@
 // that would never end by itself.
 import { type Operator, QuernError, type RecursionSource } from '@quern/core';
 import type { Batch } from '../pipeline/batch.ts';
-import { paced } from '../pipeline/pacing.ts';
 import { Pipeline } from '../pipeline/pipeline.ts';
 import type { Source, StepContext } from '../pipeline/step.ts';
 import { byPosition } from '../rows/row-blocks.ts';
@@ -57,7 +56,7 @@ export class Recursion implements Source {
     this.seen?.keepNew();
     if (batch.count === 0) return true;
     given.append(this.vectorsOf(batch, this.plan.columns), batch);
-    return !given.mustSpill || paced(job, given.spill()).then(() => !job.stopped);
+    return !given.mustSpill || job.perform(given.spill()).then(() => !job.stopped);
   }
 
   /** Its rows' strings lie in memory that later rounds reuse. */
@@ -70,7 +69,7 @@ export class Recursion implements Source {
     pipeline.add(this.context.child(), ({ batch }) => ({
       push: () => {
         made.append(this.vectorsOf(batch, columns), batch);
-        if (made.mustSpill) job.defer(paced(job, made.spill()));
+        if (made.mustSpill) job.defer(job.perform(made.spill()));
       },
     }));
     return pipeline;

@@ -25,8 +25,8 @@ export class RowBuffer {
     this.strings = [context.newArena(), context.newArena()];
   }
 
-  get stringBytes(): number {
-    return this.strings[0].sizeBytes;
+  get sizeBytes(): number {
+    return this.cells[0].sizeBytes + this.strings[0].sizeBytes;
   }
 
   append(vectors: readonly Vector[], rows: LiveRows): void {
@@ -53,6 +53,13 @@ export class RowBuffer {
     this.context.measureMemory();
     this.rowCount = 0;
     this.strings[0].reset();
+  }
+
+  /** As `clear`, but gives up its capacity too. */
+  release(): void {
+    this.clear();
+    this.capacity = 0;
+    this.cells[0].reset();
   }
 
   private move(rows: LiveRows, strings?: Arena): void {

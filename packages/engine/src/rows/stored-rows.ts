@@ -3,8 +3,8 @@ import type { Column, SqlType } from '@quern/core';
 import { BLOCK_ROWS, type Vector, vectorFrom } from '@quern/wasm';
 import { readBlock, type SpilledBlock, SpillFile } from '../memory/spill-file.ts';
 import type { Batch } from '../pipeline/batch.ts';
-import { type Pacer, paced } from '../pipeline/pacing.ts';
 import type { Source, Step, StepContext } from '../pipeline/step.ts';
+import type { Job } from '../threads/job.ts';
 import { blockSource, type RowBlock, RowBlocks, rowBytesOf } from './row-blocks.ts';
 import { type LiveRows, RowCopier } from './row-copier.ts';
 
@@ -77,13 +77,7 @@ export class StoredRows {
   }
 }
 
-export function storeSink(
-  context: StepContext,
-  batch: Batch,
-  columns: readonly Column[],
-  pacer: Pacer,
-  hold: (blocks: StoredBlock[]) => void,
-): Step {
+export function storeSink(context: StepContext, batch: Batch, columns: readonly Column[], job: Job): Step {
   const stored = new StoredRows(
     context,
     columns.map(({ type }) => type),
@@ -94,9 +88,9 @@ export function storeSink(
       batch,
     );
     context.profile.rows += batch.count;
-    if (stored.mustSpill) pacer.defer(paced(pacer, stored.spill()));
+    if (stored.mustSpill) job.defer(job.perform(stored.spill()));
   };
-  return { push, finish: () => hold(stored.take()) };
+  return { push, finish: () => job.hold({ stored: stored.take() }) };
 }
 
 /** As `blockSource`, for blocks of these types. */

@@ -1,8 +1,8 @@
 // Writes one thread's rows into new segments, sorted first where the table has a sort key.
 import type { Column, Segment, TableSchema } from '@quern/core';
 import { type SegmentStore, SegmentWriter, segmentKey } from '@quern/storage';
-import { PLAIN_WIDTH, type Vector } from '@quern/wasm';
-import { Sort } from '../operators/sort.ts';
+import type { Vector } from '@quern/wasm';
+import { SortBuffer } from '../operators/sort-buffer.ts';
 import type { Batch } from '../pipeline/batch.ts';
 import type { StepContext } from '../pipeline/step.ts';
 import { allocatePlain, RowCopier } from '../rows/row-copier.ts';
@@ -52,7 +52,7 @@ export class TableWriter {
   private readonly target: WriteTarget;
   private readonly writer: SegmentWriter;
   private readonly copier: RowCopier;
-  private readonly sort: Sort | undefined;
+  private readonly sort: SortBuffer | undefined;
   private readonly bufferBytes: number;
   private readonly tracing: Tracing | undefined;
   private readonly traced: Uint32Array[] = [];
@@ -82,17 +82,16 @@ export class TableWriter {
       descending: false,
     }));
     const sorted = tracing ? [...columns, tracing.rowId] : columns;
-    this.sort = keys.length > 0 ? new Sort(context, batch, { kind: 'sort', keys, columns: sorted }) : undefined;
+    this.sort = keys.length > 0 ? new SortBuffer(context, { keys, columns: sorted }) : undefined;
     context.onRelease(() => this.release());
   }
 
   /** Takes the batch's live rows. Gives a promise where it must write before it takes more. */
   add(): Promise<void> | undefined {
-    const { sort, columns } = this;
+    const { sort } = this;
     if (!sort) return this.append(this.batch);
-    sort.push();
-    const bytes = sort.stringBytes + sort.rowCount * columns.length * PLAIN_WIDTH.string;
-    return sort.rowCount >= MAX_RUN_ROWS || bytes > this.bufferBytes ? this.flush() : undefined;
+    sort.append(this.batch);
+    return sort.rows.rowCount >= MAX_RUN_ROWS || sort.sizeBytes > this.bufferBytes ? this.flush() : undefined;
   }
 
   async finish(): Promise<void> {

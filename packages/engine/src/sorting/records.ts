@@ -20,6 +20,8 @@ export interface Run {
   readonly count: number;
 }
 
+export const NO_ROWS: Run = { addresses: 0, count: 0 };
+
 export const partOf = ({ addresses, count }: Run, start: number, end = count): Run => ({
   addresses: addresses + ADDRESS_BYTES * start,
   count: end - start,

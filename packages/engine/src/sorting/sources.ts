@@ -4,42 +4,52 @@ import { type Address, BLOCK_ROWS } from '@quern/wasm';
 import type { Source, StepContext } from '../pipeline/step.ts';
 import { ChunkSource } from '../rows/chunk-source.ts';
 import { listEntries, listRows } from './radix-sort.ts';
-import { ADDRESS_BYTES, defineRecordColumns, partOf, RecordLayout, type Run, recordWriter } from './records.ts';
+import {
+  ADDRESS_BYTES,
+  defineRecordColumns,
+  NO_ROWS,
+  partOf,
+  RecordLayout,
+  type Run,
+  recordWriter,
+} from './records.ts';
 import { RunMerger, rowCountOf } from './run-merger.ts';
 import type { SortedRows } from './sort-sink.ts';
 import { ENTRY } from './sort-words.ts';
+import { StoredMerger } from './stored-merger.ts';
 
-const NO_ROWS: Run = { addresses: 0, count: 0 };
-
-/** `refill` may continue runs that are used up. It is called only when none of their records is needed any more. */
-function mergingSource(
+/** `nextSlice` is called only when none of the records so far is needed any more. */
+function slicesSource(
   context: StepContext,
   layout: RecordLayout,
-  keys: readonly SortKey[],
-  runs: Run[],
-  refill?: () => Promise<unknown>,
+  nextSlice: () => Run | undefined | Promise<Run | undefined>,
 ): Source {
   const batch = context.newBatch();
-  const merger = new RunMerger(context, layout, keys);
   let slice = NO_ROWS;
   let addresses: Address = 0;
   defineRecordColumns(context, batch, layout, () => addresses);
-  const advance = (): boolean => {
-    if (slice.count === 0) {
-      if (rowCountOf(runs) === 0) return false;
-      slice = merger.take(runs);
-    }
-    batch.begin(Math.min(BLOCK_ROWS, slice.count));
-    addresses = slice.addresses;
-    slice = partOf(slice, batch.rowCount);
+  const begin = (records: Run | undefined): boolean => {
+    if (!records) return false;
+    batch.begin(Math.min(BLOCK_ROWS, records.count));
+    addresses = records.addresses;
+    slice = partOf(records, batch.rowCount);
     return true;
   };
-  return { batch, next: () => (refill && slice.count === 0 ? refill().then(advance) : advance()) };
+  const next = (): boolean | Promise<boolean> => {
+    const records = slice.count > 0 ? slice : nextSlice();
+    return records instanceof Promise ? records.then(begin) : begin(records);
+  };
+  return { batch, next };
 }
 
-export function sortedSource(context: StepContext, { columns, keys }: SortSink, held: readonly SortedRows[]): Source {
-  const runs = held.flatMap((rows) => rows.runs);
-  return mergingSource(context, new RecordLayout(columns), keys, runs);
+export function sortedSource(
+  context: StepContext,
+  { columns, keys }: Omit<SortSink, 'kind'>,
+  held: readonly SortedRows[],
+): Source {
+  const layout = new RecordLayout(columns);
+  const slices = new StoredMerger(context, layout, keys).merge(held.flatMap(({ runs }) => runs));
+  return slicesSource(context, layout, () => slices.next().value);
 }
 
 /** Gives a function that turns the source's next batch into a run, in place of the one before. */
@@ -71,7 +81,9 @@ export function mergeSource(
   const layout = new RecordLayout(columns);
   const readers = sources.map((source) => runReader(context, layout, source));
   const runs = readers.map(() => NO_ROWS);
-  return mergingSource(context, layout, keys, runs, async () => {
+  const merger = new RunMerger(context, layout, keys);
+  return slicesSource(context, layout, async () => {
     for (const [index, read] of readers.entries()) if (runs[index].count === 0) runs[index] = await read();
+    return rowCountOf(runs) > 0 ? merger.take(runs) : undefined;
   });
 }

@@ -3,7 +3,7 @@ import { loadScalar, type SqlValue, SqlVariable, storeScalar } from '@quern/func
 import { type I64, i32, PLAIN_WIDTH, type Variable, variable } from '@quern/wasm';
 
 /** More than the variables of any call take. */
-export const STATE_BYTES = 128;
+export const STATE_BYTES = 256;
 
 /** A value that may be NULL, whatever its type, in memory. All zeros is NULL. */
 export const slotBytes = (type: SqlType): number => PLAIN_WIDTH[physicalOf(type)] + 8;

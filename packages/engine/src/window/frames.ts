@@ -5,9 +5,6 @@ import { choose, type I32, type I64, loop, type Variable } from '@quern/wasm';
 import { compareRows } from '../sorting/sort-words.ts';
 import type { CarriedState } from './carried-state.ts';
 
-/** More rows than fit a heap. */
-const MAX_OFFSET = 2 ** 32;
-
 interface Place extends Pick<WindowRow, 'index' | 'partition' | 'peers'> {
   /** Is called before a search passes a row. It may leave the kernel, which then takes up the search again. */
   spend(): void;
@@ -57,10 +54,8 @@ function boundFinder(bound: FrameBound, side: Side, { state, descending, load }:
       return ({ partition }) => partition[side];
     case 'peers':
       return ({ peers }) => peers()[side];
-    case 'rows': {
-      const offset = Math.max(-MAX_OFFSET, Math.min(bound.offset, MAX_OFFSET));
-      return ({ index, partition }) => clamp(index.add(offset + past), partition);
-    }
+    case 'rows':
+      return ({ index, partition }) => clamp(index.add(bound.offset + past), partition);
     case 'range': {
       const [cursor, keys] = [state.number(), [{ column: bound.key, descending }]];
       return (place) => {

@@ -5,28 +5,37 @@ import { type Address, type Arena, BLOCK_ROWS } from '@quern/wasm';
 import type { Batch } from '../pipeline/batch.ts';
 import type { Source, Step, StepContext } from '../pipeline/step.ts';
 import { ADDRESS_BYTES, defineRecordColumns, partOf, RecordLayout, type Run } from '../sorting/records.ts';
-import { RunMerger, rowCountOf } from '../sorting/run-merger.ts';
-import { type SortedRows, type SortHost, sortSink } from '../sorting/sort-sink.ts';
-import { CallEvaluator, readsPeers, type Unit, type WindowLayout } from './call-evaluator.ts';
+import { isResident, RunFile, type StoredRun } from '../sorting/run-file.ts';
+import { rowCountOf } from '../sorting/run-merger.ts';
+import { type SortedRows, sortSink } from '../sorting/sort-sink.ts';
+import { StoredMerger } from '../sorting/stored-merger.ts';
+import type { Job } from '../threads/job.ts';
+import { CallEvaluator, type Unit } from './call-evaluator.ts';
+import { readsPeers, suffixBytesOf, type WindowLayout } from './call-kernel.ts';
 import { MarkLayout, partitionKeysOf } from './marks.ts';
+import { PagedUnit, Stopped } from './paged-unit.ts';
 import { unitCutter, windowUnits } from './units.ts';
 
 export { windowUnits };
 
 const sortKeysOf = (sink: PartitionSink): SortKey[] => [...partitionKeysOf(sink), ...sink.orderBy];
 
-export const partitionSink = (context: StepContext, batch: Batch, sink: PartitionSink, host: SortHost): Step =>
-  sortSink(context, batch, { keys: sortKeysOf(sink), columns: sink.columns }, host);
+export const partitionSink = (context: StepContext, batch: Batch, sink: PartitionSink, job: Job): Step =>
+  sortSink(context, batch, { keys: sortKeysOf(sink), columns: sink.columns }, job);
 
 class WindowSource implements Source {
   readonly batch: Batch;
   private readonly context: StepContext;
+  private readonly job: Job;
   private readonly layout: WindowLayout;
   private readonly evaluators: readonly CallEvaluator[];
-  private readonly merger: RunMerger;
+  private readonly merger: StoredMerger;
   private readonly arena: Arena;
+  /** What a unit in the heap takes for each row, besides its record. */
+  private readonly rowBytes: number;
   /** Yields with a batch, or with none while it prepares one. */
   private readonly steps: Generator<void>;
+  private file: RunFile | undefined;
   private addresses: Address = 0;
 
   constructor(
@@ -34,63 +43,100 @@ class WindowSource implements Source {
     sink: PartitionSink,
     calls: readonly WindowCall[],
     held: readonly SortedRows[],
-    claim: () => number,
+    job: Job,
   ) {
     const runs = held.flatMap((rows) => rows.runs);
+    const maxRows = runs.every(isResident) ? rowCountOf(runs) : BLOCK_ROWS;
     this.context = context;
+    this.job = job;
     this.batch = context.newBatch();
     this.arena = context.newArena();
     this.layout = { sink, records: new RecordLayout(sink.columns), marks: new MarkLayout(calls.some(readsPeers)) };
-    this.merger = new RunMerger(context, this.layout.records, sortKeysOf(sink));
-    this.evaluators = calls.map((call) => new CallEvaluator(context, call, this.layout, rowCountOf(runs)));
+    this.rowBytes = calls.reduce((sum, call) => sum + suffixBytesOf(call), ADDRESS_BYTES + this.layout.marks.bytes);
+    this.merger = new StoredMerger(context, this.layout.records, sortKeysOf(sink));
+    this.evaluators = calls.map((call) => new CallEvaluator(context, call, this.layout, maxRows));
     defineRecordColumns(context, this.batch, this.layout.records, () => this.addresses);
     for (const [index, { column }] of calls.entries()) this.batch.define(column, () => this.evaluators[index].vector);
-    this.steps = this.work(runs, windowUnits(held), claim);
+    this.steps = this.work(runs, windowUnits(held));
   }
 
   next(): boolean {
     this.batch.begin(0);
-    return !this.steps.next().done;
-  }
-
-  private *work(runs: readonly Run[], unitCount: number, claim: () => number): Generator<void> {
-    const partsOf = unitCutter(this.context.runtime, this.layout, runs);
-    for (let index = claim(); index < unitCount; index = claim()) {
-      const unit = yield* this.prepare(partsOf(index));
-      for (let first = 0; first < unit.rows.count; first += BLOCK_ROWS) {
-        const end = Math.min(first + BLOCK_ROWS, unit.rows.count);
-        for (const evaluator of this.evaluators) yield* evaluator.evaluate(unit, first, end);
-        this.addresses = partOf(unit.rows, first).addresses;
-        this.batch.begin(end - first);
-        yield;
-      }
-      this.context.measureMemory();
-      this.arena.reset();
+    try {
+      return !this.steps.next().done;
+    } catch (error) {
+      if (error instanceof Stopped) return false;
+      throw error;
     }
   }
 
+  private *work(runs: readonly StoredRun[], unitCount: number): Generator<void> {
+    const { context, job } = this;
+    const partsOf = unitCutter(context, this.layout, runs);
+    for (let index = job.claim(); index < unitCount; index = job.claim()) {
+      const parts = yield* partsOf(index);
+      if (parts.every(isResident) && this.hasRoomFor(parts)) {
+        yield* this.evaluate(yield* this.prepare(parts));
+        context.measureMemory();
+        this.arena.reset();
+      } else yield* this.evaluateOnDisk(parts);
+    }
+  }
+
+  private hasRoomFor(parts: readonly Run[]): boolean {
+    const [{ memory }, bytes] = [this.context, this.rowBytes * rowCountOf(parts)];
+    return bytes <= memory.pieceBytes || memory.hasRoomFor(bytes);
+  }
+
+  private *evaluate(unit: Unit): Generator<void> {
+    for (let first = 0; first < unit.rowCount; ) {
+      const { addresses, count } = unit.batchAt(first);
+      for (const evaluator of this.evaluators) yield* evaluator.evaluate(unit, first, first + count);
+      first += count;
+      this.addresses = addresses;
+      this.batch.begin(count);
+      yield;
+    }
+  }
+
+  private *evaluateOnDisk(parts: readonly StoredRun[]): Generator<void> {
+    this.file ??= new RunFile(this.context, this.layout.records);
+    const run = yield* this.file.write(this.merger.merge(parts));
+    const own = this.context.child();
+    yield* this.evaluate(new PagedUnit(own, this.file, run, this.job));
+    own.release();
+    this.file.clear();
+  }
+
   /** Marks each slice as soon as it is merged, while its records are in the cache. */
-  private *prepare(parts: Run[]): Generator<void, Unit> {
+  private *prepare(parts: readonly Run[]): Generator<void, Unit> {
     const { arena, context, layout } = this;
     const mark = layout.marks.marker(context.runtime, layout.records, layout.sink);
     const count = rowCountOf(parts);
     const [addresses, marks] = [arena.allocate(ADDRESS_BYTES * count), arena.allocate(layout.marks.bytes * count)];
-    for (let merged = 0; merged < count; ) {
-      if (merged > 0) yield;
-      const slice = this.merger.take(parts);
+    let merged = 0;
+    for (const slice of this.merger.merge(parts)) {
       context.heap.copy(addresses + ADDRESS_BYTES * merged, slice.addresses, ADDRESS_BYTES * slice.count);
       mark(addresses, marks, merged, merged + slice.count);
       merged += slice.count;
+      if (merged < count) yield;
     }
-    return { rows: { addresses, count }, marks, arena };
+    return {
+      rowCount: count,
+      marks,
+      arena,
+      records: () => addresses,
+      suffixes: (slotBytes) => arena.allocate(slotBytes * count),
+      batchAt: (row) => partOf({ addresses, count }, row, Math.min(row + BLOCK_ROWS, count)),
+    };
   }
 }
 
-/** `claim` gives the next unit that no thread of this worker has taken. */
+/** The job claims units that no other thread of this worker has taken. */
 export const windowSource = (
   context: StepContext,
   sink: PartitionSink,
   calls: readonly WindowCall[],
   held: readonly SortedRows[],
-  claim: () => number,
-): Source => new WindowSource(context, sink, calls, held, claim);
+  job: Job,
+): Source => new WindowSource(context, sink, calls, held, job);

@@ -9,19 +9,23 @@
 import { type SqlType, withNullable } from '@quern/core';
 import { nullOf, type PrimitiveAggregate, type SqlValue, SqlVariable, type WindowRow } from '@quern/functions';
 import { type I64, when, whileLoop } from '@quern/wasm';
-import { type CarriedState, loadSlot, slotBytes, storeSlot } from './carried-state.ts';
+import type { CarriedState } from './carried-state.ts';
+import type { Suffixes, UnitCode } from './unit-code.ts';
 
 /** `spend` is called before each row is read. It may leave the kernel, which then takes up the same frame again. */
 export type SlidingAggregate = (row: WindowRow, spend: () => void) => SqlValue;
 
-/** `suffixes` has a slot for each row. Frames that all start with their partition need none. */
+/** Frames that all start with their partition need no suffixes. */
 export function slidingAggregate(
   primitive: PrimitiveAggregate,
   type: SqlType,
   state: CarriedState,
-  suffixes: I64 | undefined,
+  unit: UnitCode,
+  hasSuffixes: boolean,
 ): SlidingAggregate {
   const [low, pivot, high, running] = [state.number(), state.number(), state.number(), state.value(type)];
+  unit.keeper?.carry(running);
+  const holdRunning = unit.keeper?.holder(running);
   const emptyState = (): SqlVariable => new SqlVariable(withNullable(type, true));
 
   const mergeInto = (target: SqlVariable, { scalar, isNull }: SqlValue): void => {
@@ -34,9 +38,6 @@ export function slidingAggregate(
     if (isNull) when(isNull.not(), merge);
     else merge();
   };
-  const addSuffix = (target: SqlVariable, row: I64): void => {
-    if (suffixes) when(row.lt(pivot.get()), () => mergeInto(target, loadSlot(suffixes.at(row, slotBytes(type)), type)));
-  };
 
   return ({ args, frame }, spend) => {
     const [{ start, end }, result] = [frame(), emptyState()];
@@ -45,17 +46,23 @@ export function slidingAggregate(
         args.map((read) => read(row)),
         type,
       );
-    const extendSuffixes = (slots: I64): void => {
+    const suffixes = hasSuffixes ? unit.suffixes(type, stateOf) : undefined;
+    const addSuffix = (target: SqlVariable, row: I64): void => {
+      if (suffixes) when(row.lt(pivot.get()), () => mergeInto(target, suffixes.load(row)));
+    };
+    const extendSuffixes = (slots: Suffixes): void => {
       spend();
       const [row, suffix] = [low.get().sub(1), emptyState()];
-      suffix.set(stateOf(row));
+      const own = stateOf(row);
+      suffix.set(own);
       addSuffix(suffix, low.get());
-      storeSlot(slots.at(row, slotBytes(type)), suffix.get());
+      slots.store(row, suffix.get(), own);
       low.set(row);
     };
     const extendRunning = (): void => {
       spend();
       mergeInto(running, stateOf(high.get()));
+      holdRunning?.();
       high.update((row) => row.add(1));
     };
     when(start.lt(end), () => {

@@ -1,34 +1,105 @@
 // Cuts the sorted runs of a worker's threads into units, each a range of partition keys, which threads then share out.
-import type { Address, Runtime } from '@quern/wasm';
+import type { Address } from '@quern/wasm';
+import type { StepContext } from '../pipeline/step.ts';
 import type { SortedRows } from '../sorting/index.ts';
 import { RecordOrder } from '../sorting/record-order.ts';
 import { partOf, type Run } from '../sorting/records.ts';
-import type { WindowLayout } from './call-evaluator.ts';
+import { isResident, isSpilled, type Page, RunFile, type StoredRun } from '../sorting/run-file.ts';
+import type { WindowLayout } from './call-kernel.ts';
 import { partitionKeysOf } from './marks.ts';
 
 /** Every so many rows of each run, one begins a unit. The records of a typical unit then fit the cache. */
 const UNIT_ROWS = 1 << 14;
+/** A unit reads some pages of each spilled run just to find its ends, so it should have many more between them. */
+const PAGES_PER_RUN = 16;
+const MAX_SPILLED_UNITS = 64;
+/** Its multiples fall evenly, and in step with no number of runs. */
+const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 
 const cutsIn = ({ count }: Run): number => Math.ceil(count / UNIT_ROWS) - 1;
 
-/** Those that would begin inside a partition are empty. */
-export const windowUnits = (held: readonly SortedRows[]): number =>
-  held.flatMap(({ runs }) => runs).reduce((units, run) => units + cutsIn(run), 1);
+function unitCountOf(runs: readonly StoredRun[]): number {
+  if (runs.every(isResident)) return runs.reduce((units, run) => units + cutsIn(run), 1);
+  const spilled = runs.filter(isSpilled);
+  const pageCount = spilled.reduce((sum, { pages }) => sum + pages.length, 0);
+  return Math.min(MAX_SPILLED_UNITS, Math.ceil(pageCount / spilled.length / PAGES_PER_RUN));
+}
 
-/** Gives a function from a unit's number to its part of each run. All threads find the same units. */
+/** Those that would begin inside a partition are empty. */
+export const windowUnits = (held: readonly SortedRows[]): number => unitCountOf(held.flatMap(({ runs }) => runs));
+
+/** A record's place in a spilled run: its page, and how many of that page's records come before it. */
+interface Place {
+  readonly page: number;
+  readonly row: number;
+}
+
+/** Finds the records that begin units, and the pages between two of them. */
+function pageCutter(context: StepContext, { records }: WindowLayout, order: RecordOrder) {
+  const [file, scratch] = [new RunFile(context, records), context.newArena()];
+  const placeOf = (pages: readonly Page[], record: Address): Place => {
+    let [low, high] = [0, pages.length - 1];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if (order.compare(file.readFirst(pages[middle], scratch), record) < 0) low = middle;
+      else high = middle - 1;
+      scratch.reset();
+    }
+    const row = order.countBefore(file.read(pages[low], scratch), record);
+    scratch.reset();
+    return { page: low, row };
+  };
+  return {
+    sample: (pages: readonly Page[], count: number): Address[] =>
+      Array.from({ length: count }, (_, index) => {
+        const page = pages[Math.floor((((index + 1) * GOLDEN_RATIO) % 1) * pages.length)];
+        return file.readFirst(page, context.arena);
+      }),
+    between(pages: readonly Page[], from: Address | undefined, to: Address | undefined): Page[] {
+      const [start, end] = [from, to].map((record) => (record === undefined ? undefined : placeOf(pages, record)));
+      const parts = pages.slice(start?.page, end && end.page + 1);
+      if (start) parts[0] = { ...parts[0], start: start.row };
+      if (end) parts[parts.length - 1] = { ...parts[parts.length - 1], end: end.row };
+      return parts.filter((part) => part.start < part.end);
+    },
+  };
+}
+
+/**
+ * Gives a function that returns a unit's part of each run, and yields between runs on disk. All threads find the same
+ * units.
+ */
 export function unitCutter(
-  runtime: Runtime,
-  { sink, records }: WindowLayout,
-  runs: readonly Run[],
-): (unit: number) => Run[] {
-  if (!runs.some(cutsIn)) return () => [...runs];
-  const order = new RecordOrder(runtime, records, partitionKeysOf(sink));
-  const cuts: Address[] = runs
-    .flatMap((run) => Array.from({ length: cutsIn(run) }, (_, cut) => order.recordAt(run, (cut + 1) * UNIT_ROWS)))
-    .sort(order.compare);
-  return (unit) =>
-    runs.map((run) => {
-      const start = unit === 0 ? 0 : order.countBefore(run, cuts[unit - 1]);
-      return partOf(run, start, unit === cuts.length ? run.count : order.countBefore(run, cuts[unit]));
-    });
+  context: StepContext,
+  layout: WindowLayout,
+  runs: readonly StoredRun[],
+): (unit: number) => Generator<void, StoredRun[]> {
+  const cutCount = unitCountOf(runs) - 1;
+  if (cutCount === 0) {
+    // biome-ignore lint/correctness/useYield: there is nothing to cut
+    return function* () {
+      return [...runs];
+    };
+  }
+  const order = new RecordOrder(context.runtime, layout.records, partitionKeysOf(layout.sink));
+  const paged = runs.some(isSpilled) ? pageCutter(context, layout, order) : undefined;
+  const cutsOf = (run: Run): Address[] =>
+    Array.from({ length: cutsIn(run) }, (_, cut) => order.recordAt(run, (cut + 1) * UNIT_ROWS));
+  const allPages = runs.filter(isSpilled).flatMap(({ pages }) => pages);
+  const cuts = (paged?.sample(allPages, cutCount) ?? runs.filter(isResident).flatMap(cutsOf)).sort(order.compare);
+  return function* (unit) {
+    const [from, to]: (Address | undefined)[] = [cuts[unit - 1], cuts[unit]];
+    const parts: StoredRun[] = [];
+    if (from && to && order.compare(from, to) === 0) return parts;
+    for (const run of runs) {
+      if (isResident(run)) {
+        parts.push(partOf(run, from ? order.countBefore(run, from) : 0, to ? order.countBefore(run, to) : run.count));
+        continue;
+      }
+      const pages = paged?.between(run.pages, from, to) ?? [];
+      if (pages.length > 0) parts.push({ pages });
+      yield;
+    }
+    return parts;
+  };
 }

@@ -1,0 +1,87 @@
+// Rows that are sorted in the heap, as vectors. It takes a batch's rows, and then is a source of them in order.
+import type { Column, SortOperator } from '@quern/core';
+import { type Address, BLOCK_ROWS, type Vector, vectorFrom } from '@quern/wasm';
+import type { Batch } from '../pipeline/batch.ts';
+import type { Source, StepContext } from '../pipeline/step.ts';
+import { RowBuffer } from '../rows/row-buffer.ts';
+import { allocatePlain, RowCopier } from '../rows/row-copier.ts';
+import { SORTING_BYTES } from '../sorting/run-sorter.ts';
+import { RowOrder } from './row-order.ts';
+
+export class SortBuffer implements Source {
+  readonly batch: Batch;
+  readonly rows: RowBuffer;
+  private readonly columns: readonly Column[];
+  private readonly limit: number;
+  private readonly order: RowOrder;
+  private readonly keyIndexes: readonly number[];
+  private sorting: Generator<void, Address> | undefined;
+  private sorted: Address = 0;
+  private emitted = 0;
+
+  constructor(context: StepContext, { keys, columns, limit }: Omit<SortOperator, 'kind'>) {
+    this.columns = columns;
+    this.limit = limit ?? Number.POSITIVE_INFINITY;
+    this.rows = new RowBuffer(
+      context,
+      columns.map(({ type }) => type),
+    );
+    this.order = new RowOrder(context, keys);
+    this.keyIndexes = keys.map(({ column }) => columns.findIndex(({ id }) => id === column.id));
+    this.batch = context.newBatch();
+    const copier = new RowCopier(context);
+    for (const [index, column] of columns.entries()) {
+      this.batch.define(column, () => this.gather(copier, index, column));
+    }
+  }
+
+  /** With what sorting them will take. */
+  get sizeBytes(): number {
+    return this.rows.sizeBytes + SORTING_BYTES * this.rows.rowCount;
+  }
+
+  append(input: Batch): void {
+    this.rows.append(
+      this.columns.map((column) => input.vector(column)),
+      input,
+    );
+  }
+
+  /** Drops the rows beyond the limit, and returns the keys of the last that it keeps. It yields now and then. */
+  *trim(): Generator<void, Vector[]> {
+    const { rows, limit } = this;
+    rows.keep({ selection: yield* this.order.sort(this.keyVectors(), rows.rowCount), count: limit });
+    return this.keyVectors().map((vector) => vectorFrom(vector, limit - 1));
+  }
+
+  next(): boolean {
+    const rowCount = Math.min(this.limit, this.rows.rowCount);
+    if (this.emitted === rowCount) return false;
+    if (!this.sorted) {
+      this.sorting ??= this.order.sort(this.keyVectors(), this.rows.rowCount);
+      this.sorted = this.sorting.next().value ?? 0;
+    }
+    this.batch.begin(this.sorted ? Math.min(BLOCK_ROWS, rowCount - this.emitted) : 0);
+    this.emitted += this.batch.rowCount;
+    return true;
+  }
+
+  /** Forgets all rows and frees their memory. It can then sort others. */
+  clear(): void {
+    this.rows.release();
+    this.order.release();
+    this.batch.begin(0);
+    [this.sorting, this.sorted, this.emitted] = [undefined, 0, 0];
+  }
+
+  private keyVectors(): Vector[] {
+    return this.keyIndexes.map((index) => this.rows.vectors[index]);
+  }
+
+  private gather(copier: RowCopier, index: number, { type }: Column): Vector {
+    const count = this.batch.rowCount;
+    const target = allocatePlain(this.batch.strings, type, count);
+    copier.copy(this.rows.vectors[index], type, { selection: this.sorted + 4 * (this.emitted - count), count }, target);
+    return target;
+  }
+}
