@@ -131,13 +131,15 @@ test("the coordinator and both workers log under the query's id", async () => {
   });
 });
 
-test('a killed worker fails the running query clearly, and is replaced', async () => {
+test('the query of a killed worker runs again, and the worker is replaced', async () => {
   const joins = () => server.process.logs.filter(({ msg }) => msg === 'joined the cluster');
-  const endless = rowsOf('SELECT SUM(number % 7) FROM numbers(1000000000000)');
-  await (await server.connect()).query('SELECT COUNT(*) FROM web.hits');
-  process.kill(Number(joins()[0].pid), 'SIGKILL');
-  await expect(endless).rejects.toMatchObject({ errno: 1158, message: expect.stringContaining('Lost worker') });
-  expect(await rowsOf('SELECT COUNT(DISTINCT token) FROM hits')).toEqual([[hits.length]]);
+  const victim = Number(joins()[0].pid);
+  process.kill(victim, 'SIGSTOP');
+  const query = rowsOf('SELECT COUNT(DISTINCT token) FROM hits');
+  await (await server.connect()).query('SHOW DATABASES');
+  process.kill(victim, 'SIGKILL');
+  expect(await query).toEqual([[hits.length]]);
+  expect(server.process.logs).toContainEqual(expect.objectContaining({ msg: 'running the query again' }));
   await vi.waitUntil(() => joins().length === 3, { timeout: 30_000 });
   expect((await analyze(TOP_URLS)).step('Scan')).toHaveLength(2);
 });

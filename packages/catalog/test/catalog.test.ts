@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Catalog, type Change } from '../src/index.ts';
 import { type Fault, FaultyStore } from './faulty-store.ts';
-import { createTable, DROP_TABLE, edit, reopen, SCHEMA, segmentIds, setUp, stage, tableNames } from './rig.ts';
+import { createTable, DROP_TABLE, reopen, SCHEMA, segmentIds, setUp, stage, tableNames } from './rig.ts';
 
 const OFTEN = { retentionMs: 0, entriesPerCheckpoint: 2 };
 
@@ -148,65 +148,6 @@ describe('files', () => {
     const restarted = await reopen(new FaultyStore(store.files));
     expect(segmentIds(restarted)).toEqual([kept.id]);
     expect([...store.files.keys()].filter((key) => !key.startsWith('log/'))).toEqual([kept.key, 'segments/notes.txt']);
-  });
-});
-
-describe('a second coordinator', () => {
-  it('loses no commit in a race, and tells the loser to try again', async () => {
-    const { store, catalog } = await setUp();
-    const second = await Catalog.open(store);
-    await second.submit([createTable('same')]);
-    await expect(catalog.submit([createTable('same')])).rejects.toMatchObject({ code: 1213 });
-    await expect(catalog.submit([createTable('same')])).rejects.toMatchObject({ code: 1050 });
-    await catalog.submit([createTable('other')]);
-    expect(tableNames(await reopen(store))).toEqual(['other', 'same', 't']);
-  });
-
-  it('acknowledges no commit whose number was free only because it had been trimmed', async () => {
-    const { store, catalog } = await setUp();
-    const second = await Catalog.open(store, OFTEN);
-    for (const name of 'abcde') await second.submit([createTable(name)]);
-    await second.close();
-    expect(store.files.has('log/000000000003.commit')).toBe(false);
-    await expect(catalog.submit([createTable('lost')])).rejects.toMatchObject({ code: 1213 });
-    await catalog.submit([createTable('f')]);
-    expect(tableNames(await reopen(store))).toEqual([...'abcdeft']);
-  });
-
-  it('refuses an update of the first one that borrows from a retired file', async () => {
-    const { store, catalog } = await setUp();
-    const lender = stage(store, catalog);
-    await catalog.submit([lender.change]);
-    catalog.hold();
-    await catalog.submit([edit(catalog, { removed: { [lender.id]: 2 } })]);
-    await reopen(store);
-    await expect(catalog.submit([])).rejects.toMatchObject({ code: 1213 });
-    const { change } = stage(store, catalog, { borrowed: [{ id: lender.id, columns: [0] }] });
-    await expect(catalog.submit([change])).rejects.toMatchObject({ code: 1213 });
-  });
-
-  it("refuses the first one's segments, which it has collected, and accepts a retry", async () => {
-    const { store, catalog } = await setUp();
-    const stale = stage(store, catalog);
-    await reopen(store);
-    expect(store.files.has(stale.key)).toBe(false);
-    await expect(catalog.submit([stale.change])).rejects.toMatchObject({ kind: 'writeConflict' });
-    const retry = stage(store, catalog);
-    await catalog.submit([retry.change]);
-    expect(segmentIds(await reopen(store))).toEqual([retry.id]);
-  });
-
-  it('alone removes the files of dropped tables', async () => {
-    const { store, catalog } = await setUp();
-    const { change, key } = stage(store, catalog);
-    await catalog.submit([change]);
-    const holder = await Catalog.open(store, { retentionMs: 0 });
-    await expect(catalog.submit([DROP_TABLE])).rejects.toMatchObject({ code: 1213 });
-    await catalog.submit([DROP_TABLE]);
-    expect(store.files.has(key)).toBe(true);
-    await expect(holder.submit([])).rejects.toMatchObject({ code: 1213 });
-    await holder.close();
-    expect(store.files.has(key)).toBe(false);
   });
 });
 

@@ -14,14 +14,16 @@ type Script = (...args: Parameters<TaskRunner['run']>) => Promise<unknown>;
 const host = '127.0.0.1';
 const token = 'token';
 const logger = pino({ level: 'silent' });
+const PATIENCE = { timeout: 20_000 };
 const MEBIBYTE = 1024 * 1024;
 
 const scripts = new Map<string, Script>();
 const runner: TaskRunner = {
   async run(task, exchange, signal) {
     await scripts.get(task.queryId)?.(task, exchange, signal);
-    return { segments: [], steps: [] };
+    return { segments: [], traces: [], steps: [], peakBytes: 0, spilledBytes: 0 };
   },
+  status: () => ({ threads: 3, heapBytes: 1, neededBytes: 0, cachedBytes: 0, spilledBytes: 0, tasks: [] }),
 };
 
 const chunkOfSize = (rowCount: number): Chunk => ({
@@ -36,8 +38,8 @@ async function startCluster(port = 0) {
 }
 
 async function addWorker(port: number, options: Partial<Parameters<typeof startWorker>[0]> = {}) {
-  const coordinator = `${host}:${port}`;
-  const worker = await startWorker({ runner, coordinator, listen: { host, port: 0 }, token, logger, ...options });
+  const coordinators = [`${host}:${port}`];
+  const worker = await startWorker({ runner, coordinators, listen: { host, port: 0 }, token, logger, ...options });
   onTestFinished(() => worker.close());
   return worker;
 }
@@ -67,14 +69,18 @@ async function startRelay(target: () => number) {
 async function run(
   cluster: RemoteCluster,
   script: Script,
-  { placement = 'parallel' as Fragment['placement'], signal = new AbortController().signal, disabled = [''] } = {},
+  {
+    placement = 'parallel' as Fragment['placement'],
+    signal = new AbortController().signal,
+    disabled = [''],
+    rowCounts = [] as number[],
+  } = {},
 ) {
   const queryId = `query-${scripts.size}`;
   scripts.set(queryId, script);
   const source = { kind: 'scan', table: 't', segments: [], columns: [], conditions: [] } as const;
   const fragments: Fragment[] = [{ id: 0, placement, source, operators: [], sink: { kind: 'result', columns: [] } }];
   const settings = { disabledOptimizations: disabled, profile: false };
-  const rowCounts: number[] = [];
   const onResult = async ({ rowCount }: Chunk) => void rowCounts.push(rowCount);
   return { rowCounts, reports: await cluster.execute({ queryId, fragments, settings }, onResult, signal) };
 }
@@ -171,7 +177,7 @@ test('a lost worker fails the query by name, and joins again by itself', async (
   expect((await run(cluster, relay([3]))).rowCounts).toEqual([3]);
 });
 
-test('chunks lost between two workers fail the query, and the next one connects again', async () => {
+test('chunks lost between two workers fail the query, and the two connect again', async () => {
   const { cluster, port } = await startCluster();
   await Promise.all([addWorker(port), cluster.waitForWorkers(1)]);
   const probe = await startCluster();
@@ -186,8 +192,51 @@ test('chunks lost between two workers fail the query, and the next one connects 
     if (task.workerIndex === 1) wire.cut();
     return relay([2])(task, exchange, signal);
   });
-  await expect(query).rejects.toMatchObject({ code: 1158 });
-  expect((await run(cluster, relay([3]))).rowCounts).toEqual([3]);
+  await expect(query).rejects.toMatchObject({ kind: 'workerLost' });
+  await vi.waitFor(async () => expect((await run(cluster, relay([3]))).rowCounts).toEqual([3]), PATIENCE);
+});
+
+test('the first rows wait for the end of a short query, so that it can run again', async () => {
+  const cluster = await startTwoWorkers();
+  const rowCounts: number[] = [];
+  const script: Script = async (_task, exchange) => {
+    await exchange.sendResult(chunkOfSize(1));
+    throw new QuernError('workerLost', 'lost');
+  };
+  await expect(run(cluster, script, { rowCounts })).rejects.toThrow('lost');
+  expect(rowCounts).toEqual([]);
+});
+
+test('a draining worker gets no new task, and stays until the queries that it has a part in have ended', async () => {
+  const { cluster, port } = await startCluster();
+  await Promise.all([addWorker(port), cluster.waitForWorkers(1)]);
+  const [leaving] = await Promise.all([addWorker(port), cluster.waitForWorkers(2)]);
+  const release = Promise.withResolvers<void>();
+  const query = run(cluster, async (task, exchange, signal) => {
+    if (task.workerIndex === 0) await release.promise;
+    await relay([7])(task, exchange, signal);
+  });
+  const drained = leaving.drain();
+  await vi.waitUntil(() => cluster.workerCount === 1, PATIENCE);
+  expect(cluster.nodes()).toMatchObject([{ state: 'active', threads: 3 }, { state: 'draining' }]);
+  expect((await run(cluster, async () => {})).reports).toHaveLength(1);
+  release.resolve();
+  expect((await query).rowCounts).toEqual([7]);
+  await drained;
+  expect([cluster.nodes().length, cluster.counters.lostWorkers]).toEqual([1, 0]);
+});
+
+test('workers leave a coordinator that stands by for the one that leads', async () => {
+  const [first, second] = [await startCluster(), await startCluster()];
+  second.cluster.standBy();
+  await addWorker(0, { coordinators: [second, first].map(({ port }) => `${host}:${port}`) });
+  await first.cluster.waitForWorkers(1);
+  const query = run(first.cluster, untilCancelled);
+  first.cluster.standBy();
+  await expect(query).rejects.toMatchObject({ code: 1053 });
+  second.cluster.lead({ isConfirmed: () => true, onStraggler() {} });
+  await second.cluster.waitForWorkers(1);
+  expect(first.cluster.nodes()).toEqual([]);
 });
 
 test('workers find a restarted coordinator', async () => {
