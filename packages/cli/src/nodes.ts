@@ -85,13 +85,13 @@ async function serveClients(
       retentionMs: flags.retention,
     });
     if (!coordinator) return undefined;
-    const { port } = coordinator;
+    const { port, rootHasPassword } = coordinator;
     http.serve({
       isReady: () => coordinator.isReady && !stopping.aborted,
       answer: (request, response) => coordinator.http.answer(request, response),
       tls,
     });
-    const login = `-h ${isWildcard(host) ? LOOPBACK_HOST : host} -P ${port} -u root${rootPassword ? ' -p' : ''}`;
+    const login = `-h ${isWildcard(host) ? LOOPBACK_HOST : host} -P ${port} -u root${rootHasPassword ? ' -p' : ''}`;
     console.log(`Quern is ready.
   Connect:      mysql ${login}
   Data:         ${data}

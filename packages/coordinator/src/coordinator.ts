@@ -3,7 +3,7 @@ import { DEFAULT_LIMITS, type Handler, listen, type MysqlServer, type ServerTls 
 import { openStore, type StoreLocation } from '@quern/storage';
 import type { Logger } from 'pino';
 import { Accounts } from './accounts/accounts.ts';
-import { applyRootPassword } from './accounts/root-password.ts';
+import { applyRootPassword, hasOpenRoot } from './accounts/root-password.ts';
 import { Activity } from './activity/activity.ts';
 import { Suspects } from './cluster/attempts.ts';
 import type { Cluster } from './cluster/index.ts';
@@ -46,6 +46,8 @@ export interface CoordinatorOptions {
 
 export interface Coordinator extends MysqlServer {
   readonly isReady: boolean;
+  /** As it was at the start. */
+  readonly rootHasPassword: boolean;
   readonly http: Pick<HttpService, 'answer'>;
   /** Resolves when another coordinator has taken over. */
   readonly deposed: Promise<void>;
@@ -100,6 +102,7 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Coo
     };
     return {
       port: server.port,
+      rootHasPassword: !hasOpenRoot(catalog.snapshot.accounts),
       http,
       drain: async () => void (await Promise.all([server.drain(), http.drain()])),
       close,

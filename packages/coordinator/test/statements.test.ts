@@ -147,7 +147,7 @@ describe('a query', () => {
   });
 
   test('is logged by id, without its text', async () => {
-    await codeOf("CREATE USER ann IDENTIFIED BY 'hunter2'");
+    await codeOf("ALTER USER nobody IDENTIFIED BY 'hunter2'");
     const entry = { connectionId: connection.threadId, queryId: expect.any(String), msg: 'query failed' };
     await vi.waitFor(() => expect(server.process.logs).toContainEqual(expect.objectContaining(entry)));
     expect(JSON.stringify(server.process.logs)).not.toContain('hunter2');

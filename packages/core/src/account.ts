@@ -69,8 +69,8 @@ export interface Account extends AccountName {
   readonly method: AuthMethod;
   /** In the form of its method. Empty where there is no password. */
   readonly passwordHash: string;
-  /** Of what the file with root's password held when it was last applied. */
-  readonly passwordFileHash?: string;
+  /** What the file with root's password held when it was last applied, and when that was read, since 1970. */
+  readonly passwordFile?: { readonly hash: string; readonly readMs: number };
   readonly isLocked: boolean;
   readonly requiresTls: boolean;
   /** At most one for each target. */

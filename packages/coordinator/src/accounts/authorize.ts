@@ -11,11 +11,12 @@ import { endTransaction } from '../transactions/control.ts';
 import { unlockTables } from '../transactions/table-locks.ts';
 import { checkDefinition } from './definition-needs.ts';
 import type { Rights } from './rights.ts';
-import { namesColumn, TableNeeds } from './table-needs.ts';
+import { namesColumn, readsPresentRow, TableNeeds } from './table-needs.ts';
 
 /** Whether a database exists is told only to those who could use it. */
 export function usableDatabase(rights: Rights, snapshot: Snapshot, name: string): string {
-  if (!isSystemDatabase(name) && !rights.seesDatabase(name)) throw rights.databaseDenied(name);
+  if (isSystemDatabase(name)) return name.toLowerCase();
+  if (!rights.seesDatabase(name)) throw rights.databaseDenied(name);
   return knownDatabase(snapshot, name);
 }
 
@@ -25,8 +26,7 @@ function checkInsert({ table, duplicates, onDuplicate }: Insert, needs: TableNee
   if (duplicates?.kind === 'replace') needs.demand(table, 'DELETE');
   if (!onDuplicate) return;
   needs.demand(table, 'UPDATE');
-  const values = onDuplicate.assignments.map(({ value }) => value);
-  if (namesColumn(values, onDuplicate.alias?.name)) needs.demand(table, 'SELECT');
+  if (readsPresentRow(onDuplicate)) needs.demand(table, 'SELECT');
 }
 
 /** With a join, only the binder knows which tables change. It takes SELECT on all, and the statement checks the rest. */

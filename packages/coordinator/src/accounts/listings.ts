@@ -1,12 +1,27 @@
 // SHOW GRANTS and SHOW CREATE USER, whose statements make the account again.
 import { type Account, type AccountName, type Grant, isSameAccount, QuernError } from '@quern/core';
-import { HIDDEN, type ShowAccount } from '@quern/sql';
+import { HIDDEN, type ShowAccount, type TableName } from '@quern/sql';
 import type { StatementContext } from '../statements/context.ts';
 import type { Listing } from '../statements/listing.ts';
 import { quoteName, quoteText } from '../statements/table-text.ts';
 import { isSuper, nameOf } from './draft.ts';
 import { allPrivilegesOn, noSuchGrant } from './grants.ts';
 import { labelOf } from './rights.ts';
+
+/** Either lets an account see the others. In MySQL it is SELECT on their tables that does. */
+const SEEING_ACCOUNTS = ['CREATE USER', 'SELECT'] as const;
+
+export const visibleAccounts = ({ access: { rights }, snapshot }: StatementContext): Account[] =>
+  snapshot.accounts.filter(({ id }) => id === rights.account.id || SEEING_ACCOUNTS.some((name) => rights.has(name)));
+
+/** As SHOW FULL COLUMNS lists them. */
+export function columnPrivileges(table: TableName, context: StatementContext): string {
+  const database = context.databaseOr(table.database);
+  const isOwn = context.temporaryTable(database, table.name) !== undefined;
+  const privileges = ['SELECT', 'INSERT', 'UPDATE', 'REFERENCES'] as const;
+  const held = privileges.filter((privilege) => isOwn || context.access.rights.has(privilege, database, table.name));
+  return held.join().toLowerCase();
+}
 
 export const quoteAccount = ({ user, host }: AccountName): string => `${quoteName(user)}@${quoteName(host)}`;
 
@@ -42,7 +57,7 @@ function createUserText(account: Account, showsHash: boolean): string {
 export function accountListing({ kind, account: named }: ShowAccount, { access, snapshot }: StatementContext): Listing {
   const { rights } = access;
   const name = nameOf(named, rights);
-  if (!isSameAccount(name, rights.account)) rights.demand('CREATE USER', 'SELECT');
+  if (!isSameAccount(name, rights.account)) rights.demand(...SEEING_ACCOUNTS);
   const account = snapshot.accounts.find((other) => isSameAccount(other, name));
   const heading = `for ${name.user}@${name.host}`;
   if (kind === 'showGrants') {

@@ -1,6 +1,6 @@
 // The privileges that one statement needs on the tables that it names.
 import { type Privilege, QuernError } from '@quern/core';
-import { INSERTED_ROW, type Statement, type TableName } from '@quern/sql';
+import { INSERTED_ROW, type OnDuplicate, type Statement, type TableName } from '@quern/sql';
 import type { StatementContext } from '../statements/context.ts';
 import { isSystemDatabase } from '../system/databases.ts';
 
@@ -16,8 +16,15 @@ function* nodesIn(root: unknown): Generator<Record<string, unknown>> {
 }
 
 /** Whether the clauses may read the values of the rows that are changed. A subquery's columns count too. */
-export const namesColumn = (clauses: unknown, insertedRow = INSERTED_ROW): boolean =>
-  nodesIn(clauses).some(({ kind, table }) => kind === 'column' && table !== INSERTED_ROW && table !== insertedRow);
+export const namesColumn = (clauses: unknown): boolean =>
+  nodesIn(clauses).some(({ kind }) => kind === 'column' || kind === 'star');
+
+/** The row that was to be inserted is the user's own. */
+export function readsPresentRow({ assignments, alias }: OnDuplicate): boolean {
+  const isInserted = (table: unknown) => table === INSERTED_ROW || (alias !== undefined && table === alias.name);
+  const values = assignments.map(({ value }) => value);
+  return nodesIn(values).some(({ kind, table }) => kind === 'select' || (kind === 'column' && !isInserted(table)));
+}
 
 const STORED_VALUE_ERRORS = new Set(['badColumnValue', 'dataTruncated', 'badFunctionValue', 'invalidCharacters']);
 

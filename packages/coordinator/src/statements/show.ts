@@ -16,6 +16,7 @@ import {
 import type { Outcome } from '@quern/mysql';
 import { bindConstant, bindQuery, storableType } from '@quern/planner';
 import { allOf, type ExpressionNode, queryOf, type Show, type TableReference } from '@quern/sql';
+import { columnPrivileges } from '../accounts/listings.ts';
 import { listProcesses, listStatus } from '../activity/listings.ts';
 import { knownDatabase } from '../session-state.ts';
 import { isSystemDatabase, systemTableNames } from '../system/databases.ts';
@@ -67,10 +68,13 @@ function keyMarkOf({ id }: TableColumn, indexes: readonly Index[]): string {
 
 function listColumns(
   { columns, indexes = [] }: Pick<Table, 'columns' | 'indexes'>,
-  full: boolean,
-  timeZone: string,
+  statement: Show & { kind: 'showColumns' | 'describeFile' },
+  context: StatementContext,
 ): Listing {
-  const headings = full ? FULL_HEADINGS : BRIEF_HEADINGS;
+  const { timeZone } = context.session;
+  const isFull = statement.kind === 'showColumns' && statement.full;
+  const headings = isFull ? FULL_HEADINGS : BRIEF_HEADINGS;
+  const privileges = isFull ? columnPrivileges(statement.table, context) : '';
   const rows = columns.map((column) => {
     const { type } = column;
     const cells = {
@@ -81,7 +85,7 @@ function listColumns(
       Key: keyMarkOf(column, indexes),
       Default: defaultText(column, columns, timeZone),
       Extra: extraText(column),
-      Privileges: 'select,insert,update,references',
+      Privileges: privileges,
       Comment: column.comment ?? '',
     };
     return headings.map((heading) => cells[heading]);
@@ -163,16 +167,16 @@ function listingOf(statement: Show, context: StatementContext): Listing {
       const system = context.systemTable(context.databaseOr(statement.table.database), statement.table.name);
       if (system) {
         const columns = system.columns.map(({ name, type }, id) => ({ id, name, type: storableType(type) }));
-        return listColumns({ columns }, statement.full, session.timeZone);
+        return listColumns({ columns }, statement, context);
       }
       const view = context.viewNamed(statement.table);
       const shown = view
         ? readColumns({ kind: 'table', table: statement.table }, context)
         : context.tableNamed(statement.table);
-      return listColumns(shown, statement.full, session.timeZone);
+      return listColumns(shown, statement, context);
     }
     case 'describeFile':
-      return listColumns(readColumns(statement.file, context), false, session.timeZone);
+      return listColumns(readColumns(statement.file, context), statement, context);
     case 'showIndexes':
       return context.viewNamed(statement.table)
         ? { columns: INDEX_HEADINGS, rows: [] }

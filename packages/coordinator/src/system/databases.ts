@@ -7,10 +7,11 @@ import { nodes } from './nodes.ts';
 import { processlist } from './processlist.ts';
 import { queries } from './queries.ts';
 import { segments } from './segments.ts';
+import { users } from './users.ts';
 
 const DATABASES: ReadonlyMap<string, ReadonlyMap<string, SystemTableDeclaration>> = new Map([
   ['information_schema', new Map(Object.entries({ processlist }))],
-  ['system', new Map(Object.entries({ nodes, queries, segments }))],
+  ['system', new Map(Object.entries({ nodes, queries, segments, users }))],
 ]);
 
 export const isSystemDatabase = (database: string): boolean => DATABASES.has(database.toLowerCase());

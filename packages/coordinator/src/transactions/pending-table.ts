@@ -136,6 +136,7 @@ export async function checkConcurrentKeys(
     await checkKeys(edit.added, appeared, base, context, { areDistinct: true });
   } catch (error) {
     if (!(error instanceof QuernError && error.kind === 'duplicateEntry')) throw error;
-    throw conflict(`Another transaction has added the same key (${error.message})`);
+    const detail = context.access.rights.has('SELECT', base.database, base.name) ? ` (${error.message})` : '';
+    throw conflict(`Another transaction has added the same key${detail}`);
   }
 }
