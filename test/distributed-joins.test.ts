@@ -53,10 +53,3 @@ test('an error in the middle of a shuffle ends the query on every worker', async
   const query = `SELECT COUNT(id) FROM ${ENDLESS} LEFT JOIN parts ON id = IF(number = 200000, number * ~0, number)`;
   await expect(rowsOf(sql, query)).rejects.toMatchObject({ errno: 1690 });
 });
-
-test('a build that does not fit fails clearly, and its memory is freed', async () => {
-  const joinOf = (rows: number) => `SELECT COUNT(*) FROM numbers(${rows}) AS a
-    JOIN numbers(${rows}) AS b ON LPAD(a.number, 2000, '0') = LPAD(b.number, 2000, '0')`;
-  await expect(rowsOf(sql, joinOf(1e9))).rejects.toMatchObject({ errno: 1037 });
-  expect(await rowsOf(sql, joinOf(1000))).toEqual([[1000]]);
-});

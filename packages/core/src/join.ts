@@ -44,6 +44,10 @@ export interface JoinOperator {
    */
   readonly gives: 'inner' | 'left' | 'single' | 'semi' | 'anti' | 'mark' | 'none';
   readonly mark?: JoinMark;
+  /** What it and later steps read of each probe row, which a join sets aside where its table is on disk. */
+  readonly carried: readonly Column[];
+  /** Set where the order of the probe rows can be seen. */
+  readonly keepsOrder?: true;
 }
 
 /** 1 where `test` is true for some match, else NULL where it is NULL for some, else 0. */

@@ -1,18 +1,25 @@
 // The first half of a build, on one thread: from rows to blocks, with their keys in the form that the table indexes.
 import type { BuildSink } from '@quern/core';
-import { CELL, codedVector, loadedDictionary, plainVector, type Vector } from '@quern/wasm';
+import { type Arena, CELL, codedVector, loadedDictionary, plainVector, type Vector } from '@quern/wasm';
 import { computation } from '../compiler/computation.ts';
 import type { Batch } from '../pipeline/batch.ts';
 import type { Step, StepContext } from '../pipeline/step.ts';
 import { Router } from '../rows/router.ts';
-import { type RowBlock, RowBlocks } from '../rows/row-blocks.ts';
+import { type StoredBlock, StoredRows } from '../rows/stored-rows.ts';
 import { ByEntry } from './by-entry.ts';
 import { keyPacker, PackedKeys } from './packed-keys.ts';
-import { checkRowCount, isOneInteger, keptOf } from './table.ts';
+import { isOneInteger, keptOf } from './table.ts';
 
-function keyProvider(context: StepContext, batch: Batch, { keys }: BuildSink): () => Vector {
+/** Packs keys into `records`. Until rows spill they stay there, and a dictionary's entries are packed only once. */
+function keyProvider(
+  context: StepContext,
+  batch: Batch,
+  { keys }: BuildSink,
+  records: Arena,
+  hasSpilled: () => boolean,
+): () => Vector {
   if (isOneInteger(keys)) return computation(context, batch, keys[0].expression);
-  const [pack, records] = [keyPacker(context, batch, new PackedKeys(keys)), context.newArena()];
+  const pack = keyPacker(context, batch, new PackedKeys(keys));
   const byEntry = ByEntry.for(context, batch, keys, {
     counter: 'dictionary entries packed',
     resultBytes: CELL.bytes,
@@ -25,6 +32,10 @@ function keyProvider(context: StepContext, batch: Batch, { keys }: BuildSink): (
     },
   });
   return () => {
+    if (hasSpilled()) {
+      records.reset();
+      return { ...pack(records.handle), lasting: false };
+    }
     const packed = byEntry?.results();
     if (!packed) return pack(records.handle);
     const { coded, dictionary, results } = packed;
@@ -33,29 +44,43 @@ function keyProvider(context: StepContext, batch: Batch, { keys }: BuildSink): (
   };
 }
 
-/** `hold` gets the rows for each worker where the table is partitioned, and else one list for all. */
-export function buildSink(
-  context: StepContext,
-  batch: Batch,
-  sink: BuildSink,
-  workerCount: number,
-  hold: (shares: RowBlock[][]) => void,
-): Step {
+export interface BuildHost {
+  readonly workerCount: number;
+  /** Runs the work before the next batch. */
+  spill(work: Generator<void>): void;
+  /** Gets the rows for each worker where the table is partitioned, and else one list for all. */
+  hold(shares: StoredBlock[][]): void;
+}
+
+/** Of all that the sink has taken. A share asks only about its own rows, so this covers many shares and the records. */
+const SPILLABLE_SHARE = 1 / 4;
+
+export function buildSink(context: StepContext, batch: Batch, sink: BuildSink, host: BuildHost): Step {
   const { columns, types } = keptOf(sink);
+  const records = context.newArena();
+  let hasSpilled = false;
   const providers = columns.map((column) => () => batch.vector(column));
-  if (types.length > providers.length) providers.push(keyProvider(context, batch, sink));
-  const shareCount = sink.distribution === 'partitioned' ? workerCount : 1;
-  const shares = Array.from({ length: shareCount }, () => new RowBlocks(context, types));
+  if (types.length > providers.length) providers.push(keyProvider(context, batch, sink, records, () => hasSpilled));
+  const shareCount = sink.distribution === 'partitioned' ? host.workerCount : 1;
+  const shares = Array.from({ length: shareCount }, () => new StoredRows(context, types));
   const keys = sink.keys.map(({ expression }) => expression);
-  const router = shareCount > 1 ? new Router(context, batch, keys, workerCount) : undefined;
+  const router = shareCount > 1 ? new Router(context, batch, keys, shareCount) : undefined;
+  const mustSpill = (): boolean =>
+    shares.some((share) => share.mustSpill) ||
+    (types.length > 0 && context.memory.mustSpill(context.sizeBytes * SPILLABLE_SHARE));
+  function* spill(): Generator<void> {
+    hasSpilled = true;
+    for (const share of shares) yield* share.spill();
+    records.reset();
+  }
   return {
     push() {
       const vectors = providers.map((provider) => provider());
       context.profile.rows += batch.count;
-      checkRowCount(context.profile.rows);
       if (router) router.route((worker) => shares[worker].append(vectors, batch));
       else shares[0].append(vectors, batch);
+      if (mustSpill()) host.spill(spill());
     },
-    finish: () => hold(shares.map((share) => share.take())),
+    finish: () => host.hold(shares.map((share) => share.take())),
   };
 }

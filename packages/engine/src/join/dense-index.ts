@@ -6,7 +6,7 @@ import { type Address, forRange, type I32, type I64, i32, i64, variable } from '
 import type { StepContext } from '../pipeline/step.ts';
 import { buildBitmap, offsetIn, spanOf, suitsBitmap, wordCountOf } from './key-filter.ts';
 import type { KeyIndex } from './table.ts';
-import { allocateClear, type TableRows, wordAt } from './table-rows.ts';
+import { allocateClearInSteps, type TableRows, wordAt } from './table-rows.ts';
 
 export type DenseIndex = Extract<KeyIndex, { kind: 'array' | 'ranked' }>;
 
@@ -44,7 +44,7 @@ function* rankedIndex(context: StepContext, rows: TableRows, range: Range): Gene
     return total.get();
   });
   const keyCount = rank(bitmap.bits, wordCountOf(bitmap), ranks);
-  return { kind: 'ranked', bitmap, ranks, heads: allocateClear(context, 4 * (keyCount + 1)) };
+  return { kind: 'ranked', bitmap, ranks, heads: yield* allocateClearInSteps(context, 4 * (keyCount + 1)) };
 }
 
 /** Puts the row first in the chain whose head is at the address, and gives whether the chain had rows. */
@@ -66,7 +66,7 @@ export function* buildDenseIndex(
   const span = spanOf(range);
   const index: DenseIndex =
     span <= Math.max(ARRAY.smallSlots, ARRAY.slotsPerRow * rows.rowCount)
-      ? { kind: 'array', min: range.min, span, heads: allocateClear(context, 4 * (span + 2)) }
+      ? { kind: 'array', min: range.min, span, heads: yield* allocateClearInSteps(context, 4 * (span + 2)) }
       : yield* rankedIndex(context, rows, range);
   const hasRepeats = yield* rows.visit({
     key: `index ${index.kind}`,

@@ -6,7 +6,7 @@ import type { StepContext } from '../pipeline/step.ts';
 import { link } from './dense-index.ts';
 import { type PackedKeys, RECORD } from './packed-keys.ts';
 import type { KeyIndex } from './table.ts';
-import { allocateClear, type RowVisit, type TableRows, wordAt } from './table-rows.ts';
+import { allocateClear, allocateClearInSteps, type RowVisit, type TableRows, wordAt } from './table-rows.ts';
 
 export type HashIndex = Extract<KeyIndex, { kind: 'hashed' }>;
 
@@ -18,9 +18,13 @@ const BUCKET_SLOTS = 4;
 const SWAPPED_HALVES = Array.from({ length: 16 }, (_, byte) => byte ^ 8);
 const CACHED_ROWS = 1 << 14;
 
-export function emptyHashIndex(context: StepContext, rowCount: number): HashIndex {
+function slotBitsFor(rowCount: number): number {
   const slotsPerRow = rowCount <= CACHED_ROWS ? SLOTS_PER_ROW.cached : SLOTS_PER_ROW.uncached;
-  const slotBits = Math.ceil(Math.log2(slotsPerRow * (rowCount + BUCKET_SLOTS)));
+  return Math.ceil(Math.log2(slotsPerRow * (rowCount + BUCKET_SLOTS)));
+}
+
+export function emptyHashIndex(context: StepContext, rowCount: number): HashIndex {
+  const slotBits = slotBitsFor(rowCount);
   return { kind: 'hashed', slotBits, slots: allocateClear(context, SLOT_BYTES * 2 ** slotBits) };
 }
 
@@ -93,7 +97,12 @@ export function* buildHashIndex(
   layout: PackedKeys,
   next: Address,
 ): Generator<void, { index: HashIndex; hasRepeats: boolean }> {
-  const index = emptyHashIndex(context, rows.rowCount);
+  const slotBits = slotBitsFor(rows.rowCount);
+  const index: HashIndex = {
+    kind: 'hashed',
+    slotBits,
+    slots: yield* allocateClearInSteps(context, SLOT_BYTES * 2 ** slotBits),
+  };
   const emit = (words: I64): RowVisit => {
     const [chains, slots] = [wordAt(words, 0), new Slots(words.add(8))];
     return {

@@ -6,13 +6,15 @@ import { type I32, type I64, i32, i64 } from '@quern/wasm';
 import type { StepContext } from '../pipeline/step.ts';
 import { hashOfKeys } from '../rows/key-hash.ts';
 import type { Bitmap, KeyFilter } from './table.ts';
-import { allocateClear, type TableRows, wordAt } from './table-rows.ts';
+import { allocateClearInSteps, type RowVisitor, type TableRows, wordAt } from './table-rows.ts';
 
 /** A bitmap of this many bits stays in the cache, or nearly. A longer one must be fairly dense. */
 const CACHED_BITS = 1 << 23;
 const MAX_BITS_PER_ROW = { cached: 4096, uncached: 256 };
 const SPARSE_FILTER_BITS = 1 << 25;
 const MAX_BITS = 2 ** 31 - 128;
+/** For one filter, which stays in memory even where its table does not. */
+const MAX_HEAP_SHARE = 1 / 32;
 const BLOOM = { rowsPerWord: 4, minWordBits: 4, maxWordBits: 22 };
 
 export function suitsBitmap({ min, max }: Range, rowCount: number): boolean {
@@ -20,10 +22,6 @@ export function suitsBitmap({ min, max }: Range, rowCount: number): boolean {
   const bitsPerRow = span <= CACHED_BITS ? MAX_BITS_PER_ROW.cached : MAX_BITS_PER_ROW.uncached;
   return span <= Math.min(MAX_BITS, (rowCount + 16) * bitsPerRow);
 }
-
-/** A filter's bitmap may be sparser than an index's, since a scan of clustered keys reads it in order. */
-export const suitsFilterBitmap = (range: Range, rowCount: number): boolean =>
-  range.max - range.min <= SPARSE_FILTER_BITS || suitsBitmap(range, rowCount);
 
 export const wordCountOf = ({ span }: Bitmap): number => Math.floor((span + 1) / 64) + 1;
 
@@ -35,24 +33,30 @@ export function offsetIn(value: I64, min: I64, end: I64): I64 {
 
 export const spanOf = ({ min, max }: Range): number => (max < min ? 0 : Number(max - min));
 
-export function* buildBitmap(context: StepContext, rows: TableRows, range: Range): Generator<void, Bitmap> {
+const bitmapFiller = ({ bits, min }: Bitmap): RowVisitor => ({
+  key: 'set bits',
+  words: [bits, min],
+  emit(words) {
+    const [first, least] = [wordAt(words, 0), wordAt(words, 1)];
+    return {
+      visit(value) {
+        const offset = intOf(value).sub(least);
+        const byte = first.add(offset.shrUnsigned(3));
+        byte.store(1, byte.loadI32(1).or(i32(1).shl(offset.toI32().and(7))));
+        return undefined;
+      },
+    };
+  },
+});
+
+function* emptyBitmap(context: StepContext, range: Range): Generator<void, Bitmap> {
   const shape = { bits: 0, min: range.min, span: spanOf(range) };
-  const bitmap = { ...shape, bits: allocateClear(context, 8 * wordCountOf(shape)) };
-  yield* rows.visit({
-    key: 'set bits',
-    words: [bitmap.bits, bitmap.min],
-    emit(words) {
-      const [bits, min] = [wordAt(words, 0), wordAt(words, 1)];
-      return {
-        visit(value) {
-          const offset = intOf(value).sub(min);
-          const byte = bits.add(offset.shrUnsigned(3));
-          byte.store(1, byte.loadI32(1).or(i32(1).shl(offset.toI32().and(7))));
-          return undefined;
-        },
-      };
-    },
-  });
+  return { ...shape, bits: yield* allocateClearInSteps(context, 8 * wordCountOf(shape)) };
+}
+
+export function* buildBitmap(context: StepContext, rows: TableRows, range: Range): Generator<void, Bitmap> {
+  const bitmap = yield* emptyBitmap(context, range);
+  yield* rows.visit(bitmapFiller(bitmap));
   return bitmap;
 }
 
@@ -63,16 +67,32 @@ function bloomBits(words: I64, shift: I64, value: SqlValue): [address: I64, bits
   return [words.at(hash.shrUnsigned(shift), 8), bits];
 }
 
-export function* buildBloom(
+/** `sharedRows` is set where workers will merge their filters, which only Bloom filters allow. */
+export function* emptyFilter(
   context: StepContext,
-  rows: TableRows,
-  expectedRows: number,
   range: Range | undefined,
+  rowCount: number,
+  sharedRows: number | undefined,
 ): Generator<void, KeyFilter> {
-  const wanted = Math.ceil(Math.log2(Math.max(1, expectedRows) / BLOOM.rowsPerWord));
-  const wordBits = Math.min(BLOOM.maxWordBits, Math.max(BLOOM.minWordBits, wanted));
-  const filter: KeyFilter = { kind: 'bloom', words: allocateClear(context, 8 << wordBits), wordBits, range };
-  yield* rows.visit({
+  const maxBytes = context.heap.sizeBytes * MAX_HEAP_SHARE;
+  if (sharedRows === undefined && range && spanOf(range) <= 8 * maxBytes) {
+    // It may be sparser than an index's, since a scan of clustered keys reads it in order.
+    if (spanOf(range) <= SPARSE_FILTER_BITS || suitsBitmap(range, rowCount)) {
+      return { kind: 'bitmap', bitmap: yield* emptyBitmap(context, range), range };
+    }
+  }
+  const wanted = Math.ceil(Math.log2(Math.max(1, sharedRows ?? rowCount) / BLOOM.rowsPerWord));
+  const wordBits = Math.min(
+    BLOOM.maxWordBits,
+    Math.floor(Math.log2(maxBytes / 8)),
+    Math.max(BLOOM.minWordBits, wanted),
+  );
+  return { kind: 'bloom', words: yield* allocateClearInSteps(context, 8 << wordBits), wordBits, range };
+}
+
+export function fillerOf(filter: KeyFilter): RowVisitor {
+  if (filter.kind === 'bitmap') return bitmapFiller(filter.bitmap);
+  return {
     key: 'set bloom bits',
     words: parametersOf(filter),
     emit(words) {
@@ -85,8 +105,7 @@ export function* buildBloom(
         },
       };
     },
-  });
-  return filter;
+  };
 }
 
 export function parametersOf(filter: KeyFilter): (number | bigint)[] {

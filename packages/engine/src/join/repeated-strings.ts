@@ -2,7 +2,7 @@
 // address gives a table's column its codes back, so that later steps can group and compute by entry.
 import { type Address, CELL, forRange, i64, loop, narrowVector, V128, type Vector, variable, when } from '@quern/wasm';
 import type { StepContext } from '../pipeline/step.ts';
-import { allocateClear, storeWords, wordAt } from './table-rows.ts';
+import { allocateClear, STRIDE, storeWords, wordAt } from './table-rows.ts';
 
 export interface RepeatedStrings {
   /** For each row of the table. Row 0 has entry 0. */
@@ -19,17 +19,21 @@ const MIN_ROWS = 64;
 const MULTIPLIER = 0x9e3779b97f4a7c15n;
 
 /** Takes a table's column of strings, none of them NULL. Gives nothing as soon as too many differ. */
-export function repeatedStrings(context: StepContext, column: Vector, rowCount: number): RepeatedStrings | undefined {
+export function* repeatedStrings(
+  context: StepContext,
+  column: Vector,
+  rowCount: number,
+): Generator<void, RepeatedStrings | undefined> {
   if (rowCount < MIN_ROWS) return undefined;
   const encode = context.runtime.kernel(
     'code repeated strings',
-    ['address', 'address', 'address'],
-    (words, count, most) => {
+    ['address', 'address', 'address', 'address', 'address'],
+    (words, first, end, known, most) => {
       const [cells, slots, entries, codes] = [0, 1, 2, 3].map((index) => wordAt(words, index));
-      const size = variable(i64(1));
+      const size = variable(known);
       V128.zero().storeAt(entries);
       codes.store(2, i64(0));
-      forRange(i64(1), count.add(1), (row, { exit: giveUp }) => {
+      forRange(first, end, (row, { exit: giveUp }) => {
         const cell = cells.at(row, CELL.bytes);
         const [header, address] = [cell.loadI64(), cell.loadI64(8, CELL.address)];
         const slot = variable(
@@ -59,11 +63,12 @@ export function repeatedStrings(context: StepContext, column: Vector, rowCount: 
   const [entries, codes]: Address[] = [CELL.bytes * (most + 1), 2 * (rowCount + 1)].map((bytes) =>
     context.arena.allocate(bytes),
   );
-  const size = encode(
-    storeWords(context, [column.data, allocateClear(context, 2 << SLOT_BITS), entries, codes]),
-    rowCount,
-    most,
-  );
-  if (size > most) return undefined;
+  const words = storeWords(context, [column.data, allocateClear(context, 2 << SLOT_BITS), entries, codes]);
+  let size = 1;
+  for (let first = 1; first <= rowCount; first += STRIDE.rows) {
+    size = encode(words, first, Math.min(first + STRIDE.rows, rowCount + 1), size, most);
+    if (size > most) return undefined;
+    yield;
+  }
   return { size, codes: narrowVector('int64', codes, 2, 0, 0n, 1n), entries: { ...column, data: entries } };
 }

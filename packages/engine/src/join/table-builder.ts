@@ -1,36 +1,33 @@
 // The second half of a build: from the blocks of every thread and worker to one indexed table.
 import { type BuildSink, BYTES, rowCountOf, withNullable } from '@quern/core';
-import { type Address, forRange, i64 } from '@quern/wasm';
+import { type Address, forRange } from '@quern/wasm';
+import { readBlock } from '../memory/spill-file.ts';
 import type { StepContext } from '../pipeline/step.ts';
 import type { RowBlock } from '../rows/row-blocks.ts';
+import type { StoredBlock } from '../rows/stored-rows.ts';
 import { buildDenseIndex } from './dense-index.ts';
 import { buildHashIndex } from './hash-index.ts';
-import { buildBitmap, buildBloom, suitsFilterBitmap } from './key-filter.ts';
+import { emptyFilter, fillerOf } from './key-filter.ts';
 import { keyPacker, PackedKeys } from './packed-keys.ts';
 import { repeatedStrings } from './repeated-strings.ts';
-import {
-  checkRowCount,
-  isOneInteger,
-  type JoinTable,
-  type KeyFilter,
-  type KeyIndex,
-  keptOf,
-  type TableVector,
-} from './table.ts';
+import { isOneInteger, type JoinTable, type KeyFilter, type KeyIndex, keptOf, type TableVector } from './table.ts';
 import { clearFlags, type TableColumn, tableColumn } from './table-columns.ts';
-import { allocateClear, TableRows } from './table-rows.ts';
+import { allocateClearInSteps, STRIDE, TableRows } from './table-rows.ts';
 
 interface Indexed {
   readonly index: KeyIndex;
   readonly hasRepeats: boolean;
 }
 
-function chainAll(context: StepContext, next: Address, rowCount: number): Indexed {
-  const chain = context.runtime.kernel('chain all', ['address', 'address'], (rows, count) => {
-    forRange(i64(1), count, (row) => rows.at(row, 4).store(4, row.add(1)));
-    rows.at(count, 4).store(4, i64(0));
+function* chainAll(context: StepContext, next: Address, rowCount: number): Generator<void, Indexed> {
+  const chain = context.runtime.kernel('chain all', ['address', 'address', 'address'], (rows, first, end) => {
+    forRange(first, end, (row) => rows.at(row, 4).store(4, row.add(1)));
   });
-  chain(next, rowCount);
+  for (let first = 1; first < rowCount; first += STRIDE.rows) {
+    chain(next, first, Math.min(first + STRIDE.rows, rowCount));
+    yield;
+  }
+  context.heap.fill(next + 4 * rowCount, 4, 0);
   return { index: { kind: 'all' }, hasRepeats: rowCount > 1 };
 }
 
@@ -54,19 +51,6 @@ function* indexKeys(
   return yield* buildHashIndex(context, rows, records, layout, next);
 }
 
-/** `sharedRows` is set where workers will merge their filters, which must then be alike. */
-function* filterOf(
-  context: StepContext,
-  rows: TableRows,
-  { range }: TableColumn,
-  sharedRows: number | undefined,
-): Generator<void, KeyFilter> {
-  if (sharedRows === undefined && range && suitsFilterBitmap(range, rows.rowCount)) {
-    return { kind: 'bitmap', bitmap: yield* buildBitmap(context, rows, range), range };
-  }
-  return yield* buildBloom(context, rows, sharedRows ?? rows.rowCount, range);
-}
-
 const INDEX_NOTES = {
   all: 'rows without keys',
   array: 'rows indexed by an array',
@@ -74,47 +58,57 @@ const INDEX_NOTES = {
   hashed: 'rows indexed by the hash of their packed keys',
 };
 
-/** Yields now and then. */
+/** Yields now and then. It makes the sink's runtime filters only if `filtering` is given. */
 export function* buildTable(
   context: StepContext,
   sink: BuildSink,
-  blocks: readonly RowBlock[],
-  workerCount: number,
+  stored: readonly StoredBlock[],
+  filtering?: { readonly sharedRows: number | undefined },
 ): Generator<void, JoinTable> {
-  const rowCount = rowCountOf(blocks);
-  checkRowCount(rowCount);
+  const rowCount = rowCountOf(stored);
   const { columns: keptColumns, types, keyAt } = keptOf(sink);
+  const blocks: RowBlock[] = [];
+  for (const block of stored) {
+    blocks.push('vectors' in block ? block : readBlock(context, block, types, context.arena));
+    yield;
+  }
   const kept: TableColumn[] = [];
   for (const [at, type] of types.entries()) kept.push(yield* tableColumn(context, blocks, at, type));
   const next = context.arena.allocate(4 * (rowCount + 1));
   const { index, hasRepeats } =
-    keyAt < 0 ? chainAll(context, next, rowCount) : yield* indexKeys(context, sink, kept[keyAt], rowCount, next);
+    keyAt < 0 ? yield* chainAll(context, next, rowCount) : yield* indexKeys(context, sink, kept[keyAt], rowCount, next);
   context.note(INDEX_NOTES[index.kind], rowCount);
 
-  const sharedRows = sink.distribution === 'partitioned' && workerCount > 1 ? sink.expectedRows : undefined;
+  const sharedRows = filtering?.sharedRows;
   const filters = new Map<number, KeyFilter>();
-  for (const { id, type } of sink.filtered) {
+  for (const { id, type } of filtering ? sink.filtered : []) {
     const at = keptColumns.findIndex((column) => column.id === id);
     const { vector, range } = kept[at];
     if (at === keyAt && index.kind === 'ranked' && sharedRows === undefined) {
       filters.set(id, { kind: 'bitmap', bitmap: index.bitmap, range });
-    } else
-      filters.set(id, yield* filterOf(context, new TableRows(context, vector, type, rowCount), kept[at], sharedRows));
+    } else {
+      const filter = yield* emptyFilter(context, range, rowCount, sharedRows);
+      yield* new TableRows(context, vector, type, rowCount).visit(fillerOf(filter));
+      filters.set(id, filter);
+    }
   }
-  const columns = sink.columns.map((column, at): TableVector => {
+  const columns = new Map<number, TableVector>();
+  for (const [at, column] of sink.columns.entries()) {
     const { vector } = kept[at];
     const mayRepeat = vector.physical === 'string' && !vector.nulls && context.uses('dictionary_evaluation');
-    return { column, vector, repeated: mayRepeat ? repeatedStrings(context, vector, rowCount) : undefined };
-  });
+    const repeated = mayRepeat ? yield* repeatedStrings(context, vector, rowCount) : undefined;
+    columns.set(column.id, { column, vector, repeated });
+  }
   const keyFlags = kept[keyAt]?.vector.nulls;
+  const hasNullKey = !!keyFlags && context.heap.view(Uint8Array, keyFlags + 1, rowCount).includes(1);
   return {
     rowCount,
-    columns: new Map(columns.map((kept) => [kept.column.id, kept])),
+    columns,
     noRow: clearFlags(context, rowCount),
     index,
     next: hasRepeats ? next : 0,
-    hasNullKey: !!keyFlags && context.heap.view(Uint8Array, keyFlags + 1, rowCount).includes(1),
-    matched: sink.tracksMatches ? allocateClear(context, rowCount + 1) : 0,
+    build: { isEmpty: rowCount === 0, hasNullKey },
+    matched: sink.tracksMatches ? yield* allocateClearInSteps(context, rowCount + 1) : 0,
     filters,
   };
 }

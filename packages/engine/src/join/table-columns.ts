@@ -24,11 +24,23 @@ export interface TableColumn {
 
 export const NO_VALUES: Range = { min: 2n ** 63n - 1n, max: -(2n ** 63n) };
 
-function rangeOf(context: StepContext, blocks: readonly RowBlock[], index: number): Range {
-  const address = context.arena.store(BigInt64Array.of(NO_VALUES.min, NO_VALUES.max));
-  for (const { rowCount, vectors } of blocks) {
-    const { data, nulls } = vectors[index];
-    const widen = context.runtime.kernel(
+/** Finds the range of the integers in plain vectors. */
+export class RangeFinder {
+  private readonly context: StepContext;
+  private readonly address: Address;
+
+  constructor(context: StepContext) {
+    this.context = context;
+    this.address = context.arena.store(BigInt64Array.of(NO_VALUES.min, NO_VALUES.max));
+  }
+
+  get range(): Range {
+    const [min, max] = this.context.heap.view(BigInt64Array, this.address, 2);
+    return { min, max };
+  }
+
+  add({ data, nulls }: Vector, rowCount: number): void {
+    const widen = this.context.runtime.kernel(
       `word range ${nulls !== 0}`,
       ['address', 'address', 'address', 'address'],
       (words, flags, count, range) => {
@@ -43,10 +55,8 @@ function rangeOf(context: StepContext, blocks: readonly RowBlock[], index: numbe
         range.store(8, max.get(), 8);
       },
     );
-    widen(data, nulls, rowCount, address);
+    widen(data, nulls, rowCount, this.address);
   }
-  const [min, max] = context.heap.view(BigInt64Array, address, 2);
-  return { min, max };
 }
 
 function narrowInto(context: StepContext, target: Address, width: Width, base: bigint, source: Address, rows: number) {
@@ -75,7 +85,9 @@ export function* tableColumn(
 ): Generator<void, TableColumn> {
   const { heap } = context;
   const [physical, rowCount] = [physicalOf(type), rowCountOf(blocks)];
-  const range = physical === 'int64' ? rangeOf(context, blocks, index) : undefined;
+  const finder = physical === 'int64' ? new RangeFinder(context) : undefined;
+  if (finder) for (const block of blocks) yield finder.add(block.vectors[index], block.rowCount);
+  const range = finder?.range;
   const narrow = range && ([1, 2, 4] as const).find((bytes) => range.max - range.min < 256 ** bytes);
   const width = narrow ?? PLAIN_WIDTH[physical];
   const data = context.arena.allocate((rowCount + 1) * width);

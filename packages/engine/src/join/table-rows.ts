@@ -39,6 +39,36 @@ export const storeWords = (context: StepContext, words: readonly (number | bigin
 
 export const wordAt = (words: I64, index: number): I64 => words.loadI64(8, 8 * index);
 
+/** Gives what visits the batch's rows where the column is not NULL, numbering them from its argument. */
+export function visitorKernel(
+  context: StepContext,
+  batch: Batch,
+  column: Column,
+  { key, emit, words }: RowVisitor,
+  isLarge: boolean,
+): (firstRow: number) => number {
+  const kernel = new RowKernel(context, batch, {
+    key: `${key} ${isLarge}`,
+    expressions: [column],
+    emit(rows, address, firstRow) {
+      const [{ visit, touch }, reader, flagged] = [emit(address), rows.reader(0), variable(i32(0))];
+      rows.forEach((row) => {
+        if (isLarge && touch && reader)
+          touchAhead(row.index, rows.count, (ahead) => touch(reader.value(ahead, column.type)));
+        block((skip) => {
+          const value = row.value(0);
+          if (value.isNull) skip.jumpIf(value.isNull);
+          const flag = visit({ ...value, isNull: undefined }, firstRow.add(row.position));
+          if (flag) flagged.update((seen) => seen.or(flag));
+        });
+      });
+      return flagged.get();
+    },
+  });
+  const address = storeWords(context, words);
+  return (firstRow) => kernel.run(address, firstRow);
+}
+
 export class TableRows {
   readonly batch: Batch;
   readonly column: Column;
@@ -54,32 +84,13 @@ export class TableRows {
   }
 
   /** Visits each row where the column is not NULL, a block at a time. Gives whether any visit set its flag. */
-  *visit({ key, emit, words }: RowVisitor, column = this.column): Generator<void, boolean> {
+  *visit(visitor: RowVisitor, column = this.column): Generator<void, boolean> {
     const { context, batch, rowCount } = this;
-    const isLarge = rowCount > 2 * BLOCK_ROWS;
-    const kernel = new RowKernel(context, batch, {
-      key: `${key} ${isLarge}`,
-      expressions: [column],
-      emit(rows, address, firstRow) {
-        const [{ visit, touch }, reader, flagged] = [emit(address), rows.reader(0), variable(i32(0))];
-        rows.forEach((row) => {
-          if (isLarge && touch && reader)
-            touchAhead(row.index, rows.count, (ahead) => touch(reader.value(ahead, column.type)));
-          block((skip) => {
-            const value = row.value(0);
-            if (value.isNull) skip.jumpIf(value.isNull);
-            const flag = visit({ ...value, isNull: undefined }, firstRow.add(row.position));
-            if (flag) flagged.update((seen) => seen.or(flag));
-          });
-        });
-        return flagged.get();
-      },
-    });
-    const address = storeWords(context, words);
+    const visit = visitorKernel(context, batch, column, visitor, rowCount > 2 * BLOCK_ROWS);
     let flagged = 0;
     for (this.firstRow = 1; this.firstRow <= rowCount; this.firstRow += BLOCK_ROWS) {
       batch.begin(Math.min(BLOCK_ROWS, rowCount + 1 - this.firstRow));
-      flagged |= kernel.run(address, this.firstRow);
+      flagged |= visit(this.firstRow);
       yield;
     }
     return flagged !== 0;
@@ -89,5 +100,16 @@ export class TableRows {
 export function allocateClear(context: StepContext, bytes: number): Address {
   const address = context.arena.allocate(bytes);
   fillBytes(context.runtime, address, bytes, 0);
+  return address;
+}
+
+/** A loop over a whole table gives way after this many rows or bytes. */
+export const STRIDE = { rows: 1 << 20, bytes: 4 << 20 };
+
+export function* allocateClearInSteps(context: StepContext, bytes: number): Generator<void, Address> {
+  const address = context.arena.allocate(bytes);
+  for (let done = 0; done < bytes; done += STRIDE.bytes) {
+    yield fillBytes(context.runtime, address + done, Math.min(STRIDE.bytes, bytes - done), 0);
+  }
   return address;
 }

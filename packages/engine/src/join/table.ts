@@ -6,12 +6,13 @@ import {
   columnsIn,
   type JoinKey,
   physicalOf,
-  QuernError,
   type Range,
   type SqlType,
   withNullable,
 } from '@quern/core';
 import type { Address, Vector } from '@quern/wasm';
+import { rowBytesOf } from '../rows/row-blocks.ts';
+import type { StoredBlock } from '../rows/stored-rows.ts';
 import type { RepeatedStrings } from './repeated-strings.ts';
 
 /** One bit for each integer from `min` to `min + span`, and a clear one after them. */
@@ -47,6 +48,12 @@ export interface TableVector {
   readonly repeated: RepeatedStrings | undefined;
 }
 
+/** What the marks of `IN` depend on. */
+export interface BuildFacts {
+  readonly isEmpty: boolean;
+  readonly hasNullKey: boolean;
+}
+
 export interface JoinTable {
   readonly rowCount: number;
   /** By column id. */
@@ -56,18 +63,12 @@ export interface JoinTable {
   readonly index: KeyIndex;
   /** For each row, the next one with its key. 0 where no two rows share a key. */
   readonly next: Address;
-  readonly hasNullKey: boolean;
+  /** Of all the rows of the build, of which the table may be one piece. */
+  readonly build: BuildFacts;
   /** A byte for each row, which is 1 once a probe has matched it. 0 unless the table tracks matches. */
   readonly matched: Address;
   /** By column id. */
   readonly filters: ReadonlyMap<number, KeyFilter>;
-}
-
-/** Rows have 32-bit numbers. */
-const MAX_ROWS = 2 ** 31 - 2;
-
-export function checkRowCount(rowCount: number): void {
-  if (rowCount > MAX_ROWS) throw new QuernError('outOfMemory', `A join's smaller side has more than ${MAX_ROWS} rows`);
 }
 
 /** Such a key is kept as a number, since its range may allow an index without hashing. Others are packed. */
@@ -91,4 +92,17 @@ export function keptOf({ keys, columns: read, filtered }: BuildSink): Kept {
   const [{ expression }] = keys;
   const keyAt = columns.findIndex(({ id }) => expression.kind === 'column' && expression.id === id);
   return keyAt < 0 ? withKey(expression.type) : { columns, types, keyAt };
+}
+
+/** Stand-ins for the vectors that a build keeps. */
+export const keptColumnsOf = (sink: BuildSink): Column[] =>
+  keptOf(sink).types.map((type, id) => ({ kind: 'column', id, name: 'kept', type }));
+
+/** For each row: its link in a chain, and its share of a typical index. */
+const INDEX_BYTES = { keyless: 6, keyed: 32 };
+
+/** About how much more of the heap it takes to make a table of the blocks. */
+export function tableBytesOf(sink: BuildSink, blocks: readonly StoredBlock[]): number {
+  const rowBytes = rowBytesOf(keptOf(sink).types) + INDEX_BYTES[sink.keys.length > 0 ? 'keyed' : 'keyless'];
+  return blocks.reduce((sum, block) => sum + block.rowCount * rowBytes + ('vectors' in block ? 0 : block.sizeBytes), 0);
 }

@@ -95,17 +95,12 @@ export class SpillFile {
   writeBytes(address: Address, sizeBytes: number): Extent {
     const { context } = this;
     const offset = this.sizeBytes;
-    return onDisk(context, () => {
-      const descriptor = this.descriptor ?? this.open();
-      for (let done = 0; done < sizeBytes; ) {
-        const bytes = context.heap.bytes(address + done, Math.min(sizeBytes - done, MAX_CALL_BYTES));
-        done += writeSync(descriptor, bytes, 0, bytes.length, offset + done);
-      }
-      this.sizeBytes += sizeBytes;
-      context.memory.account.noteSpilled(sizeBytes);
-      context.note('bytes spilled', sizeBytes);
-      return { descriptor, offset, sizeBytes };
-    });
+    const extent = { descriptor: this.descriptor ?? onDisk(context, () => this.open()), offset, sizeBytes };
+    writeExtent(context, extent, address);
+    this.sizeBytes += sizeBytes;
+    context.memory.account.noteSpilled(sizeBytes);
+    context.note('bytes spilled', sizeBytes);
+    return extent;
   }
 
   /** Gives its room on the disk back. Nothing that was written may be read again. */
@@ -140,6 +135,16 @@ export class SpillFile {
     );
     pack(cells, count, target, origin);
   }
+}
+
+/** Any thread may replace what an extent holds. */
+export function writeExtent(context: StepContext, { descriptor, offset, sizeBytes }: Extent, source: Address): void {
+  onDisk(context, () => {
+    for (let done = 0; done < sizeBytes; ) {
+      const bytes = context.heap.bytes(source + done, Math.min(sizeBytes - done, MAX_CALL_BYTES));
+      done += writeSync(descriptor, bytes, 0, bytes.length, offset + done);
+    }
+  });
 }
 
 export function readExtent(context: StepContext, { descriptor, offset, sizeBytes }: Extent, target: Address): void {

@@ -5,7 +5,7 @@ import { GroupLayout } from '../aggregation/group-layout.ts';
 import { GroupSurvey } from '../aggregation/group-survey.ts';
 import { groupsSource } from '../aggregation/groups-source.ts';
 import { hasSpilled, unitsOf } from '../aggregation/partitions.ts';
-import { buildTable } from '../join/table-builder.ts';
+import { awaitsMatches, placeTable } from '../join/table-placement.ts';
 import { ChunkSource } from '../rows/chunk-source.ts';
 import { ChunkSink } from '../sinks/chunk-sink.ts';
 import type { Job } from '../threads/job.ts';
@@ -43,7 +43,7 @@ function surveyPipeline(context: StepContext, job: Job, sink: AggregateSink, { s
 }
 
 function tablePipeline(context: StepContext, job: Job, { sink, blocks }: Extract<Work, { kind: 'table' }>): Pipeline {
-  const building = buildTable(context, sink, blocks, job.order.task.workerCount);
+  const building = placeTable(context, sink, blocks, job.order.task.workerCount);
   return chore(context, job, () => {
     const { done, value } = building.next();
     if (done) job.hold({ table: value });
@@ -62,8 +62,7 @@ function fragmentPipeline(first: StepContext, job: Job, work: FragmentWork): Pip
   const source: Source = sourceOf(first, job, work);
   const pipeline = new Pipeline(job, first, source);
   pipeline.readsToEnd = fragment.operators.some(
-    (operator) =>
-      operator.kind === 'join' && tableFor(job, operator.from).matched && tableFor(job, operator.from).rowCount > 0,
+    (operator) => operator.kind === 'join' && awaitsMatches(tableFor(job, operator.from)),
   );
   for (const operator of fragment.operators) addOperator(pipeline, job.newContext(), job, operator);
   return ending(pipeline, job, (last, batch) => sinkStep(last, job, work, source, batch));

@@ -72,7 +72,13 @@ export class Pipeline {
     for (const stage of this.stages) {
       const { steps, profiles } = stage;
       let goesOn = true;
-      while (goesOn) goesOn = (await this.pump(stage)) ?? false;
+      while (goesOn) goesOn = (await this.pump(stage, stage.source)) ?? false;
+      for (let index = steps.length; index > 0; index--) {
+        const step = steps[index - 1];
+        if (step.drain) stage.unfinished.push({ index, resume: () => step.drain?.() });
+      }
+      goesOn = stage.unfinished.length > 0;
+      while (goesOn) goesOn = (await this.pump(stage, { batch: stage.source.batch, next: () => false })) ?? false;
       if (job.stopped) return;
       const last = steps[steps.length - 1];
       await (stopwatch ? stopwatch.time(profiles[steps.length], () => last.finish?.()) : last.finish?.());
@@ -80,9 +86,9 @@ export class Pipeline {
   }
 
   /** Passes batches through a stage until it ends or must wait. The promise tells whether to go on. */
-  private pump(stage: Stage): Promise<boolean> | undefined {
+  private pump(stage: Stage, source: Source): Promise<boolean> | undefined {
     const { job, stopwatch } = this;
-    const { source, profiles, unfinished } = stage;
+    const { profiles, unfinished } = stage;
     const next = (): boolean | Promise<boolean> => source.next();
     const proceed = (): true | Promise<boolean> => {
       if (source.batch.count > 0) this.push(stage, 0);

@@ -69,7 +69,7 @@ export function sinkStep(
         hold: (shares) => job.hold(isAlone ? heldByLoneBuild(context, sink, shares[0]) : { shares }),
       });
     case 'store':
-      return storeSink(context, batch, sink.columns, job, (stored) => job.hold({ stored }));
+      return storeSink(context, batch, sink.columns, job);
     case 'sort':
       return sortSink(context, batch, sink, job);
     case 'partition':

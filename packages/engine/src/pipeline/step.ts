@@ -18,6 +18,8 @@ export interface Step {
   push(): void;
   /** Called every few milliseconds, on a stage's last step. */
   idle?(): void;
+  /** Passes on the rows that an operator has set aside, once no more will come. It may use `resumeLater`. */
+  drain?(): void;
   /** Called after the last batch. */
   finish?(): void | Promise<void>;
 }

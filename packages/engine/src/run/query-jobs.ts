@@ -5,7 +5,7 @@ import type { OpenAccount } from '../memory/ledger.ts';
 import type { QueryMemory } from '../memory/query-memory.ts';
 import { Morsels } from '../scan/morsels.ts';
 import type { JobHandle } from '../threads/job-handle.ts';
-import { type JobOrder, type JobResult, STOP, STOP_FLAG, type Work } from '../threads/messages.ts';
+import { type Held, type JobOrder, type JobResult, STOP, STOP_FLAG, type Work } from '../threads/messages.ts';
 import type { ThreadPool } from '../threads/pool.ts';
 import { addUnwanted, type Output } from './outputs.ts';
 import { parallelismOf } from './parallelism.ts';
@@ -33,6 +33,7 @@ export class QueryJobs {
   private readonly account: OpenAccount;
   private readonly jobs: JobHandle[] = [];
   private readonly unwantedOutputs = new Set<number>();
+  private readonly holders = new Map<Held, JobHandle>();
   private closed = false;
 
   constructor(pool: ThreadPool, task: JobOrder['task']) {
@@ -76,7 +77,8 @@ export class QueryJobs {
     const results = await Promise.all(jobs.map((job) => job.finished()));
     // Closing cut the jobs short, and no other worker may take what they gave for all of their rows.
     if (this.closed) throw cancelled();
-    for (const result of results) {
+    for (const [at, result] of results.entries()) {
+      if (result.held) this.holders.set(result.held, jobs[at]);
       this.segments.push(...result.segments);
       this.traces.push(...result.traces);
       onResult(result);
@@ -88,6 +90,11 @@ export class QueryJobs {
   stop(outputs: ReadonlyMap<number, Output>, id: number): void {
     addUnwanted(outputs, this.unwantedOutputs, id);
     for (const job of this.jobs) if (this.isUnwanted(job.work)) job.stop();
+  }
+
+  /** Frees what finished jobs hold, which nothing may read again. */
+  release(held: readonly Held[]): void {
+    for (const one of held) this.holders.get(one)?.release();
   }
 
   /** Threads read what others hold, so none is freed until all have stopped. */

@@ -2,7 +2,7 @@
 // other and to the exchange. Every worker walks the whole plan, since it may send to fragments that run elsewhere.
 import { type AggregateSink, type Fragment, QuernError, type QueryTask, type TaskReport, tablesOf } from '@quern/core';
 import type { ChunkReader, ChunkWriter, Exchange } from '../exchange.ts';
-import type { JoinTable } from '../join/table.ts';
+import type { PlacedTable } from '../join/table-placement.ts';
 import type { JobHandle } from '../threads/job-handle.ts';
 import type { FragmentWork, Held, Partitions } from '../threads/messages.ts';
 import type { ThreadPool } from '../threads/pool.ts';
@@ -27,7 +27,7 @@ export class QueryRun {
   private readonly jobs: QueryJobs;
   private readonly profile: ProfileTotals;
   private readonly runs = new Map<number, Promise<Held[]>>();
-  private readonly tables = new Map<number, Promise<JoinTable | undefined>>();
+  private readonly tables = new Map<number, Promise<PlacedTable | undefined>>();
 
   constructor(pool: ThreadPool, { fragments, ...task }: QueryTask, exchange: Exchange) {
     this.fragments = fragments;
@@ -104,7 +104,7 @@ export class QueryRun {
     return results.flatMap(({ held }) => held ?? []);
   }
 
-  private async tablesFor(fragment: Fragment): Promise<Map<number, JoinTable>> {
+  private async tablesFor(fragment: Fragment): Promise<Map<number, PlacedTable>> {
     const ids = tablesOf(fragment);
     const tables = await Promise.all(ids.map((id) => once(this.tables, id, () => this.table(this.output(id)))));
     return new Map(tables.flatMap((table, at) => (table ? [[ids[at], table]] : [])));
@@ -165,7 +165,7 @@ export class QueryRun {
     return shuffleGroups(jobs, sink, routes, produced);
   }
 
-  private async table(output: Output): Promise<JoinTable | undefined> {
+  private async table(output: Output): Promise<PlacedTable | undefined> {
     const { id, sink, fragments, readers } = output;
     if (sink.kind !== 'build') throw new Error(`The output ${id} is no join's table`);
     const [targets, sources] = this.open(id, this.peersOf(fragments, readers));

@@ -1,9 +1,11 @@
 // One worker's part in making a join's table: moving the build's rows to the workers that probe them, and merging the
 // runtime filters of a table that is divided among workers.
-import { BIGINT, type BuildSink, BYTES, type Chunk, type Column, chunkOf, type Fragment, valueAt } from '@quern/core';
+import { BIGINT, type BuildSink, BYTES, type Chunk, chunkOf, type Fragment, physicalOf, valueAt } from '@quern/core';
 import type { ChunkReader, ChunkWriter } from '../exchange.ts';
-import { type JoinTable, type KeyFilter, keptOf } from '../join/table.ts';
-import { byPosition, type RowBlock } from '../rows/row-blocks.ts';
+import { type KeyFilter, keptColumnsOf } from '../join/table.ts';
+import { isSpilled, type PlacedTable } from '../join/table-placement.ts';
+import { byPosition } from '../rows/row-blocks.ts';
+import type { StoredBlock } from '../rows/stored-rows.ts';
 import type { Held } from '../threads/messages.ts';
 import type { Charges, QueryJobs } from './query-jobs.ts';
 import { feed } from './stream.ts';
@@ -26,10 +28,10 @@ export async function makeTable(
   sink: BuildSink,
   { targets, sources, isProbed, chargeSending, chargeReceiving }: TableRoutes,
   produced: Promise<readonly Held[]>,
-): Promise<JoinTable | undefined> {
-  const columns = keptOf(sink).types.map((type, id): Column => ({ kind: 'column', id, name: 'kept', type }));
+): Promise<PlacedTable | undefined> {
+  const columns = keptColumnsOf(sink);
   const isPartitioned = sink.distribution === 'partitioned';
-  const blocksFor = async (worker: number): Promise<RowBlock[]> =>
+  const blocksFor = async (worker: number): Promise<StoredBlock[]> =>
     (await produced).flatMap(({ shares }) => shares?.[isPartitioned ? worker : 0] ?? []);
 
   async function send(worker: number, writers: readonly ChunkWriter[]): Promise<void> {
@@ -38,19 +40,20 @@ export async function makeTable(
     const write = async (chunk: Chunk): Promise<boolean> =>
       (await Promise.all(writers.map((writer) => writer.write(chunk)))).includes(true);
     if (blocks.length > 0) {
-      await jobs.finish(jobs.start({ kind: 'fragment', fragment, blocks }, write), ({ steps }) => chargeSending(steps));
+      const senders = jobs.start({ kind: 'fragment', fragment, input: { kind: 'store', columns }, blocks }, write);
+      await jobs.finish(senders, ({ steps }) => chargeSending(steps));
     }
     for (const writer of writers) writer.end();
   }
 
-  async function receive(source: ChunkReader): Promise<readonly RowBlock[]> {
+  async function receive(source: ChunkReader): Promise<Held[]> {
     const fragment = mover({ kind: 'gather', from: -1 }, { kind: 'store', columns });
     const [job] = jobs.start({ kind: 'fragment', fragment, input: { kind: 'gather', columns } });
     const [[{ held }]] = await Promise.all([
       jobs.finish([job], ({ steps }) => chargeReceiving(steps)),
       feed(source, (chunk) => job.deliver(chunk)).then(() => job.endInput()),
     ]);
-    return held?.shares?.[0] ?? [];
+    return held ? [held] : [];
   }
 
   const sends = isPartitioned
@@ -63,11 +66,17 @@ export async function makeTable(
     Promise.all(sources.map(receive)),
     ...sends,
   ]);
-  if (!isProbed) return undefined;
-  const finished = (await produced).at(0)?.table;
+  const holders = [...(await produced), ...received.flat()];
+  if (!isProbed) return void jobs.release(holders);
+  const finished = holders.at(0)?.table;
   if (finished) return finished;
-  const builder = jobs.start({ kind: 'table', sink, blocks: [...own, ...received.flat()] });
-  const [{ held }] = await jobs.finish(builder, ({ steps }) => chargeReceiving(steps));
+  const blocks = [...own, ...received.flat().flatMap(({ stored }) => stored ?? [])];
+  const [{ held }] = await jobs.finish(jobs.start({ kind: 'table', sink, blocks }), ({ steps }) =>
+    chargeReceiving(steps),
+  );
+  // A table in memory has copied all but the bytes of its strings.
+  const hasStrings = columns.some(({ type }) => physicalOf(type) === 'string');
+  if (held?.table && (isSpilled(held.table) || !hasStrings)) jobs.release(holders);
   return held?.table;
 }
 
@@ -78,13 +87,27 @@ function bloomOf(filter: KeyFilter): Extract<KeyFilter, { kind: 'bloom' }> {
   return filter;
 }
 
+/**
+ * Both hold the halves of 64-bit words. A worker with less memory has fewer words, and since the top bits of a hash pick
+ * its word, each of those stands for a run of the other's.
+ */
+function addBits(ours: Int32Array, theirs: Int32Array): void {
+  const length = Math.max(ours.length, theirs.length);
+  const [ourShift, theirShift] = [ours, theirs].map((halves) => Math.log2(length / halves.length));
+  for (let word = 0; word < length / 2; word++) {
+    const [to, from] = [2 * (word >> ourShift), 2 * (word >> theirShift)];
+    ours[to] |= theirs[from];
+    ours[to + 1] |= theirs[from + 1];
+  }
+}
+
 /** Each worker sends each of its filters to every other, as one chunk, and adds theirs to its own. */
 export async function withMergedFilters(
   { heap }: QueryJobs,
-  table: JoinTable,
+  table: PlacedTable,
   writers: readonly ChunkWriter[],
   readers: readonly ChunkReader[],
-): Promise<JoinTable> {
+): Promise<PlacedTable> {
   const ids = [...table.filters.keys()];
   const filters = [...table.filters.values()].map(bloomOf);
   const own = filters.map(({ words, wordBits, range }) =>
@@ -100,10 +123,8 @@ export async function withMergedFilters(
       const [bits, min, max] = FILTER_TYPES.map((type, index) => valueAt(columns[index], 0, type));
       if (!(bits instanceof Uint8Array) || typeof min !== 'bigint' || typeof max !== 'bigint')
         throw new Error('Not a filter');
-      const { words, range } = filters[at];
-      const theirs = new Int32Array(new Uint8Array(bits).buffer);
-      const ours = heap.view(Int32Array, words, theirs.length);
-      for (let word = 0; word < theirs.length; word++) ours[word] |= theirs[word];
+      const { words, wordBits, range } = filters[at];
+      addBits(heap.view(Int32Array, words, 2 << wordBits), new Int32Array(new Uint8Array(bits).buffer));
       const merged = range && {
         min: BigInt64Array.of(min, range.min).sort()[0],
         max: BigInt64Array.of(max, range.max).sort()[1],

@@ -79,9 +79,10 @@ export class JobHandle {
     this.post({ kind: 'credit', job: this.id });
   }
 
-  /** Call it once no job of the query is running. */
+  /** Call it once no running job reads what it holds. */
   release(): void {
     if (this.holdsMemory) this.post({ kind: 'release', job: this.id });
+    this.holdsMemory = false;
   }
 
   onMessage(message: Exclude<FromThread, { kind: 'ready' | 'trapped' }>): void {

@@ -14,8 +14,7 @@ import type {
 import type { SharedColumnCache, SharedStore } from '@quern/storage';
 import type { SharedHeap } from '@quern/wasm';
 import type { PartitionSet, PartitionShare } from '../aggregation/partitions.ts';
-import type { JoinTable } from '../join/table.ts';
-import type { RowBlock } from '../rows/row-blocks.ts';
+import type { PlacedTable } from '../join/table-placement.ts';
 import type { StoredBlock } from '../rows/stored-rows.ts';
 import type { SortedRows } from '../sorting/index.ts';
 
@@ -39,10 +38,10 @@ export interface Partitions {
 export interface Held {
   partitions?: readonly PartitionSet[];
   /** One list, or one for each worker where a build is partitioned. */
-  shares?: readonly (readonly RowBlock[])[];
+  shares?: readonly (readonly StoredBlock[])[];
   stored?: readonly StoredBlock[];
   sorted?: SortedRows;
-  table?: JoinTable;
+  table?: PlacedTable;
 }
 
 /** One thread's copy of a fragment. */
@@ -55,7 +54,7 @@ export interface FragmentWork {
   readonly blocks?: readonly StoredBlock[];
   readonly sorted?: readonly SortedRows[];
   /** Those that it probes, filters by or reads, by their outputs. */
-  readonly tables?: ReadonlyMap<number, JoinTable>;
+  readonly tables?: ReadonlyMap<number, PlacedTable>;
   /** Set where no other job, on any worker, has the same sink. */
   readonly isAlone?: boolean;
 }
@@ -63,7 +62,7 @@ export interface FragmentWork {
 export type Work =
   | FragmentWork
   /** Makes a join's table of a build's rows. */
-  | { readonly kind: 'table'; readonly sink: BuildSink; readonly blocks: readonly RowBlock[] }
+  | { readonly kind: 'table'; readonly sink: BuildSink; readonly blocks: readonly StoredBlock[] }
   /** Finds this worker's candidates among its groups. */
   | { readonly kind: 'survey'; readonly sink: AggregateSink; readonly partitions: Partitions }
   /** Merges the partitions that another worker finishes, and sends their groups to it. */

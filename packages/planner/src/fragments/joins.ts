@@ -97,7 +97,7 @@ export function buildTable(list: FragmentList, join: Join, rows: Stream, options
   return { from: list.finish(compute(rows, computed), sink), filtered };
 }
 
-function operatorOf(join: Join, from: number): JoinOperator {
+function operatorOf(join: Join, from: number, carried: readonly Column[]): JoinOperator {
   const { others, testKey } = conditionsOf(join);
   const mark = join.mark && testKey ? { column: join.mark.column, nullAware: true as const } : join.mark;
   return {
@@ -107,6 +107,7 @@ function operatorOf(join: Join, from: number): JoinOperator {
     conditions: others,
     gives: STEPS[join.type].gives,
     mark,
+    carried,
   };
 }
 
@@ -133,16 +134,18 @@ export function probeTable(
   { from, demand, workers }: ProbeOptions,
 ): Stream {
   const { gives, leftovers } = STEPS[join.type];
-  const operator = operatorOf(join, from);
-  const carried = (): Column[] => [...demand.below(join, 0).columns.values()];
+  const { columns, ordered } = demand.below(join, 0);
+  const carried = [...columns.values()];
+  let operator = operatorOf(join, from, carried);
   let probe = rows;
   if (isPartitioned(join)) {
     const keys = operator.keys.map(({ expression }) => expression);
-    probe = list.shuffle(rows, keys, carried());
+    probe = list.shuffle(rows, keys, carried);
   } else if (leftovers && workers > 1 && !isOnOneThread(rows)) {
     // Each worker's copy of a broadcast table would see only some of the matches.
-    probe = list.gather(rows, carried());
+    probe = list.gather(rows, carried);
   }
+  if (ordered && probe.pipelines.length === 1 && isOnOneThread(probe)) operator = { ...operator, keepsOrder: true };
   const { pipelines } = compute(append(probe, operator), equalToProbe(join, demand));
   const placedBy = placementAfter(join, probe);
   if (!leftovers) return { pipelines, placedBy };

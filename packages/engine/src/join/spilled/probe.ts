@@ -1,0 +1,94 @@
+// The probe of a table on disk. It sets its rows aside, divided as the table is, and joins them part by part when they
+// end. Threads share nothing but the table, so none waits for another, and a skewed key's probe rows stay spread.
+import { BIGINT, type Column, type JoinOperator, type SortOperator, withNullable } from '@quern/core';
+import { SpillFile } from '../../memory/spill-file.ts';
+import type { Batch } from '../../pipeline/batch.ts';
+import type { Place } from '../../pipeline/pipeline.ts';
+import type { Step, StepContext } from '../../pipeline/step.ts';
+import { sequence } from '../../rows/sequence.ts';
+import { givesPairs } from '../probe.ts';
+import { hashOfColumns } from './key-hashes.ts';
+import { type Joining, joinParts, type PartJoin } from './part-join.ts';
+import { Partitioner } from './partitioner.ts';
+import type { SpilledTable } from './table.ts';
+import { Workspace } from './workspace.ts';
+
+/**
+ * Once this much is set aside it is joined without waiting for the rest, which bounds the disk that it takes and lets a
+ * LIMIT end the query. Loading the table again costs little beside so many rows.
+ */
+const ROUND = { rowsPerTableRow: 16, pieces: 4 };
+
+export class SpilledProbe implements Step {
+  readonly passes: Batch;
+  /** Where the order of the rows matters, the step that must follow to restore it. */
+  readonly reordering: SortOperator | undefined;
+  private readonly context: StepContext;
+  private readonly place: Place;
+  private readonly plan: PartJoin;
+  private readonly input: Batch;
+  private readonly file: SpillFile;
+  private readonly partitioner: Partitioner;
+  private readonly workspace: Workspace;
+  private joined: Batch;
+  private firstOrdinal = 0;
+
+  constructor(context: StepContext, join: JoinOperator, table: SpilledTable, place: Place) {
+    const padded = table.sink.columns.map((column) => ({ ...column, type: withNullable(column.type, true) }));
+    const added = [...(givesPairs(join) ? padded : []), ...(join.mark ? [join.mark.column] : [])];
+    const unusedId = 1 + Math.max(0, ...[...join.carried, ...table.sink.columns, ...added].map(({ id }) => id));
+    const ordinal: Column | undefined = join.keepsOrder && {
+      kind: 'column',
+      id: unusedId,
+      name: 'ordinal',
+      type: BIGINT,
+    };
+    const columns = ordinal ? [...join.carried, ordinal] : join.carried;
+    this.context = context;
+    this.place = place;
+    const given = [...columns, ...added];
+    this.reordering = ordinal && { kind: 'sort', keys: [{ column: ordinal, descending: false }], columns: given };
+    this.input = this.joined = context.newBatch();
+    for (const column of join.carried) this.input.define(column, () => place.batch.vector(column));
+    if (ordinal) this.input.define(ordinal, () => sequence(context.runtime, BigInt(this.firstOrdinal)));
+    this.passes = context.newBatch();
+    // A piece takes its strings with it.
+    for (const column of given) this.passes.define(column, () => ({ ...this.joined.vector(column), lasting: false }));
+    const beforePieceEnds = (): void => {
+      for (const flush of this.passes.beforeDictionariesEnd) flush();
+    };
+    this.plan = { join, table, columns, beforePieceEnds };
+    this.file = new SpillFile(context);
+    const division = { partCount: table.parts.length, depth: 0 };
+    this.partitioner = new Partitioner(context, this.input, columns, hashOfColumns(join.keys), division, this.file);
+    this.workspace = new Workspace(context);
+  }
+
+  push(): void {
+    const { input, partitioner } = this;
+    input.mirror(this.place.batch);
+    partitioner.add();
+    this.firstOrdinal += input.rowCount;
+    const hasManyRows = partitioner.rowCount >= ROUND.rowsPerTableRow * this.plan.table.rowCount;
+    if (hasManyRows && partitioner.sizeBytes >= ROUND.pieces * this.context.memory.pieceBytes) this.drain();
+  }
+
+  drain(): void {
+    const { plan } = this;
+    this.advance(joinParts(this.workspace.renew(), plan, plan.table.parts, this.partitioner.take(), 0));
+  }
+
+  private advance(joining: Joining): void {
+    const { done, value } = joining.next();
+    if (done) {
+      this.workspace.clear();
+      this.file.close();
+      return;
+    }
+    this.place.resumeLater(() => this.advance(joining));
+    if (!value) return;
+    this.joined = value;
+    this.passes.mirror(value);
+    this.place.next.push();
+  }
+}

@@ -1,0 +1,162 @@
+// Makes a table on disk of a build's rows, and the runtime filters that stay in memory.
+import { type BuildSink, type Column, physicalOf, rowCountOf } from '@quern/core';
+import type { Address } from '@quern/wasm';
+import { type SpilledBlock, SpillFile } from '../../memory/spill-file.ts';
+import type { Source, StepContext } from '../../pipeline/step.ts';
+import { byPosition, rowBytesOf } from '../../rows/row-blocks.ts';
+import { RowCopier } from '../../rows/row-copier.ts';
+import { type StoredBlock, storedSource } from '../../rows/stored-rows.ts';
+import { emptyFilter, fillerOf } from '../key-filter.ts';
+import { type KeyFilter, keptColumnsOf, keptOf, tableBytesOf } from '../table.ts';
+import { RangeFinder } from '../table-columns.ts';
+import { allocateClear, visitorKernel } from '../table-rows.ts';
+import { hashOfKept } from './key-hashes.ts';
+import { maxPartCount, Partitioner, type Parts } from './partitioner.ts';
+import type { Part, Piece, SpilledTable } from './table.ts';
+import { Workspace } from './workspace.ts';
+
+/** Parts are meant to be this much smaller than a piece, so that few outgrow it by chance. */
+const SLACK = 1.3;
+/** A part that keeps more than this share of the rows it came from is mostly one key, which no hash divides. */
+const MAX_DIVISIBLE_SHARE = 3 / 4;
+const MAX_DEPTH = 8;
+
+function sourceOf(context: StepContext, kept: readonly Column[], blocks: readonly StoredBlock[]): Source {
+  const [types, unread] = [kept.map(({ type }) => type), blocks.values()];
+  return storedSource(context, types, byPosition(kept), () => unread.next().value);
+}
+
+class TableSpiller {
+  readonly pieces: Piece[] = [];
+  private readonly context: StepContext;
+  private readonly sink: BuildSink;
+  private readonly kept: readonly Column[];
+  private readonly file: SpillFile;
+  private readonly workspace: Workspace;
+
+  constructor(context: StepContext, sink: BuildSink) {
+    this.context = context;
+    this.sink = sink;
+    this.kept = keptColumnsOf(sink);
+    this.file = new SpillFile(context);
+    this.workspace = new Workspace(context);
+  }
+
+  /** Gives the parts, and whether any row has a NULL key. */
+  *divide(blocks: readonly StoredBlock[], bytes: number, depth: number): Generator<void, [Part[], boolean]> {
+    const { parts, unmatchable } = yield* this.partition(blocks, bytes, depth);
+    if (this.sink.tracksMatches) yield* this.cut(unmatchable);
+    const divided: Part[] = [];
+    for (const part of parts) {
+      const partBytes = tableBytesOf(this.sink, part);
+      // The first division is repeated in any case, so that few other keys' probe rows meet every piece of a huge key.
+      const mayShrink = parts.length > 1 && (depth === 0 || partBytes < bytes * MAX_DIVISIBLE_SHARE);
+      if (partBytes > this.context.memory.pieceBytes && mayShrink && depth < MAX_DEPTH) {
+        const [own] = yield* this.divide(part, partBytes, depth + 1);
+        divided.push({ parts: own });
+      } else divided.push({ pieces: yield* this.cut(part) });
+    }
+    return [divided, unmatchable.length > 0];
+  }
+
+  /** Reads the rows once for the ranges that shape the filters, and once to fill those. */
+  *filters(blocks: readonly StoredBlock[], sharedRows: number | undefined): Generator<void, Map<number, KeyFilter>> {
+    const { context, sink, kept } = this;
+    if (sink.filtered.length === 0) return new Map();
+    const ids = keptOf(sink).columns.map(({ id }) => id);
+    const columns = sink.filtered.map(({ id }) => kept[ids.indexOf(id)]);
+    const finders = columns.map(({ type }) => (physicalOf(type) === 'int64' ? new RangeFinder(context) : undefined));
+    let source = sourceOf(this.workspace.renew(), kept, finders.some(Boolean) ? blocks : []);
+    while (source.next()) {
+      for (const [at, finder] of finders.entries()) finder?.add(source.batch.vector(columns[at]), source.batch.count);
+      yield;
+    }
+    const filters: KeyFilter[] = [];
+    for (const finder of finders)
+      filters.push(yield* emptyFilter(context, finder?.range, rowCountOf(blocks), sharedRows));
+    const own = this.workspace.renew();
+    source = sourceOf(own, kept, blocks);
+    const fillers = filters.map((filter, at) => visitorKernel(own, source.batch, columns[at], fillerOf(filter), true));
+    while (source.next()) {
+      for (const fill of fillers) fill(0);
+      yield;
+    }
+    this.workspace.clear();
+    return new Map(sink.filtered.map(({ id }, at) => [id, filters[at]]));
+  }
+
+  private *partition(blocks: readonly StoredBlock[], bytes: number, depth: number): Generator<void, Parts> {
+    const { sink, kept } = this;
+    const context = this.workspace.renew();
+    const wanted = Math.max(2, Math.ceil((SLACK * bytes) / context.memory.pieceBytes));
+    const partCount = sink.keys.length === 0 ? 1 : Math.min(wanted, maxPartCount(context.memory));
+    const source = sourceOf(context, kept, blocks);
+    const hash = hashOfKept(sink, kept);
+    const partitioner = new Partitioner(context, source.batch, kept, hash, { partCount, depth }, this.file);
+    while (source.next()) yield partitioner.add();
+    const parts = partitioner.take();
+    this.workspace.clear();
+    return parts;
+  }
+
+  private *cut(blocks: readonly SpilledBlock[]): Generator<void, Piece[]> {
+    const groups: SpilledBlock[][] = [];
+    let roomBytes = 0;
+    for (const block of blocks) {
+      const bytes = tableBytesOf(this.sink, [block]);
+      if (bytes > roomBytes) {
+        groups.push([]);
+        roomBytes = this.context.memory.pieceBytes;
+      }
+      groups[groups.length - 1].push(block);
+      roomBytes -= bytes;
+    }
+    const pieces: Piece[] = [];
+    for (const group of groups) {
+      const rowCount = rowCountOf(group);
+      const matches = this.sink.tracksMatches ? this.file.writeBytes(this.zeros(rowCount), rowCount) : undefined;
+      const piece = { rowCount, blocks: group, matches };
+      pieces.push(piece);
+      this.pieces.push(piece);
+      yield;
+    }
+    this.workspace.clear();
+    return pieces;
+  }
+
+  private zeros(count: number): Address {
+    return allocateClear(this.workspace.renew(), count);
+  }
+}
+
+/** The bytes of the strings that blocks in the heap point at. A table there shares them, but a piece reads its own. */
+function* residentStringBytes(context: StepContext, blocks: readonly StoredBlock[]): Generator<void, number> {
+  const copier = new RowCopier(context);
+  let bytes = 0;
+  for (const block of blocks) {
+    if (!('vectors' in block)) continue;
+    const rows = { selection: 0, count: block.rowCount };
+    for (const vector of block.vectors) if (vector.physical === 'string') bytes += copier.stringBytes(vector, rows);
+    yield;
+  }
+  return bytes;
+}
+
+export function* spillTable(
+  context: StepContext,
+  sink: BuildSink,
+  blocks: readonly StoredBlock[],
+  sharedRows: number | undefined,
+): Generator<void, SpilledTable> {
+  const spiller = new TableSpiller(context, sink);
+  const { types } = keptOf(sink);
+  const residentRows = rowCountOf(blocks.filter((block) => 'vectors' in block));
+  const residentBytes = residentRows * rowBytesOf(types) + (yield* residentStringBytes(context, blocks));
+  const [parts, hasNullKey] = yield* spiller.divide(blocks, tableBytesOf(sink, blocks) + residentBytes, 0);
+  const filters = yield* spiller.filters(blocks, sharedRows);
+  const { pieces } = spiller;
+  context.note('pieces of the table on disk', pieces.length);
+  const matchesLock = new Int32Array(new SharedArrayBuffer(4));
+  const build = { isEmpty: false, hasNullKey };
+  return { sink, rowCount: rowCountOf(blocks), build, parts, pieces, matchesLock, filters };
+}

@@ -1,0 +1,42 @@
+// Decides whether a join's table is made in memory or on disk, from the rows that its build has really given.
+import { type BuildSink, rowCountOf } from '@quern/core';
+import type { StepContext } from '../pipeline/step.ts';
+import type { StoredBlock } from '../rows/stored-rows.ts';
+import type { SpilledTable } from './spilled/table.ts';
+import { spillTable } from './spilled/table-spiller.ts';
+import { type JoinTable, tableBytesOf } from './table.ts';
+import { buildTable } from './table-builder.ts';
+
+export type PlacedTable = JoinTable | SpilledTable;
+
+/** Rows in memory have 32-bit numbers. */
+const MAX_ROWS = 2 ** 31 - 2;
+/** Of a piece. A smaller table stays in memory in any case, since its probe would need more than that to spill. */
+const NEGLIGIBLE_SHARE = 1 / 4;
+/** What a table of one row takes. */
+const LEAST_TABLE_BYTES = 32 * 1024;
+
+export const isSpilled = (table: PlacedTable): table is SpilledTable => 'pieces' in table;
+
+/** Whether its probes must see all their rows, for the sake of the leftovers. */
+export const awaitsMatches = (table: PlacedTable): boolean =>
+  isSpilled(table) ? table.sink.tracksMatches : table.matched !== 0 && table.rowCount > 0;
+
+export function fitsInMemory({ memory }: StepContext, sink: BuildSink, blocks: readonly StoredBlock[]): boolean {
+  if (blocks.length === 0) return true;
+  const bytes = LEAST_TABLE_BYTES + tableBytesOf(sink, blocks);
+  return rowCountOf(blocks) <= MAX_ROWS && (bytes <= memory.pieceBytes * NEGLIGIBLE_SHARE || memory.hasRoomFor(bytes));
+}
+
+/** Yields now and then. */
+export function placeTable(
+  context: StepContext,
+  sink: BuildSink,
+  blocks: readonly StoredBlock[],
+  workerCount: number,
+): Generator<void, PlacedTable> {
+  const sharedRows = sink.distribution === 'partitioned' && workerCount > 1 ? sink.expectedRows : undefined;
+  return fitsInMemory(context, sink, blocks)
+    ? buildTable(context, sink, blocks, { sharedRows })
+    : spillTable(context, sink, blocks, sharedRows);
+}
