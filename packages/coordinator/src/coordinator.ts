@@ -12,6 +12,7 @@ import { Compactor } from './compaction/compactor.ts';
 import { RowMoves } from './compaction/row-moves.ts';
 import { FileServices } from './files/file-services.ts';
 import { HttpService } from './http/http-service.ts';
+import { QueryQueue } from './queue/query-queue.ts';
 import { Session } from './session.ts';
 import type { Services } from './statements/context.ts';
 import { AutoIncrements } from './statements/inserts/auto-increments.ts';
@@ -73,6 +74,7 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Coo
     cluster,
     logger,
     files,
+    queue: new QueryQueue(cluster),
     suspects: new Suspects(),
     turns: new TableTurns(),
     guardedCommits: new GuardedCommits(),

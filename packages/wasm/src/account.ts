@@ -1,8 +1,11 @@
 // Who holds the heap's pages. Each statement has an account, whose counters all threads share.
-import { type Address, type Heap, PAGE_BYTES } from './heap.ts';
+import { type Address, type Heap, outOfMemory, PAGE_BYTES } from './heap.ts';
 
 /** In pages. */
 const COUNTER = { held: 0, peak: 1, spilled: 2, words: 4 } as const;
+
+/** A statement that holds most of the heap may not take this last share of it, so that it fails, and not the others. */
+const KEPT_FOR_OTHERS = 0.1;
 
 export class Account {
   readonly heap: Heap;
@@ -32,6 +35,9 @@ export class Account {
   }
 
   allocate(bytes: number): Address {
+    const { sizeBytes, neededBytes } = this.heap;
+    const isGreedy = neededBytes + bytes > sizeBytes * (1 - KEPT_FOR_OTHERS) && this.heldBytes + bytes > sizeBytes / 2;
+    if (isGreedy) throw outOfMemory(sizeBytes);
     const address = this.heap.allocate(bytes);
     this.charge(Math.max(1, bytes));
     return address;

@@ -22,6 +22,11 @@ interface ViewClass<T> {
 
 const MIN_BULK_FILL_BYTES = 512;
 
+export function outOfMemory(heapBytes: number): QuernError {
+  const heap = `the worker's ${Math.round(heapBytes / 2 ** 20)} MiB heap (see --memory)`;
+  return new QuernError('outOfMemory', `Out of memory: what the statement can't spill does not fit in ${heap}`);
+}
+
 /** Reading up to a page beyond either end of any allocation is safe, and gives bytes that mean nothing. */
 export class Heap {
   readonly shared: SharedHeap;
@@ -71,8 +76,7 @@ export class Heap {
       if (page !== 0) return page * PAGE_BYTES;
       if (!this.reclaim(bytes)) break;
     }
-    const limit = Math.round(this.sizeBytes / 2 ** 20);
-    throw new QuernError('outOfMemory', `Out of memory: the statement does not fit in the worker's ${limit} MiB heap`);
+    throw outOfMemory(this.sizeBytes);
   }
 
   /** Gives the bytes that it freed. */

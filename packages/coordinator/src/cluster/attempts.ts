@@ -7,8 +7,8 @@ import type { Cluster } from './cluster.ts';
 const STRIKES: Partial<Record<ErrorKind, number>> = { workerLost: 1, engineRestarted: 1, threadCrashed: 2 };
 const SUSPECT_STRIKES = 2;
 const MAX_STRIKES = 5;
-/** Each time it waits in the queue, where it gets older, so only a bug would bring a query this far. */
-const MAX_TIMES_CROWDED_OUT = 50;
+/** After the second, the queue runs it with no other large query. */
+const MAX_TIMES_CROWDED_OUT = 10;
 /** Lets the reports of one failure all arrive before the next team is chosen. */
 const PAUSE_PER_STRIKE_MS = 25;
 const WORKER_WAIT_MS = 15_000;

@@ -15,6 +15,7 @@ import type { Compactor } from '../compaction/compactor.ts';
 import type { RowMoves } from '../compaction/row-moves.ts';
 import type { FileServices } from '../files/file-services.ts';
 import { StatementFiles } from '../files/statement-files.ts';
+import type { QueryQueue } from '../queue/query-queue.ts';
 import type { SessionState } from '../session-state.ts';
 import { findSystemTable, refuseSystemDatabase } from '../system/databases.ts';
 import type { GuardedCommits } from '../transactions/guards.ts';
@@ -33,6 +34,7 @@ export interface Services {
   readonly accounts: Accounts;
   readonly catalog: Catalog;
   readonly cluster: Cluster;
+  readonly queue: QueryQueue;
   readonly suspects: Suspects;
   readonly logger: Logger;
   readonly files: FileServices;

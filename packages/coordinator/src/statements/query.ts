@@ -49,8 +49,13 @@ export async function run(bound: BoundStatement, context: StatementContext, opti
       });
     };
     if (!cluster.isReady) await attempts.waitForWorker();
-    const plan = planOf(bound, context);
     try {
+      const workerCount = cluster.workerCount;
+      let plan = planOf(bound, context);
+      const { timesCrowdedOut } = attempts;
+      using ticket = services.queue.enter({ fragments: plan.fragments, timesCrowdedOut, signal: reply.signal });
+      if (ticket.turn) await resources.usage.during('queued', ticket.turn);
+      if (cluster.workerCount !== workerCount) plan = planOf(bound, context);
       resources.usage.beginRun(queryId, attempts.failures > 0);
       const reports = await cluster.execute({ queryId, fragments: plan.fragments, settings }, receive, reply.signal);
       resources.usage.endRun(reports);

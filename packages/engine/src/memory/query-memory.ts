@@ -1,4 +1,5 @@
 // When a statement's operators must move rows to disk, and how much of them they may bring back at once.
+import { QuernError } from '@quern/core';
 import type { Account } from '@quern/wasm';
 
 /** Of the heap. Beyond it operators spill, which leaves room for the columns being scanned and for pieces read back. */
@@ -7,6 +8,8 @@ const SPILL_SHARE = 0.6;
 const PIECE_SHARE = 1 / 16;
 /** Of a piece. Spilling less would free little, and so short statements never wait for the disk. */
 const LEAST_SPILLED_SHARE = 1 / 4;
+/** Of the heap. Where others hold more when a statement runs out of memory, it may fit once they have ended. */
+const CROWDED_SHARE = 1 / 8;
 const MIN_PIECE_BYTES = 64 * 1024;
 
 export interface MemoryLimits {
@@ -36,6 +39,13 @@ export class QueryMemory {
   hasRoomFor(bytes: number): boolean {
     const { heap, heldBytes } = this.account;
     return heap.neededBytes + bytes <= heap.sizeBytes * SPILL_SHARE && heldBytes + bytes <= this.thresholdBytes;
+  }
+
+  /** Tells a lack of memory that others caused from the statement's own. */
+  explained(error: QuernError): QuernError {
+    const { heap, heldBytes } = this.account;
+    if (error.kind !== 'outOfMemory' || heap.neededBytes - heldBytes <= heap.sizeBytes * CROWDED_SHARE) return error;
+    return new QuernError('crowdedOut', `${error.message}, beside the others that are running`);
   }
 
   /** Whether an operator that could free this much by spilling should do so now. Cheap enough for every batch. */

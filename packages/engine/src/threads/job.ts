@@ -1,5 +1,4 @@
 // One piece of work on an engine thread. The jobs of a thread take turns, a few milliseconds at a time.
-import { setImmediate } from 'node:timers/promises';
 import type { Chunk } from '@quern/core';
 import type { ColumnCache, SegmentStore } from '@quern/storage';
 import { Account, type Runtime } from '@quern/wasm';
@@ -15,6 +14,7 @@ import {
   transferablesOf,
   WINDOW_CHUNKS,
 } from './messages.ts';
+import type { Turns } from './turns.ts';
 
 const SLICE_MS = 4;
 /** Reading the clock costs about as much as a simple batch. */
@@ -25,6 +25,7 @@ export interface ThreadResources {
   readonly runtime: Runtime;
   readonly store: SegmentStore;
   readonly threads: number;
+  readonly turns: Turns;
   readonly accounts: SharedArrayBuffer;
   readonly tempDir: string;
   post(message: FromThread, transfer?: ArrayBuffer[]): void;
@@ -36,14 +37,15 @@ export class Job {
   readonly thread: ThreadResources;
   readonly cursors: Int32Array;
   readonly result: JobResult = { held: undefined, segments: [], traces: [], steps: [] };
-  private readonly memory: QueryMemory;
+  readonly memory: QueryMemory;
   private readonly contexts: StepContext[] = [];
   private readonly inputs: (Chunk | undefined)[][] = [];
   private readonly deferred: Promise<void>[] = [];
   private hasFailed = false;
   private batches = 0;
   private credits = WINDOW_CHUNKS;
-  private sliceEndMs = performance.now() + SLICE_MS;
+  private sliceStartMs = performance.now();
+  private servedMs = 0;
   private readonly waiting: (() => void)[] = [];
 
   constructor(id: number, order: JobOrder, thread: ThreadResources) {
@@ -68,7 +70,7 @@ export class Job {
   /** Whether the pipeline should await `wait` before its next batch. */
   mustWait(): boolean {
     if (this.deferred.length > 0 || this.credits <= 0) return true;
-    return ++this.batches % BATCHES_PER_CLOCK_READING === 0 && performance.now() > this.sliceEndMs;
+    return this.isInTheWay() || (++this.batches % BATCHES_PER_CLOCK_READING === 0 && this.isSliceOver());
   }
 
   newContext(): StepContext {
@@ -87,9 +89,7 @@ export class Job {
   /** Runs long work a slice at a time. It is left unfinished if the job is stopped. */
   readonly perform = async (steps: Iterator<unknown>): Promise<void> => {
     while (!this.stopped && !steps.next().done) {
-      if (performance.now() < this.sliceEndMs) continue;
-      await setImmediate();
-      this.sliceEndMs = performance.now() + SLICE_MS;
+      if (this.isInTheWay() || this.isSliceOver()) await this.giveWay();
     }
   };
 
@@ -112,7 +112,7 @@ export class Job {
   async wait(): Promise<void> {
     await Promise.all(this.deferred);
     this.deferred.length = 0;
-    await setImmediate();
+    await this.giveWay();
     await this.room();
   }
 
@@ -148,6 +148,21 @@ export class Job {
     for (const context of this.contexts.splice(0)) context.release();
   }
 
+  private isSliceOver(): boolean {
+    return performance.now() - this.sliceStartMs > SLICE_MS;
+  }
+
+  /** A job that has had a whole slice makes way at once for new work. */
+  private isInTheWay(): boolean {
+    return this.servedMs > SLICE_MS && this.thread.turns.isWanted;
+  }
+
+  private async giveWay(): Promise<void> {
+    this.servedMs += performance.now() - this.sliceStartMs;
+    await this.thread.turns.next(this.servedMs);
+    this.sliceStartMs = performance.now();
+  }
+
   private wake(): void {
     for (const resolve of this.waiting.splice(0)) resolve();
   }
@@ -156,6 +171,6 @@ export class Job {
     while (!condition() && !this.stopped) {
       await new Promise<void>((resolve) => this.waiting.push(resolve));
     }
-    this.sliceEndMs = performance.now() + SLICE_MS;
+    this.sliceStartMs = performance.now();
   }
 }

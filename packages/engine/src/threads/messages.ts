@@ -22,6 +22,8 @@ export interface ThreadSetUp {
   readonly heap: SharedHeap;
   readonly cache: SharedColumnCache;
   readonly accounts: SharedArrayBuffer;
+  /** One word, which counts the thread's messages that bring new work. */
+  readonly arrivals: Int32Array;
   readonly tempDir: string;
   readonly store: SharedStore;
   readonly threads: number;

@@ -18,12 +18,18 @@ export interface PoolOptions {
 /** Blocks of JavaScript objects are short-lived and many, and a larger nursery collects them less often. */
 const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 64, stackSizeMb: 8 };
 
+interface Thread {
+  readonly worker: Worker;
+  readonly running: Map<number, JobHandle>;
+  post(message: ToThread, transfer?: ArrayBuffer[]): void;
+}
+
 export class ThreadPool {
   /** Set once a thread has died or trapped. It may have held locks and memory, so the whole pool is then given up. */
   failure: Failure | undefined;
   readonly heap: Heap;
   readonly ledger: Ledger;
-  private readonly threads: readonly { readonly worker: Worker; readonly running: Map<number, JobHandle> }[];
+  private readonly threads: readonly Thread[];
   private nextJob = 0;
 
   static async start(options: PoolOptions): Promise<ThreadPool> {
@@ -36,7 +42,7 @@ export class ThreadPool {
     this.heap = Heap.create(heapBytes);
     this.ledger = new Ledger(this.heap, { threads, tempDir });
     const heap = this.heap.shared;
-    const workerData: ThreadSetUp = {
+    const shared = {
       heap,
       cache: ColumnCache.createShared(),
       accounts: this.ledger.table,
@@ -46,8 +52,9 @@ export class ThreadPool {
     };
     this.threads = Array.from({ length: threads }, () => {
       const running = new Map<number, JobHandle>();
+      const arrivals = new Int32Array(new SharedArrayBuffer(4));
       const worker = new Worker(new URL('./thread.ts', import.meta.url), {
-        workerData,
+        workerData: { ...shared, arrivals } satisfies ThreadSetUp,
         resourceLimits: RESOURCE_LIMITS,
       });
       worker.on('message', (message: FromThread) => {
@@ -62,7 +69,11 @@ export class ThreadPool {
         if (!this.failure) void this.close(failureOfCrash(cause, suspects));
       };
       worker.on('error', onCrash).on('exit', () => onCrash(new Error('it exited')));
-      return { worker, running };
+      const post = (message: ToThread, transfer?: ArrayBuffer[]): void => {
+        worker.postMessage(message, transfer);
+        if (message.kind === 'start' || message.kind === 'input') Atomics.add(arrivals, 0, 1);
+      };
+      return { worker, running, post };
     });
   }
 
@@ -73,8 +84,7 @@ export class ThreadPool {
   start(order: JobOrder, count: number, onOutput: OnOutput): JobHandle[] {
     if (this.failure) throw this.failure(order.task.queryId);
     const threads = this.threads.toSorted((left, right) => left.running.size - right.running.size).slice(0, count);
-    return threads.map(({ worker, running }) => {
-      const post = (message: ToThread, transfer?: ArrayBuffer[]): void => worker.postMessage(message, transfer);
+    return threads.map(({ running, post }) => {
       const job = new JobHandle(this.nextJob++, order, post, onOutput);
       running.set(job.id, job);
       return job;

@@ -6,6 +6,7 @@ import { Heap, Runtime } from '@quern/wasm';
 import { buildPipeline } from '../pipeline/build.ts';
 import { Job, type ThreadResources } from './job.ts';
 import type { ThreadSetUp, ToThread } from './messages.ts';
+import { Turns } from './turns.ts';
 
 function serve(port: MessagePort, setUp: ThreadSetUp): void {
   const runtime = new Runtime(new Heap(setUp.heap));
@@ -19,6 +20,7 @@ function serve(port: MessagePort, setUp: ThreadSetUp): void {
     accounts: setUp.accounts,
     tempDir: setUp.tempDir,
     threads: setUp.threads,
+    turns: new Turns(setUp.arrivals),
     post,
   };
   /** Those that are running, and those whose rows other threads may read. */
@@ -39,7 +41,7 @@ function serve(port: MessagePort, setUp: ThreadSetUp): void {
       if (error instanceof WebAssembly.RuntimeError) return post({ kind: 'trapped', job: job.id, cause: error });
       await job.abandon();
       const cause = error instanceof Error && !(error instanceof QuernError) ? error : undefined;
-      post({ kind: 'failed', job: job.id, error: QuernError.from(error).toReport(), cause });
+      post({ kind: 'failed', job: job.id, error: job.memory.explained(QuernError.from(error)).toReport(), cause });
     }
     if (!job.result.held) release(job.id);
   }
