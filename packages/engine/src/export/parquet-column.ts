@@ -39,7 +39,7 @@ export class ParquetColumn {
   private totals = { values: 0, nulls: 0, bytes: 0, uncompressedBytes: 0 };
 
   constructor(context: StepContext, type: SqlType, scratch: Growable) {
-    const { heap, runtime, arena } = context;
+    const { heap, arena } = context;
     this.context = context;
     this.type = type;
     this.scratch = scratch;

@@ -56,7 +56,7 @@ export class ParquetDictionary {
   private readonly results: Float64Array;
 
   constructor(context: StepContext, type: SqlType) {
-    const { heap, runtime, arena } = context;
+    const { heap, arena } = context;
     this.context = context;
     this.type = type;
     this.values = new PlainValues(context, type);
