@@ -40,14 +40,19 @@ function sinkOf(bound: BoundStatement): [Sink, readonly Expression[]] {
   ];
 }
 
-export function planStatement(bound: BoundStatement, disabled: readonly string[], workers = 1): QueryPlan {
+export function planStatement(
+  bound: BoundStatement,
+  disabled: readonly string[],
+  workers = 1,
+  memoryBytes = (): number => Number.POSITIVE_INFINITY,
+): QueryPlan {
   const [sink, outputs] = sinkOf(bound);
   const demand = Demand.ofStatement(outputs);
   const nodes = nodesIn(bound.plan);
   const columns = factoryAfter(nodes);
   const hasJoins = nodes.some(({ kind }) => kind === 'join');
   const options = { workers, disabled, columns };
-  const rewriter = new Rewriter(demand, columns, disabled);
+  const rewriter = new Rewriter(demand, { columns, memoryBytes }, disabled);
   const isCorrelated = nodes.some((node) => node.kind === 'join' && node.lateral);
   let plan = rewriter.run(bound.plan, isCorrelated ? PASSES.beforeDecorrelation : PASSES.first);
   if (hasJoins) plan = decorrelate(plan, columns);

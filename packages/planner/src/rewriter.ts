@@ -1,19 +1,19 @@
 // Walks a plan and applies rules to its nodes.
 import type { Demand } from './analysis/demand.ts';
-import type { ColumnFactory, Plan } from './logical-plan.ts';
+import type { Plan } from './logical-plan.ts';
 import { mapInputs } from './nodes.ts';
-import type { Pass, Rule } from './rule.ts';
+import type { Pass, Rule, RuleContext } from './rule.ts';
 
 export class Rewriter {
   /** The names of the rules that have changed the plan. */
   readonly applied = new Set<string>();
   private readonly demand: Demand;
-  private readonly columns: ColumnFactory;
+  private readonly context: Omit<RuleContext, 'demand'>;
   private readonly disabled: readonly string[];
 
-  constructor(demand: Demand, columns: ColumnFactory, disabled: readonly string[]) {
+  constructor(demand: Demand, context: Omit<RuleContext, 'demand'>, disabled: readonly string[]) {
     this.demand = demand;
-    this.columns = columns;
+    this.context = context;
     this.disabled = disabled;
   }
 
@@ -49,7 +49,8 @@ export class Rewriter {
 
   private applyFirst(plan: Plan, rules: readonly Rule[], demand: Demand): Plan | undefined {
     for (const rule of rules) {
-      const replacement = rule.apply(plan, { demand, columns: this.columns });
+      const { columns, memoryBytes } = this.context;
+      const replacement = rule.apply(plan, { demand, columns, memoryBytes });
       if (!replacement) continue;
       this.applied.add(rule.name);
       return replacement;

@@ -5,6 +5,8 @@ export interface RuleContext {
   /** What is used of the node's rows. The replacement must give those columns, under the same ids. */
   readonly demand: Demand;
   readonly columns: ColumnFactory;
+  /** The most that the statement can hold on any one worker. */
+  memoryBytes(): number;
 }
 
 /** A rewrite of one node. The driver tries it from the root down, and again on each replacement. */

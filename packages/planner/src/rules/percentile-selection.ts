@@ -7,6 +7,8 @@ import { LowerLevel } from './two-levels.ts';
 
 /** A group's list is one value, which is copied as it grows, sent between workers whole and searched without a pause. */
 const MAX_ROWS = 2 ** 24;
+/** It can't be spilled in parts. A value takes about 50 bytes at the peak, and the lists get a quarter of the memory. */
+const MEMORY_PER_VALUE = 4 * 50;
 
 function selectorOf({ name, args, distinct }: LogicalAggregateCall): string | undefined {
   const selector = findWindowBody(name)?.selectedBy;
@@ -20,10 +22,11 @@ function selectorOf({ name, args, distinct }: LogicalAggregateCall): string | un
 export const percentileSelection: Rule = {
   name: 'percentile_selection',
   description: "Finds a median or percentile in a list of each group's numbers, without sorting the rows",
-  apply(plan, { columns }) {
+  apply(plan, { columns, memoryBytes }) {
     if (plan.kind !== 'aggregate' || !plan.aggregates.some(selectorOf)) return undefined;
     if (!plan.aggregates.every((one) => selectorOf(one) || findAggregate(one.name)?.primitive)) return undefined;
-    if (maxRowsOf(plan.input) > MAX_ROWS) return undefined;
+    const [rows, lists] = [maxRowsOf(plan.input), plan.aggregates.filter(selectorOf).length];
+    if (rows > MAX_ROWS || rows * lists * MEMORY_PER_VALUE > memoryBytes()) return undefined;
     const lower = new LowerLevel(columns);
     const keys = plan.keys.map((key) => lower.keep(key));
     const aggregates = plan.aggregates.map((aggregate) => {
