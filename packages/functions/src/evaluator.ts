@@ -18,11 +18,32 @@ const HALF_WORD_SPAN = 2 ** 32;
 /** Where the parts of a string's cell are, in 32-bit steps, which need no BigInt. */
 const [LENGTH, ADDRESS_LOW, ADDRESS_HIGH] = [CELL.length / 4, CELL.address / 4, CELL.address / 4 + 1];
 
+/** A few milliseconds' worth of even a slow function, where a call counts for some bytes besides its strings. */
+const BYTES_PER_CHECK = 256 * 1024;
+const BYTES_PER_CALL = 256;
+let uncheckedBytes = 0;
+let checkWanted: (() => void) | undefined;
+
+/** One batch of costly calls can take minutes. So this thread calls `check` between them, which throws to end it. */
+export function checkBetweenCalls(check: () => void): void {
+  checkWanted = check;
+}
+
+function noteCall(): void {
+  uncheckedBytes += BYTES_PER_CALL;
+  if (uncheckedBytes < BYTES_PER_CHECK) return;
+  checkWanted?.();
+  uncheckedBytes = 0;
+}
+
 function slotReader(heap: Heap, slot: Address, type: SqlType): () => Value {
   const physical = physicalOf(type);
   if (physical === 'string') {
     const cell = heap.view(Uint32Array, slot, CELL.bytes / 4);
-    return () => heap.bytes(cell[ADDRESS_LOW] + cell[ADDRESS_HIGH] * HALF_WORD_SPAN, cell[LENGTH]);
+    return () => {
+      uncheckedBytes += cell[LENGTH];
+      return heap.bytes(cell[ADDRESS_LOW] + cell[ADDRESS_HIGH] * HALF_WORD_SPAN, cell[LENGTH]);
+    };
   }
   if (physical === 'float64' || isUnsigned64(type)) {
     const view = physical === 'float64' ? heap.view(Float64Array, slot, 1) : heap.view(BigUint64Array, slot, 1);
@@ -44,6 +65,7 @@ function slotWriter(heap: Heap, slot: Address, type: SqlType): (value: Value, ar
       throw new QuernError('stringTooLarge', `A function's result is longer than ${MAX_STRING_BYTES} bytes`);
     else {
       const address = arenaAt(heap, arena).store(value);
+      uncheckedBytes += value.length;
       cell[LENGTH] = value.length;
       cell[ADDRESS_LOW] = address % HALF_WORD_SPAN;
       cell[ADDRESS_HIGH] = address / HALF_WORD_SPAN;
@@ -63,6 +85,7 @@ export function callEvaluator(
   const readers = args.map((argument, index) => slotReader(heap, memory.hostAddress + offsetOf(index), argument.type));
   const write = slotWriter(heap, memory.hostAddress, type);
   const run = (arena: Address): number => {
+    noteCall();
     const value = evaluate(readers.map((read) => read()));
     write(value, arena);
     return value === null ? 1 : 0;

@@ -5,6 +5,7 @@ export { isCheapCall } from './cost.ts';
 export * from './declaration.ts';
 export { type EmitOptions, emitCall } from './emit-call.ts';
 export { checkMembers } from './enumeration.ts';
+export { checkBetweenCalls } from './evaluator.ts';
 export { jsonValueOf } from './json/conversions.ts';
 export { groupingKey, joinKeys, orderingKey } from './keys.ts';
 export { failingOnZeroDivisor } from './numbers/arithmetic.ts';

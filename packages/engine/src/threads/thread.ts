@@ -1,6 +1,7 @@
 // The entry point of an engine thread.
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { QuernError } from '@quern/core';
+import { checkBetweenCalls } from '@quern/functions';
 import { ColumnCache, openSegmentStore, storeUser } from '@quern/storage';
 import { Heap, Runtime } from '@quern/wasm';
 import { buildPipeline } from '../pipeline/build.ts';
@@ -23,6 +24,9 @@ function serve(port: MessagePort, setUp: ThreadSetUp): void {
     turns: new Turns(setUp.arrivals),
     post,
   };
+  checkBetweenCalls(() => {
+    if (storeUser.getStore()?.isAbandoned) throw new QuernError('interrupted', 'Query execution was interrupted');
+  });
   /** Those that are running, and those whose rows other threads may read. */
   const jobs = new Map<number, Job>();
 
