@@ -1,5 +1,4 @@
-import { addAbortListener } from 'node:events';
-import type { QuernError } from '@quern/core';
+import { type QuernError, unlessAborted } from '@quern/core';
 
 /** Waits for the client, but no longer than its statement lives, nor than the session's timeout. */
 export async function waitForClient<T>(
@@ -11,6 +10,5 @@ export async function waitForClient<T>(
   const { promise, resolve, reject } = Promise.withResolvers<T>();
   event.then(resolve, reject);
   using _timer = setTimeout(() => reject(timeoutError()), timeoutMs);
-  using _listener = addAbortListener(signal, () => reject(signal.reason));
-  return await promise;
+  return await unlessAborted(promise, signal);
 }

@@ -38,7 +38,9 @@ const durationsOf = ({ byKind }: StatementCounts): Sample[] =>
     ];
   });
 
-export function metricsOf({ activity, catalog, cluster, queue }: Services): Registry {
+export function metricsOf({ activity, catalog, cluster }: Services): Registry {
+  const running = activity.running();
+  const queued = running.filter(({ usage }) => usage.wait === 'queued');
   const nodes = cluster.nodes();
   const byWorker = (read: (node: NodeStatus) => number): Sample[] =>
     nodes.map((node) => ({ value: read(node), labels: { worker: node.id } }));
@@ -49,8 +51,8 @@ export function metricsOf({ activity, catalog, cluster, queue }: Services): Regi
   const metrics = [
     metric('counter', 'quern_statements_total', 'Statements that have ended.', outcomesOf(activity.counts)),
     metric('histogram', DURATION, 'How long statements took.', durationsOf(activity.counts)),
-    metric('gauge', 'quern_statements_running', 'Statements that have begun and not ended.', activity.running().length),
-    metric('gauge', 'quern_statements_queued', 'Statements that wait for memory.', queue.length),
+    metric('gauge', 'quern_statements_running', 'Statements that have begun and not ended.', running.length),
+    metric('gauge', 'quern_statements_queued', 'Statements that wait for memory.', queued.length),
     metric('gauge', 'quern_connections', 'Sessions, over MySQL and HTTP.', activity.sessions.size),
     metric('counter', 'quern_connections_total', 'Sessions that have been opened.', activity.sessionsOpened),
     metric('counter', 'quern_commits_total', 'Entries of the commit log.', catalog.snapshot.position.sequence),

@@ -1,12 +1,11 @@
 import type { Outcome } from '@quern/mysql';
 import type { Statement } from '@quern/sql';
-import { authorized } from '../accounts/authorize.ts';
+import { authorized, usableDatabase } from '../accounts/authorize.ts';
 import { isAccountStatement, runAccountStatement } from '../accounts/statements.ts';
 import { kill } from '../activity/kill.ts';
 import { withTimeLimit } from '../activity/time-limit.ts';
 import { confirmLead } from '../cluster/leadership.ts';
 import { optimize } from '../compaction/optimize.ts';
-import { knownDatabase } from '../session-state.ts';
 import {
   beginTransaction,
   commitTransaction,
@@ -61,7 +60,7 @@ async function dispatch(statement: Statement, context: StatementContext): Promis
     case 'optimize':
       return outsideTransaction(context, (inner) => optimize(statement.tables, inner));
     case 'use':
-      state.database = knownDatabase(context.snapshot, statement.database);
+      state.database = usableDatabase(context.access.rights, context.snapshot, statement.database);
       return {};
     case 'set':
       return usingTables((inner) => setVariables(statement.assignments, inner));
