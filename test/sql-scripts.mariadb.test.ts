@@ -20,7 +20,7 @@ beforeAll(async () => {
 afterAll(() => mariadb.close());
 
 const isShared = (entry: Entry): boolean =>
-  !/^EXPLAIN|^SET (disabled_optimizations|function_implementation)/.test(entry.sql) &&
+  !/^EXPLAIN|^SET (disabled_optimizations|function_implementation|spill_threshold)/.test(entry.sql) &&
   ['quern', 'differs'].every((mark) => marked(entry, mark).length === 0);
 
 const inMariadbDialect = (entry: Entry): Entry => ({
