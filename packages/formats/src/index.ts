@@ -1,3 +1,4 @@
+export { checkMessage } from './arrow/metadata-check.ts';
 export type * from './file-chunk.ts';
 export * from './files.ts';
 export type * from './format-reader.ts';

@@ -1,5 +1,5 @@
 // A chunk's form on the network: a record batch, compressed where that saves enough to pay for undoing it.
-import type { Chunk } from '@quern/core';
+import { type Chunk, QuernError } from '@quern/core';
 import lz4 from 'lz4-napi';
 import { type ArrowBatch, fromRecordBatch, toRecordBatch } from './record-batch.ts';
 
@@ -8,6 +8,9 @@ export interface EncodedChunk extends ArrowBatch {
 }
 
 const MAX_COMPRESSION_RATIO = 0.8;
+/** No block of LZ4 grows by more when it is unpacked. */
+const MAX_LZ4_GROWTH = 255;
+const SIZE_PREFIX_BYTES = 4;
 /** Below this size, handing LZ4 to another thread takes longer than running it. */
 const BACKGROUND_BYTES = 64 * 1024;
 
@@ -22,8 +25,24 @@ export async function encodeChunk(chunk: Chunk, mayCompress: boolean): Promise<E
   return { ...batch, compressed: false };
 }
 
+const damagedChunk = (reason: string): QuernError =>
+  new QuernError('network', `Another node sent a chunk that cannot be read: ${reason}`);
+
+function unpackedBytesOf(body: Uint8Array): number {
+  const bytes =
+    body.length < SIZE_PREFIX_BYTES ? Infinity : new DataView(body.buffer, body.byteOffset).getUint32(0, true);
+  if (bytes > body.length * MAX_LZ4_GROWTH) throw damagedChunk('its size is wrong');
+  return bytes;
+}
+
 export function decodeChunk({ schema, header, body, compressed }: EncodedChunk): Chunk {
-  return fromRecordBatch({ schema, header, body: compressed ? lz4.uncompressSync(body) : body });
+  // LZ4 would allocate whatever size the block claims.
+  if (compressed) unpackedBytesOf(body);
+  try {
+    return fromRecordBatch({ schema, header, body: compressed ? lz4.uncompressSync(body) : body });
+  } catch (cause) {
+    throw damagedChunk(cause instanceof Error ? cause.message : String(cause));
+  }
 }
 
 export function sentBytesOf({ schema, header, body }: EncodedChunk): number {
@@ -32,6 +51,6 @@ export function sentBytesOf({ schema, header, body }: EncodedChunk): number {
 
 /** What `sentBytesOf` would be without compression. */
 export function rawBytesOf({ schema, header, body, compressed }: EncodedChunk): number {
-  const bodyBytes = compressed ? new DataView(body.buffer, body.byteOffset).getUint32(0, true) : body.length;
+  const bodyBytes = compressed ? unpackedBytesOf(body) : body.length;
   return schema.length + header.length + bodyBytes;
 }

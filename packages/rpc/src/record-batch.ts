@@ -1,6 +1,8 @@
 // Chunks as Arrow IPC record batches. Arrow's library writes and reads the metadata. The body is laid out here, with
 // one copy on the way out and none on the way in.
+import assert from 'node:assert';
 import { type Chunk, type ChunkColumn, type IntegerArray, packValidity, WORDS } from '@quern/core';
+import { checkMessage } from '@quern/formats';
 import { Binary, Field, FixedSizeBinary, Float64, Int8, Int16, Int32, Int64, Message, Schema } from 'apache-arrow';
 import { BufferRegion, FieldNode, RecordBatch } from 'apache-arrow/ipc/metadata/message';
 
@@ -8,6 +10,11 @@ export interface ArrowBatch {
   readonly schema: Uint8Array;
   readonly header: Uint8Array;
   readonly body: Uint8Array;
+}
+
+interface ArrayType<T> {
+  readonly BYTES_PER_ELEMENT: number;
+  new (buffer: ArrayBuffer, at: number, count: number): T;
 }
 
 const ARROW_TYPES = {
@@ -56,9 +63,14 @@ function encodeSchema(layouts: readonly Layout[]): Uint8Array {
   });
 }
 
+function decodeMessage(bytes: Uint8Array): Message {
+  checkMessage(bytesOf(bytes));
+  return Message.decode(bytes);
+}
+
 function decodeSchema(bytes: Uint8Array): Layout[] {
   return remember(decodedSchemas, bytesOf(bytes).toString('latin1'), () => {
-    const message = Message.decode(bytes);
+    const message = decodeMessage(bytes);
     if (!message.isSchema()) throw new Error('A chunk came without its schema');
     return message.header().fields.map(({ type }) => {
       const layout = LAYOUTS.get(String(type));
@@ -109,30 +121,43 @@ export function toRecordBatch({ rowCount, columns }: Chunk): ArrowBatch {
 
 /** The columns are views of the body, which is copied only if it is not aligned. */
 export function fromRecordBatch(batch: ArrowBatch): Chunk {
-  const message = Message.decode(batch.header);
+  const message = decodeMessage(batch.header);
   if (!message.isRecordBatch()) throw new Error('A chunk came without its header');
   const { length: rowCount, nodes, buffers: regions } = message.header();
   const body = batch.body.byteOffset % ALIGNMENT === 0 ? batch.body : new Uint8Array(batch.body);
+  assert(rowCount >= 0, 'the number of rows is negative');
   let nextRegion = 0;
 
-  function take<T>(type: { BYTES_PER_ELEMENT: number; new (buffer: ArrayBuffer, at: number, count: number): T }): T {
+  /** The body shares its buffer with other data, which a region must not reach. */
+  function take<T>(type: ArrayType<T>, count: number): T {
     const { offset, length } = regions[nextRegion++];
+    assert(offset >= 0 && offset + length <= body.length, 'a buffer lies outside the body');
+    assert(length === count * type.BYTES_PER_ELEMENT, "a buffer doesn't fit the rows");
     return new type(body.buffer as ArrayBuffer, body.byteOffset + offset, length / type.BYTES_PER_ELEMENT);
   }
 
+  function takeStrings(): { offsets: Int32Array; bytes: Uint8Array } {
+    const offsets = take(Int32Array, rowCount + 1);
+    let isAscending = offsets[0] === 0;
+    for (let row = 0; row < rowCount; row++) if (offsets[row] > offsets[row + 1]) isAscending = false;
+    assert(isAscending, "strings' offsets are out of order");
+    return { offsets, bytes: take(Uint8Array, offsets[rowCount]) };
+  }
+
   const columns = decodeSchema(batch.schema).map((layout, index): ChunkColumn => {
-    const bitmap = take(Uint8Array);
-    const nulls = nodes[index].nullCount ? unpackValidity(bitmap, rowCount) : undefined;
+    const hasNulls = nodes[index].nullCount > 0;
+    const bitmap = take(Uint8Array, hasNulls ? Math.ceil(rowCount / 8) : 0);
+    const nulls = hasNulls ? unpackValidity(bitmap, rowCount) : undefined;
     switch (layout) {
       case 'string':
-        return { physical: layout, nulls, offsets: take(Int32Array), bytes: take(Uint8Array) };
+        return { physical: layout, nulls, ...takeStrings() };
       case 'float64':
-        return { physical: layout, nulls, values: take(Float64Array) };
+        return { physical: layout, nulls, values: take(Float64Array, rowCount) };
       case 'int128':
       case 'int256':
-        return { physical: layout, nulls, values: take(BigInt64Array) };
+        return { physical: layout, nulls, values: take(BigInt64Array, rowCount * WORDS[layout]) };
       default:
-        return { physical: 'int64', nulls, values: take<IntegerArray>(INTEGER_ARRAYS[layout]) };
+        return { physical: 'int64', nulls, values: take<IntegerArray>(INTEGER_ARRAYS[layout], rowCount) };
     }
   });
   return { rowCount, columns };

@@ -1,10 +1,10 @@
 // Serves and calls the gRPC services of proto/quern.proto.
-import { hash, timingSafeEqual } from 'node:crypto';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import grpc from '@grpc/grpc-js';
 import protobuf from 'protobufjs';
 import { type Address, formatAddress, isWildcard, splitAddress } from './address.ts';
+import { CallerCredentials, ListenerCredentials } from './credentials.ts';
 import type { Envelope } from './generated/quern/Envelope.ts';
 import type { Member__Output as Member } from './generated/quern/Member.ts';
 import type { Connection } from './link.ts';
@@ -54,7 +54,6 @@ function serialize(envelope: Envelope): Buffer {
 
 const deserialize = (bytes: Buffer): object => envelopeType.decode(bytes);
 const field = (metadata: grpc.Metadata, name: string): string => String(metadata.get(name)[0] ?? '');
-const digest = (token: string): Buffer => hash('sha256', token, 'buffer');
 
 /** Whether a link closed because the other node did not accept this one's token. */
 export const isRefusal = (reason: Error): boolean => 'code' in reason && reason.code === grpc.status.UNAUTHENTICATED;
@@ -73,16 +72,11 @@ export async function listen(
   accept: (caller: Member, connection: Connection) => void,
 ): Promise<Listener> {
   const server = new grpc.Server(OPTIONS);
-  const handle = (call: grpc.ServerDuplexStream<object, Envelope>): void => {
-    if (timingSafeEqual(digest(field(call.metadata, 'quern-token')), digest(token))) {
-      accept(callerOf(call), { stream: call, hangUp: () => call.end() });
-    } else {
-      call.emit('error', { code: grpc.status.UNAUTHENTICATED, details: "Not this cluster's token" });
-    }
-  };
+  const handle = (call: grpc.ServerDuplexStream<object, Envelope>): void =>
+    accept(callerOf(call), { stream: call, hangUp: () => call.end() });
   server.register(`/quern.${method}`, handle, serialize, deserialize, 'bidi');
   const bind = promisify(server.bindAsync.bind(server));
-  const port = await bind(formatAddress(address), grpc.ServerCredentials.createInsecure()).catch((error: Error) => {
+  const port = await bind(formatAddress(address), new ListenerCredentials(token)).catch((error: Error) => {
     throw new Error(`Cannot listen for other nodes (see --host and --rpc-port): ${error.message}`);
   });
   return { port, close: () => server.forceShutdown() };
@@ -90,12 +84,15 @@ export async function listen(
 
 /** Returns at once. A failure to connect comes as an error on the stream. */
 export function dial(method: Method, address: string, token: string, caller: Member): Connection {
-  const client = new grpc.Client(`dns:${address}`, grpc.credentials.createInsecure(), CLIENT_OPTIONS);
+  const credentials = new CallerCredentials(token);
+  const client = new grpc.Client(`dns:${address}`, credentials, CLIENT_OPTIONS);
   const metadata = new grpc.Metadata();
-  metadata.set('quern-token', token);
   metadata.set('quern-id', caller.id);
   metadata.set('quern-address', caller.address);
   const stream = client.makeBidiStreamRequest(`/quern.${method}`, serialize, deserialize, metadata);
+  stream.on('error', (error: grpc.ServiceError) => {
+    if (credentials.wasRefused) error.code = grpc.status.UNAUTHENTICATED;
+  });
   const hangUp = (): void => {
     stream.cancel();
     client.close();
