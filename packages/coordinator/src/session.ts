@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { QuernError } from '@quern/core';
 import type { Client, ClientSession, Outcome, Reply } from '@quern/mysql';
 import { parse, type Statement } from '@quern/sql';
@@ -10,6 +11,9 @@ import { execute } from './statements/execute.ts';
 import { endTransaction } from './transactions/control.ts';
 import { unlockTables } from './transactions/table-locks.ts';
 import { removeUnusedFiles } from './transactions/uncommitted-files.ts';
+
+/** Other clients get a turn between the parsing and the planning of a longer one. */
+const LONG_STATEMENT_BYTES = 1 << 20;
 
 /** Runs one client's statements, one at a time. */
 export class Session implements ClientSession, WatchedSession {
@@ -84,6 +88,7 @@ export class Session implements ClientSession, WatchedSession {
     try {
       const statement = parse(sql);
       record.kind = statement.kind;
+      if (sql.length > LONG_STATEMENT_BYTES) await setImmediate();
       if (statement.kind !== 'showWarnings') state.warnings = [];
       const outcome = await this.execute(statement, context);
       record.usage.rows ||= outcome.affectedRows ?? 0;

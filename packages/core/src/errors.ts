@@ -52,6 +52,7 @@ const ERRORS = {
   tableNotLocked: [1100, 'HY000'],
   badDatabaseName: [1102, '42000'],
   badTableName: [1103, '42000'],
+  tooMuchWork: [1104, '42000'],
   internal: [1105, 'HY000'],
   engineRestarted: [1105, 'HY000'],
   threadCrashed: [1105, 'HY000'],

@@ -1,4 +1,5 @@
 // Typed scalar expressions. Operators, casts and CASE are all calls of declared functions.
+import { hash } from 'node:crypto';
 import { type SqlType, typeKey, type Value } from './types.ts';
 
 /** A column of an intermediate result. Its id is unique within the query; its name is only for people. */
@@ -53,7 +54,11 @@ export function columnsIn(expressions: readonly Expression[], found = new Map<nu
   return found;
 }
 
+/** Longer strings are known by their hash. A few of them spelled out would pass the greatest length of a key. */
+const MAX_SPELLED_BYTES = 1024;
+
 export function valueKey(value: Value): string {
+  if (value instanceof Uint8Array && value.length > MAX_SPELLED_BYTES) return `h${hash('sha256', value)}`;
   if (value instanceof Uint8Array) return `x${Buffer.from(value).toString('hex')}`;
   return Object.is(value, -0) ? '-0' : String(value);
 }

@@ -1,4 +1,7 @@
 import { tmpdir } from 'node:os';
+import { setImmediate } from 'node:timers/promises';
+import { isNativeError } from 'node:util/types';
+import { type Context, createContext, Script } from 'node:vm';
 import {
   type Chunk,
   type Column,
@@ -6,6 +9,7 @@ import {
   chunkOf,
   columnsIn,
   type Expression,
+  QuernError,
   type QuerySettings,
   type Value,
 } from '@quern/core';
@@ -18,27 +22,58 @@ import { firstValue } from './rows/first-value.ts';
 
 /** Room for a few strings of the greatest length. Only what is touched takes memory. */
 const HEAP_BYTES = 512 * 2 ** 20;
+/** How long rows may hold the thread, which also serves every client. */
+const TURN_MS = 20;
 const SETTINGS: QuerySettings = { disabledOptimizations: [], profile: false };
 
-let runtime: Runtime | undefined;
-let memory: QueryMemory | undefined;
+/** A heap, and the code that has been compiled for it. */
+class Workspace {
+  private readonly runtime = new Runtime(Heap.create(HEAP_BYTES));
+  private readonly memory = new QueryMemory(new Account(this.runtime.heap), { threads: 1, tempDir: tmpdir() });
+
+  newContext(): StepContext {
+    return new StepContext(this.runtime, SETTINGS, this.memory);
+  }
+}
+
+let shared: Workspace | undefined;
+/** For work that may be cut off at any instruction, which leaves the heap unfit for use. */
+let expendable: Workspace | undefined;
 
 function newContext(): StepContext {
-  runtime ??= new Runtime(Heap.create(HEAP_BYTES));
-  memory ??= new QueryMemory(new Account(runtime.heap), { threads: 1, tempDir: tmpdir() });
-  return new StepContext(runtime, SETTINGS, memory);
+  shared ??= new Workspace();
+  return shared.newContext();
 }
 
 /** Computes an expression that reads no column, on this thread, with the code that a pipeline would run. */
-export function evaluateConstant(expression: Expression): Value {
-  if (expression.kind === 'literal') return expression.value;
-  const context = newContext();
+export function evaluateConstant(expression: Expression, context = newContext()): Value {
   try {
     const batch = context.newBatch();
     batch.begin(1);
     return firstValue(context.runtime, context.newArena(), computation(context, batch, expression)(), expression.type);
   } finally {
     context.release();
+  }
+}
+
+let watched: { readonly script: Script; readonly sandbox: Context } | undefined;
+
+/** As `evaluateConstant`, but it stops at a time limit. */
+export function evaluateConstantWithin(expression: Expression, timeoutMs: number): Value {
+  expendable ??= new Workspace();
+  const context = expendable.newContext();
+  watched ??= { script: new Script('work()'), sandbox: createContext() };
+  const { script, sandbox } = watched;
+  sandbox.work = () => evaluateConstant(expression, context);
+  try {
+    return script.runInContext(sandbox, { timeout: timeoutMs });
+  } catch (error) {
+    if (!isNativeError(error) || !('code' in error) || error.code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    expendable = undefined;
+    const advice = 'Compute it in a SELECT, which has no such limit';
+    throw new QuernError('tooMuchWork', `A constant takes more than ${timeoutMs / 1000} seconds to compute. ${advice}`);
+  } finally {
+    sandbox.work = undefined;
   }
 }
 
@@ -51,6 +86,7 @@ export class RowFunction implements Disposable {
   private readonly inputs: readonly Column[];
   private readonly results: readonly ((row: readonly Value[]) => Value)[];
   private chunk: Chunk | undefined;
+  private turnEndMs = performance.now() + TURN_MS;
 
   /** Each of `computed` reads the inputs and those before it. */
   constructor(inputs: readonly Column[], computed: readonly Computed[], results: readonly Expression[]) {
@@ -76,6 +112,10 @@ export class RowFunction implements Disposable {
 
   /** Gives a function that computes the result at a position, until the next row. */
   async at(row: readonly Value[]): Promise<(position: number) => Value> {
+    if (performance.now() > this.turnEndMs) {
+      await setImmediate();
+      this.turnEndMs = performance.now() + TURN_MS;
+    }
     const types = this.inputs.map(({ type }) => type);
     this.chunk = chunkOf(types, [this.positions.map((position) => row[position])]);
     await this.source.next();

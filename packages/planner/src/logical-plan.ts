@@ -17,6 +17,7 @@ import type {
   WantedGroups,
   WindowCall,
 } from '@quern/core';
+import { countSteps } from './effort.ts';
 
 export interface Scan {
   readonly kind: 'scan';
@@ -253,6 +254,7 @@ export class ColumnFactory {
   }
 
   create(name: string, type: Column['type']): Column {
+    countSteps();
     return { kind: 'column', id: this.nextId++, name, type };
   }
 }

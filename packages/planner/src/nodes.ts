@@ -8,6 +8,7 @@ import {
   type Value,
   withNullable,
 } from '@quern/core';
+import { countSteps } from './effort.ts';
 import type { Filter, Join, JoinType, Plan, Project, Scan, Shared, Union, Values } from './logical-plan.ts';
 import { ColumnFactory } from './logical-plan.ts';
 
@@ -15,6 +16,7 @@ export { expressionsReadBy, mapExpressions } from './node-expressions.ts';
 
 /** A join's left and right, a share's definition and input, a recursion's anchor and steps. */
 export function inputsOf(plan: Plan): readonly Plan[] {
+  countSteps();
   switch (plan.kind) {
     case 'join':
       return [plan.left, plan.right];

@@ -16,6 +16,15 @@ export const MAX_TABLES = 10_000;
 export const tooManyTables = (): QuernError =>
   new QuernError('tooManyTables', `Too many tables: a statement can read ${MAX_TABLES}`);
 
+/** Parsing holds the event loop, and a node of the syntax tree is many times the size of its text. */
+const MAX_TOKENS = 16_000_000;
+
+const tooManyTokens = (): QuernError =>
+  new QuernError(
+    'tooMuchWork',
+    `The statement has more than ${MAX_TOKENS} words, values and symbols. Split it, or use LOAD DATA`,
+  );
+
 export const wordSet = (words: string): ReadonlySet<string> => new Set(words.trim().split(/\s+/));
 
 /** Those of MySQL's reserved words that would make this grammar ambiguous as names. */
@@ -42,6 +51,7 @@ export class Tokens {
   private readonly lexer: Lexer;
   private following: Token | undefined;
   private depth = 0;
+  private takenCount = 0;
 
   constructor(bytes: Buffer) {
     this.lexer = new Lexer(bytes);
@@ -55,6 +65,7 @@ export class Tokens {
   }
 
   take(): Token {
+    if (++this.takenCount > MAX_TOKENS) throw tooManyTokens();
     const token = this.current;
     this.previousEnd = token.end;
     this.current = this.following ?? this.lexer.next();

@@ -1,6 +1,7 @@
 // Properties of expressions that hold whatever the data.
 import { type Column, type Computed, type Expression, expressionKey, mapArguments } from '@quern/core';
 import { isCheapCall, isVolatile } from '@quern/functions';
+import { countSteps } from '../effort.ts';
 import type { Plan } from '../logical-plan.ts';
 import { isRowByRow } from '../nodes.ts';
 
@@ -10,8 +11,10 @@ export const COSTLY_CALL = 16;
 const MAX_INLINED_SIZE = 256;
 const MAX_COPIED_SIZE = 262_144;
 
-const sumOver = (args: readonly Expression[], measure: (argument: Expression) => number): number =>
-  args.reduce((sum, argument) => sum + measure(argument), 0);
+const sumOver = (args: readonly Expression[], measure: (argument: Expression) => number): number => {
+  countSteps(args.length);
+  return args.reduce((sum, argument) => sum + measure(argument), 0);
+};
 
 export const sizeOf = (expression: Expression): number =>
   expression.kind === 'call' ? 1 + sumOver(expression.args, sizeOf) : 1;

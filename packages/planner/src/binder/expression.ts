@@ -8,7 +8,6 @@ import {
   type SqlType,
   type TableColumn,
 } from '@quern/core';
-import { evaluateConstant } from '@quern/engine';
 import { asCondition, bindCall, bindCast, carried, castTo, collate, isVolatile } from '@quern/functions';
 import {
   type CaseNode,
@@ -22,7 +21,9 @@ import {
   type QuantifiedNode,
   type VariableNode,
 } from '@quern/sql';
+import { countSteps } from '../effort.ts';
 import { kindOfCall, misplacedWindow } from './calls.ts';
+import { constantValueOf } from './constants.ts';
 import type { BindContext } from './context.ts';
 import { fold } from './folding.ts';
 import { caseGuards, GUARDS, type Guard, type GuardsOf } from './guards.ts';
@@ -83,7 +84,7 @@ export const misplacedAggregate = (): QuernError =>
   new QuernError('misplacedAggregate', 'Invalid use of group function');
 
 export const evaluate = (expression: Expression): Literal =>
-  expression.kind === 'literal' ? expression : literal(evaluateConstant(expression), expression.type);
+  expression.kind === 'literal' ? expression : literal(constantValueOf(expression), expression.type);
 
 type ExpressionContext = Pick<BindContext, 'session' | 'isWriting' | 'variable'>;
 
@@ -103,6 +104,8 @@ export class ExpressionBinder {
   bind(node: ExpressionNode, isAmongNumbers = false): Expression {
     // The parser reads `a + b + c` with a loop, so only here is its depth seen.
     if (++this.depth > MAX_NESTING) throw nestingTooDeep();
+    // Literals are exempt, so that an INSERT of any length that parses is taken.
+    if (node.kind === 'column') countSteps();
     const expression = this.bindNode(node, isAmongNumbers);
     this.depth--;
     return this.scope.retype ? this.scope.retype(expression) : expression;

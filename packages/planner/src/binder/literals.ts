@@ -19,9 +19,9 @@ import {
   UNSIGNED_BIGINT,
   withCollation,
 } from '@quern/core';
-import { evaluateConstant } from '@quern/engine';
 import { assignTo, castTo } from '@quern/functions';
 import type { LiteralNode, TemporalNode } from '@quern/sql';
+import { constantValueOf } from './constants.ts';
 
 /** Fits a BIGINT whatever its digits are. */
 const SHORT_INTEGER = /^-?\d{1,18}$/;
@@ -84,7 +84,7 @@ export function bindTemporal({ type: kind, text }: TemporalNode): Literal {
   const fractionDigits = /:\d+\.(\d+)/.exec(text)?.[1].length ?? 0;
   const type = TEMPORAL_TYPES[kind](Math.min(fractionDigits, MAX_FRACTION_DIGITS));
   const convert = kind === 'time' ? assignTo : castTo;
-  const value = evaluateConstant(convert(literal(Buffer.from(text), TEXT), type));
+  const value = constantValueOf(convert(literal(Buffer.from(text), TEXT), type));
   if (value === null || (kind === 'date' && text.includes(':'))) {
     throw new QuernError('badTemporalValue', `Incorrect ${kind.toUpperCase()} value: '${text.slice(0, 128)}'`);
   }

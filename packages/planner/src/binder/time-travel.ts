@@ -1,8 +1,8 @@
 // AS OF TIMESTAMP: a table as it was.
 import { datetimeType, notSupported, QuernError, type Table } from '@quern/core';
-import { evaluateConstant } from '@quern/engine';
 import type { ExpressionNode, TableName } from '@quern/sql';
 import { bindCommonTable } from './common-tables.ts';
+import { constantValueOf } from './constants.ts';
 import { databaseOf } from './context.ts';
 import type { Environment } from './environment.ts';
 import { bindConstant } from './expression.ts';
@@ -16,7 +16,7 @@ export function tableAsOf(table: TableName, time: ExpressionNode, environment: E
   if (bindCommonTable(table, environment)) throw notSupported('AS OF for a WITH query');
   const database = databaseOf(table, context);
   if (context.view(database, table.name)) throw notSupported('AS OF for a view');
-  const utcMicros = evaluateConstant(toStored(bindConstant(time, context), INSTANT, context.session));
+  const utcMicros = constantValueOf(toStored(bindConstant(time, context), INSTANT, context.session));
   if (typeof utcMicros !== 'bigint') throw new QuernError('badArguments', 'AS OF TIMESTAMP takes a time, and not NULL');
   return context.tableAsOf(database, table.name, utcMicros);
 }

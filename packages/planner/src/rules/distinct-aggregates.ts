@@ -1,10 +1,13 @@
-import { BOOLEAN, literal, withNullable } from '@quern/core';
+import { BOOLEAN, literal, QuernError, withNullable } from '@quern/core';
 import { identityOf } from '../analysis/expressions.ts';
 import { primitiveNamed } from '../analysis/facts.ts';
 import type { Aggregate, ColumnFactory, LogicalAggregateCall, Plan } from '../logical-plan.ts';
 import { columnsOf, project } from '../nodes.ts';
 import type { Rule } from '../rule.ts';
 import { Interner, LowerLevel } from './two-levels.ts';
+
+/** Each copy of a row has the arguments of all the others, so their number is squared. */
+const MAX_DISTINCT_SETS = 1024;
 
 /** Which of the input's copies a call reads: calls with the same DISTINCT arguments share one, as do all the others. */
 const copyReadBy = ({ distinct, args }: LogicalAggregateCall): string | symbol => (distinct ? identityOf(args) : 'all');
@@ -64,6 +67,12 @@ export const distinctAggregates: Rule = {
       distinct: call.distinct && !primitiveNamed(call.name).ignoresDuplicates,
     }));
     const sets = new Set(aggregates.filter(({ distinct }) => distinct).map(copyReadBy));
+    if (sets.size > MAX_DISTINCT_SETS) {
+      throw new QuernError(
+        'tooMuchWork',
+        `Too many DISTINCT aggregates in one query: the limit is ${MAX_DISTINCT_SETS}`,
+      );
+    }
     const reduced = { ...plan, aggregates };
     if (sets.size === 0) return reduced;
     return inTwoLevels(sets.size > 1 ? withSeparateCopies(reduced, columns) : reduced, columns);

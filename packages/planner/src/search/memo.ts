@@ -1,4 +1,5 @@
 // The memo: one group for each set of relations, with its logical properties and the ways to make it from two others.
+import { countSteps } from '../effort.ts';
 import type { JoinType } from '../logical-plan.ts';
 import { COSTS } from './costs.ts';
 import { clampRows, distinctAmong, keySelectivity, sharedValues, type ValueEstimate } from './estimates.ts';
@@ -119,6 +120,7 @@ export class Memo {
 
   /** Joins two groups that have no relation in common, if that is valid and needs no cross product. */
   link(first: Group, second: Group): Group | undefined {
+    countSteps();
     const [left, right] = first.relation?.attachment ? [second, first] : [first, second];
     if (left.relation?.attachment) return undefined;
     const attachment = right.relation?.attachment;
