@@ -9,6 +9,8 @@ export interface LoadFlags extends Readonly<Record<string, string | number | boo
   readonly user: string;
   /** The file's contents. */
   readonly passwordFile?: string;
+  readonly tls?: boolean;
+  readonly tlsCa?: string;
   readonly database: string;
   readonly table?: string;
   readonly duplicates?: 'ignore' | 'replace';
@@ -45,6 +47,8 @@ export const LOAD_FLAGS = [
   flag('--port <port>', "the server's MySQL port", port, '3307'),
   flag('--user <name>', 'the account', text, 'root'),
   flag('--password-file <file>', "holds the account's password", secretFile),
+  flag('--tls <yes|no>', 'whether to encrypt (default: beyond loopback, or if the server requires it)', z.stringbool()),
+  flag('--tls-ca <file>', "the PEM authority by which to verify the server's certificate and name", text),
   flag('--database <name>', 'it is created if need be', text.min(1), 'quern'),
   flag('--table <name>', "it is created if need be (default: the file's name)", text.min(1)),
   flag('--duplicates <action>', 'ignore or replace rows whose key is taken', oneOf('ignore', 'replace')),

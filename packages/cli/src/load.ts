@@ -2,7 +2,8 @@
 import { basename } from 'node:path';
 import { impliedByName } from '@quern/core';
 import { escapeId, escape as quoteText } from 'mysql2';
-import { type Connection, createConnection, type ResultSetHeader, type RowDataPacket } from 'mysql2/promise';
+import type { Connection, ResultSetHeader, RowDataPacket } from 'mysql2/promise';
+import { connectToServer } from './load-connection.ts';
 import { type LoadFlags, READING_FLAGS } from './load-flags.ts';
 import { checkReadable, Inputs, STANDARD_INPUT } from './load-inputs.ts';
 import { showProgress } from './progress-bar.ts';
@@ -144,16 +145,13 @@ class Loader {
 }
 
 export async function runLoad(paths: readonly string[], flags: LoadFlags): Promise<void> {
-  const { host, port, user, passwordFile: password, database } = flags;
+  const { database } = flags;
   // A mistake in the last name must not come to light after the first files have been committed.
   for (const path of paths) await checkReadable(path);
   if (paths.indexOf(STANDARD_INPUT) !== paths.lastIndexOf(STANDARD_INPUT))
     throw new Error('Standard input can be read only once');
   const tables = Map.groupBy(paths, (path) => flags.table ?? tableNameOf(path));
-  const connection = await createConnection({ host, port, user, password }).catch((error: Error) => {
-    if ('sqlState' in error) throw error;
-    throw new Error(`Cannot reach a server at ${host}:${port} (${error.message}). Start one with quern serve`);
-  });
+  const connection = await connectToServer(flags);
   try {
     await connection.query(`CREATE DATABASE IF NOT EXISTS ${quoteName(database)}`);
     await connection.query(`USE ${quoteName(database)}`);

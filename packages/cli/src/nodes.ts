@@ -12,6 +12,7 @@ import {
   startCoordinator,
 } from '@quern/coordinator';
 import { Engine } from '@quern/engine';
+import type { ServerTls } from '@quern/mysql';
 import { formatAddress, isWildcard } from '@quern/rpc';
 import { checkStore, type StoreLocation, shareStore } from '@quern/storage';
 import { startWorker, type TaskRunner, withLogging } from '@quern/worker';
@@ -63,16 +64,15 @@ async function startEngine(flags: CommonFlags & ResourceFlags, { own, logger }: 
 }
 
 async function serveClients(
-  flags: ClientFlags & { readonly standby?: boolean },
+  flags: ClientFlags & { readonly standby?: boolean; readonly tls?: ServerTls },
   cluster: Cluster,
   http: HttpPort,
   lifetime: Lifetime,
 ): Promise<void> {
   const { logger, stopping } = lifetime;
-  const { host, data, rootPasswordFile: rootPassword } = flags;
+  const { host, data, tls, rootPasswordFile: rootPassword } = flags;
   const importDir = flags.importDir ?? (storeOf(flags).kind === 'folder' ? join(data, 'import') : undefined);
   if (importDir) await mkdir(importDir, { recursive: true });
-  const tls = await serverTls(flags);
   const options = { store: storeOf(flags), importDir, host, port: flags.port, rootPassword, cluster, logger };
   const lead = async (): Promise<Coordinator | undefined> => {
     const coordinator = await startCoordinator({
@@ -126,13 +126,14 @@ async function startWorkerProcesses(flags: ServeFlags, launcherPath: string, lif
 export async function runServe(flags: ServeFlags, launcherPath: string, lifetime: Lifetime): Promise<void> {
   await refuseOpenAccess(flags.host, { root: { password: flags.rootPasswordFile, store: storeOf(flags) } });
   await refuseBusyPort(flags);
+  const tls = await serverTls(flags);
   const http = await openHttpPort(flags, lifetime);
   await checkStore(storeOf(flags));
   const cluster =
     flags.workers > 0
       ? await startWorkerProcesses(flags, launcherPath, lifetime)
       : localCluster(await startEngine(flags, lifetime));
-  await serveClients(flags, cluster, http, lifetime);
+  await serveClients({ ...flags, tls }, cluster, http, lifetime);
 }
 
 export async function runCoordinator(flags: CoordinatorFlags, lifetime: Lifetime): Promise<void> {
@@ -140,6 +141,7 @@ export async function runCoordinator(flags: CoordinatorFlags, lifetime: Lifetime
   const root = { password: rootPasswordFile, store: storeOf(flags) };
   await refuseOpenAccess(host, { root, cluster: { secret: secretFile } });
   await refuseBusyPort(flags);
+  const tls = await serverTls(flags);
   const http = await openHttpPort(flags, lifetime);
   await checkStore(storeOf(flags));
   const cluster = lifetime.own(new RemoteCluster(lifetime.logger));
@@ -147,7 +149,7 @@ export async function runCoordinator(flags: CoordinatorFlags, lifetime: Lifetime
   cluster.standBy();
   const port = await listenForWorkers(cluster, host, await clusterToken(storeOf(flags), secretFile), flags, lifetime);
   console.log(`Waiting for a worker on ${formatAddress({ host, port })}`);
-  await serveClients(flags, cluster, http, lifetime);
+  await serveClients({ ...flags, tls }, cluster, http, lifetime);
 }
 
 export async function runWorker(flags: WorkerFlags, lifetime: Lifetime): Promise<void> {

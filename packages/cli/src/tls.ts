@@ -27,7 +27,7 @@ const DAY_MS = 86_400_000;
 const VALID_DAYS = 3650;
 
 /** Gives the file's text, and what `decode` makes of it. */
-export async function readPem<T>(path: string, what: string, decode: (text: string) => T): Promise<[string, T]> {
+async function readPem<T>(path: string, what: string, decode: (text: string) => T): Promise<[string, T]> {
   const text = await readFile(path, 'utf8').catch((error: Error) => {
     throw new Error(`Cannot read ${what}: ${error.message}`);
   });
