@@ -1,5 +1,4 @@
-import { addAbortListener } from 'node:events';
-import { type Chunk, notSupported, QuernError, type SqlType } from '@quern/core';
+import { type Chunk, notSupported, QuernError, type SqlType, unlessAborted } from '@quern/core';
 import type { Channel, SessionStatus } from './channel.ts';
 import { writeColumnDefinition } from './column-definition.ts';
 import type { ColumnDefinition, Outcome, Reply } from './handler.ts';
@@ -88,10 +87,7 @@ export class QueryReply implements Reply {
   private async nextPiece(signal?: AbortSignal): Promise<Buffer> {
     const { channel, packetLimitBytes } = this.peer;
     this.pendingPiece ??= channel.read(packetLimitBytes);
-    const { promise, resolve, reject } = Promise.withResolvers<Buffer>();
-    this.pendingPiece.then(resolve, reject);
-    using _listener = signal && addAbortListener(signal, () => reject(signal.reason));
-    const piece = await promise;
+    const piece = await unlessAborted(this.pendingPiece, signal);
     this.pendingPiece = undefined;
     this.isUploading = piece.length > 0;
     return piece;

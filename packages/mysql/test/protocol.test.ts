@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { connect as connectSocket } from 'node:net';
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
@@ -21,51 +20,15 @@ import {
   withNullable,
 } from '@quern/core';
 import fc from 'fast-check';
-import mysql, { type ConnectionOptions } from 'mysql2/promise';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import type mysql from 'mysql2/promise';
+import { describe, expect, test, vi } from 'vitest';
+import { connect, frame, loggedIn } from './clients.ts';
 import { PASSWORDS, sendTable, serve } from './scripted-server.ts';
 
 const FRAME_BYTES = 0xff_ffff;
 const answerOk = async () => ({});
 
-async function connect(port: number, options: ConnectionOptions = {}) {
-  const connection = await mysql.createConnection({
-    host: '127.0.0.1',
-    port,
-    user: 'root',
-    rowsAsArray: true,
-    ...options,
-  });
-  connection.on('error', () => connection.destroy());
-  onTestFinished(() => connection.destroy());
-  return connection;
-}
-
 const asText = { typeCast: (field: { string(encoding: 'utf8'): string | null }) => field.string('utf8') };
-
-function frame(sequence: number, payload: Uint8Array): Buffer {
-  const header = Buffer.from([0, 0, 0, sequence]);
-  header.writeUIntLE(payload.length, 0, 3);
-  return Buffer.concat([header, payload]);
-}
-
-/** A socket that has read the greeting. */
-async function greeted(port: number) {
-  const socket = connectSocket(port, '127.0.0.1');
-  onTestFinished(() => void socket.destroy());
-  await once(socket, 'data');
-  return socket;
-}
-
-async function loggedIn(port: number, extraCapabilities = 0) {
-  const socket = await greeted(port);
-  const fixed = Buffer.alloc(32);
-  fixed.writeUInt32LE(0x8200 | extraCapabilities);
-  fixed[8] = 45;
-  socket.write(frame(1, Buffer.concat([fixed, Buffer.from('root\0\0')])));
-  await once(socket, 'data');
-  return socket;
-}
 
 describe('logging in', () => {
   test('needs the right password, a known database and a UTF-8 client', async () => {
@@ -77,25 +40,6 @@ describe('logging in', () => {
     }
     await expect(connect(port, { database: 'missing' })).rejects.toMatchObject({ errno: 1049 });
     await expect(connect(port, { charset: 'gbk_chinese_ci' })).rejects.toMatchObject({ errno: 1235 });
-  });
-
-  test('is limited in time and in connections', async () => {
-    const { port } = await serve(answerOk, { connections: 1, handshakeTimeoutMs: 500 });
-    const closed = once(await greeted(port), 'close');
-    await expect(connect(port)).rejects.toMatchObject({ errno: 1040 });
-    await closed;
-    await vi.waitFor(() => connect(port));
-  });
-
-  test('answers random bytes with an error', async () => {
-    const { port } = await serve(answerOk);
-    for (const payload of fc.sample(fc.uint8Array({ maxLength: 80, size: 'max' }), { seed: 1, numRuns: 100 })) {
-      const socket = await greeted(port);
-      socket.write(frame(1, payload));
-      const [answer] = await once(socket, 'data');
-      expect([0xff, 0xfe]).toContain(answer[4]);
-      expect(answer.readUInt16LE(5)).not.toBe(1105);
-    }
   });
 });
 
