@@ -47,7 +47,7 @@ export class RejectsTable {
     ({ database: this.database, name: this.name } = rejectsNameOf(statement, target.database));
     this.label = statement.label;
     this.context = context;
-    this.schema = schemaIn(context);
+    this.schema = schemaIn(context.nested({ database: this.database }));
     this.isTemporary = context.temporaryTable(target.database, target.name) !== undefined;
     checkName(this.name, 'table');
     if (!this.isTemporary && context.transaction?.characteristics.isReadOnly) throw readOnlyTransaction();
