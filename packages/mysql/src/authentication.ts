@@ -55,8 +55,7 @@ function askForProof(channel: Channel, method: AuthMethod, nonce: string): Promi
 let keyPair: Promise<{ publicKey: KeyObject; privateKey: KeyObject }> | undefined;
 
 /** Gives nothing if the client did not encrypt it with this process's key. */
-async function receiveEncrypted(channel: Channel, packet: Buffer, nonce: Buffer): Promise<Buffer | undefined> {
-  if (packet.length !== 1 || packet[0] !== WANTS_PUBLIC_KEY) return undefined;
+async function receiveEncrypted(channel: Channel, nonce: Buffer): Promise<Buffer | undefined> {
   keyPair ??= promisify(generateKeyPair)('rsa', { modulusLength: RSA_KEY_BITS });
   const { publicKey, privateKey: key } = await keyPair;
   const pem = publicKey.export({ type: 'spki', format: 'pem' }).toString();
@@ -70,11 +69,15 @@ async function receiveEncrypted(channel: Channel, packet: Buffer, nonce: Buffer)
   }
 }
 
-/** The full exchange of caching_sha2_password, in which the password itself comes, under TLS or RSA. */
+/**
+ * The full exchange of caching_sha2_password, in which the password itself comes. The client asks for a key unless it
+ * trusts the connection, as all do with TLS and MariaDB's also does on loopback.
+ */
 async function sendsPassword(channel: Channel, { matches }: Credentials, nonce: Buffer): Promise<boolean> {
   sendStatus(channel, NEEDS_PASSWORD);
   const packet = await channel.read(LOGIN_PACKET_BYTES);
-  const terminated = channel.tls ? packet : await receiveEncrypted(channel, packet, nonce);
+  const wantsKey = packet.length === 1 && packet[0] === WANTS_PUBLIC_KEY;
+  const terminated = wantsKey ? await receiveEncrypted(channel, nonce) : packet;
   return terminated?.at(-1) === 0 && matches(terminated.subarray(0, -1));
 }
 

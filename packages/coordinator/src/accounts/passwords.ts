@@ -12,15 +12,22 @@ const HASH_FORMS: Readonly<Record<AuthMethod, RegExp>> = {
   [CACHING_SHA2_PASSWORD]: /^\$scrypt\$[\da-f]{32}\$[\da-f]{64}$/,
 };
 
+const MAX_WAITING_DERIVATIONS = 128;
+
 let lastDerivation: Promise<unknown> = Promise.resolve();
+let waitingDerivations = 0;
 
 /** One at a time, or a flood of logins would take all of the threads on which commits are written. */
 function derive(password: string | Buffer, salt: Buffer): Promise<Buffer> {
+  if (waitingDerivations >= MAX_WAITING_DERIVATIONS) {
+    throw new QuernError('tooManyConnections', 'Too many passwords are waiting to be checked; try again');
+  }
+  waitingDerivations++;
   const start = () =>
     new Promise<Buffer>((resolve, reject) =>
       scrypt(password, salt, KEY_BYTES, SCRYPT_COST, (error, key) => (error ? reject(error) : resolve(key))),
     );
-  const key = lastDerivation.then(start, start);
+  const key = lastDerivation.then(start, start).finally(() => waitingDerivations--);
   lastDerivation = key;
   return key;
 }
