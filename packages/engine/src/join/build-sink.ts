@@ -10,7 +10,7 @@ import { ByEntry } from './by-entry.ts';
 import { keyPacker, PackedKeys } from './packed-keys.ts';
 import { isOneInteger, keptOf } from './table.ts';
 
-/** Packs keys into `records`. Until rows spill they stay there, and a dictionary's entries are packed only once. */
+/** Packs keys into `records`. A spill empties that, so from then on a dictionary's packed entries would not last. */
 function keyProvider(
   context: StepContext,
   batch: Batch,
@@ -32,11 +32,7 @@ function keyProvider(
     },
   });
   return () => {
-    if (hasSpilled()) {
-      records.reset();
-      return { ...pack(records.handle), lasting: false };
-    }
-    const packed = byEntry?.results();
+    const packed = hasSpilled() ? undefined : byEntry?.results();
     if (!packed) return pack(records.handle);
     const { coded, dictionary, results } = packed;
     const entries = plainVector('string', results, keys[0].nullSafe ? 0 : dictionary.entries.nulls, true, true);
@@ -67,6 +63,7 @@ export function buildSink(context: StepContext, batch: Batch, sink: BuildSink, h
   const router = shareCount > 1 ? new Router(context, batch, keys, shareCount) : undefined;
   const mustSpill = (): boolean =>
     shares.some((share) => share.mustSpill) ||
+    (hasSpilled && records.sizeBytes >= context.memory.pieceBytes / 2) ||
     (types.length > 0 && context.memory.mustSpill(context.sizeBytes * SPILLABLE_SHARE));
   function* spill(): Generator<void> {
     hasSpilled = true;
