@@ -3,6 +3,8 @@ import { availableParallelism, totalmem } from 'node:os';
 export const MIN_MEMORY_BYTES = 64 * 1024 * 1024;
 /** The rest is for the coordinator, the page cache and other programs. */
 const MEMORY_SHARE = 0.6;
+/** A thread has JavaScript objects, compiled code and buffers of its own. */
+const MEMORY_PER_THREAD_BYTES = 128 * 2 ** 20;
 
 export interface Resources {
   readonly memoryBytes: number;
@@ -13,8 +15,7 @@ export interface Resources {
 export function resourcesOf(flags: { memory?: number; threads?: number }, workers: number): Resources {
   const machineBytes = Math.min(totalmem(), process.constrainedMemory() || Infinity);
   const shareBytes = Math.floor((machineBytes * MEMORY_SHARE) / workers);
-  return {
-    memoryBytes: flags.memory ?? Math.max(shareBytes, MIN_MEMORY_BYTES),
-    threads: flags.threads ?? Math.max(1, Math.floor(availableParallelism() / workers)),
-  };
+  const memoryBytes = flags.memory ?? Math.max(shareBytes, MIN_MEMORY_BYTES);
+  const threads = Math.floor(Math.min(availableParallelism() / workers, memoryBytes / MEMORY_PER_THREAD_BYTES));
+  return { memoryBytes, threads: flags.threads ?? Math.max(1, threads) };
 }

@@ -224,6 +224,16 @@ export interface Fragment {
   readonly sink: Sink;
 }
 
+/** A guess for a row of a cached column. */
+const CACHED_ROW_BYTES = { number: 4, string: 48 };
+
+/** About how much of the cache a thread pins while it scans the largest segment. */
+export function segmentBytesOf({ segments, columns }: ScanSource): number {
+  const rows = segments.reduce((most, { rowCount }) => Math.max(most, rowCount), 0);
+  const strings = columns.filter(({ column }) => column.type.kind === 'string').length;
+  return rows * (strings * CACHED_ROW_BYTES.string + (columns.length - strings) * CACHED_ROW_BYTES.number);
+}
+
 export const rejectsRows = (sink: Sink): boolean => sink.kind === 'write' && sink.rejectsRows === true;
 
 /** The outputs whose tables a fragment probes, filters by or reads. */

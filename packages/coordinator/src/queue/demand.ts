@@ -1,16 +1,12 @@
 // A guess at the memory that a plan needs on one worker however much it spills. It decides only when a query starts.
-import { type Column, type Fragment, rowCountOf, type Source } from '@quern/core';
+import { type Fragment, rowCountOf, type Source, segmentBytesOf } from '@quern/core';
 
-/** For a row of a cached column. */
-const ROW_BYTES = { number: 4, string: 48 };
 /** For a row that an operator keeps. */
 const KEPT_ROW_BYTES = 32;
 /** A batch's buffers, for each step of a pipeline. */
 const STEP_BYTES = 128 * 1024;
 /** Of the heap: what spilling operators work in. */
 const WORKSPACE_SHARE = 1 / 16;
-
-const bytesPerRow = ({ type }: Column): number => (type.kind === 'string' ? ROW_BYTES.string : ROW_BYTES.number);
 
 function rowsOf(source: Source): number {
   switch (source.kind) {
@@ -30,10 +26,7 @@ function rowsOf(source: Source): number {
 
 /** Each thread pins the columns of the segment that it reads. */
 function pinnedBytes({ source }: Fragment, threads: number): number {
-  if (source.kind !== 'scan') return 0;
-  const largest = source.segments.reduce((most, { rowCount }) => Math.max(most, rowCount), 0);
-  const rows = Math.min(rowCountOf(source.segments), largest * threads);
-  return rows * source.columns.reduce((sum, { column }) => sum + bytesPerRow(column), 0);
+  return source.kind === 'scan' ? segmentBytesOf(source) * Math.min(threads, source.segments.length) : 0;
 }
 
 function keepsRows({ sink }: Fragment): boolean {

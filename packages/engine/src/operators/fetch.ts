@@ -47,6 +47,7 @@ export function fetchStep(
           const source = reader.vector(stored, row, 1, batch.strings);
           copier.copy(source, stored.column.type, ONE_ROW, vectors[index], batch.strings, position);
         }
+        reader.unpin();
       }
     }
     next.push();

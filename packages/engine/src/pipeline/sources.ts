@@ -10,7 +10,7 @@ import { Recursion } from '../recursion/recursion.ts';
 import { ChunkSource } from '../rows/chunk-source.ts';
 import { storedSource } from '../rows/stored-rows.ts';
 import { FileScan } from '../scan/file-scan.ts';
-import { Morsels, segmentsToScan } from '../scan/morsels.ts';
+import { Morsels, maxOpenSegments, segmentsToScan } from '../scan/morsels.ts';
 import { numbersSource } from '../scan/numbers.ts';
 import { SegmentReader } from '../scan/segment-reader.ts';
 import { TableScan } from '../scan/table-scan.ts';
@@ -49,7 +49,7 @@ function scanSource(context: StepContext, job: Job, source: ScanSource, fragment
   });
   return new TableScan(context, source, {
     segments,
-    morsels: new Morsels(job.cursors, segments),
+    morsels: new Morsels(job.cursors, segments, maxOpenSegments(source, context.heap.sizeBytes)),
     reader: new SegmentReader(context, job.thread, keptColumnsOf(fragment)),
     onlyCounted: onlyCounts(fragment),
     runtimeFilters,

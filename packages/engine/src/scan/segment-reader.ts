@@ -49,9 +49,14 @@ export class SegmentReader {
     this.segment = segment;
   }
 
-  close(): void {
+  /** Lets go of the columns that were read so far. */
+  unpin(): void {
     this.segmentPins.release();
     this.open = [];
+  }
+
+  close(): void {
+    this.unpin();
     this.borrowed?.arena.reset();
     this.borrowed?.picks.clear();
   }
