@@ -9,12 +9,16 @@ import { ParquetColumn } from './parquet-column.ts';
 
 const GROUP_ROWS = 1 << 17;
 const MAX_GROUP_BYTES = 32 << 20;
+/** Bounds a group where memory is small. */
+const PIECES_PER_GROUP = 2;
 
 export class ParquetEncoder implements Encoder {
   private readonly columns: readonly ParquetColumn[];
+  private readonly groupBytes: number;
   private rowCount = 0;
 
   constructor(context: StepContext, batch: Batch, types: readonly SqlType[]) {
+    this.groupBytes = Math.min(MAX_GROUP_BYTES, PIECES_PER_GROUP * context.memory.pieceBytes);
     const scratch = new Growable(context.memory.account);
     context.onRelease(() => scratch.release());
     this.columns = types.map((type) => new ParquetColumn(context, type, scratch));
@@ -25,7 +29,7 @@ export class ParquetEncoder implements Encoder {
 
   get isFull(): boolean {
     const bytes = this.columns.reduce((sum, { heldBytes }) => sum + heldBytes, 0);
-    return this.rowCount >= GROUP_ROWS || bytes >= MAX_GROUP_BYTES;
+    return this.rowCount >= GROUP_ROWS || bytes >= this.groupBytes;
   }
 
   add(rows: ExportedRows): void {

@@ -3,14 +3,20 @@ import type { Column, SortOperator } from '@quern/core';
 import { type Address, BLOCK_ROWS, type Vector, vectorFrom } from '@quern/wasm';
 import type { Batch } from '../pipeline/batch.ts';
 import type { Source, StepContext } from '../pipeline/step.ts';
+import { blockSource, byPosition, rowBytesOf } from '../rows/row-blocks.ts';
 import { RowBuffer } from '../rows/row-buffer.ts';
 import { allocatePlain, RowCopier } from '../rows/row-copier.ts';
-import { SORTING_BYTES } from '../sorting/run-sorter.ts';
+import { type RunSorter, SORTING_BYTES } from '../sorting/run-sorter.ts';
 import { RowOrder } from './row-order.ts';
+
+/** Vectors double as they grow, so on average they take this much more than their rows. */
+const SLACK = 1.5;
 
 export class SortBuffer implements Source {
   readonly batch: Batch;
   readonly rows: RowBuffer;
+  private readonly context: StepContext;
+  private readonly rowBytes: number;
   private readonly columns: readonly Column[];
   private readonly limit: number;
   private readonly order: RowOrder;
@@ -20,12 +26,14 @@ export class SortBuffer implements Source {
   private emitted = 0;
 
   constructor(context: StepContext, { keys, columns, limit }: Omit<SortOperator, 'kind'>) {
+    this.context = context;
     this.columns = columns;
     this.limit = limit ?? Number.POSITIVE_INFINITY;
     this.rows = new RowBuffer(
       context,
       columns.map(({ type }) => type),
     );
+    this.rowBytes = SLACK * rowBytesOf(this.rows.types) + SORTING_BYTES;
     this.order = new RowOrder(context, keys);
     this.keyIndexes = keys.map(({ column }) => columns.findIndex(({ id }) => id === column.id));
     this.batch = context.newBatch();
@@ -37,7 +45,7 @@ export class SortBuffer implements Source {
 
   /** With what sorting them will take. */
   get sizeBytes(): number {
-    return this.rows.sizeBytes + SORTING_BYTES * this.rows.rowCount;
+    return this.rows.stringBytes + this.rowBytes * this.rows.rowCount;
   }
 
   append(input: Batch): void {
@@ -66,11 +74,21 @@ export class SortBuffer implements Source {
     return true;
   }
 
-  /** Forgets all rows and frees their memory. It can then sort others. */
-  clear(): void {
+  /** Hands its rows over in the order in which they came, and frees their memory. It yields between batches. */
+  *moveTo(sorter: RunSorter): Generator<void> {
+    const unread = [this.rows];
+    const source = blockSource(this.context, byPosition(this.columns), () => unread.pop());
+    for (const take = sorter.inlet(source.batch); source.next(); yield) {
+      take();
+      if (sorter.isFull) yield* sorter.endRun();
+    }
     this.rows.release();
     this.order.release();
-    this.batch.begin(0);
+  }
+
+  /** Forgets all rows, to sort others. */
+  clear(): void {
+    this.rows.clear();
     [this.sorting, this.sorted, this.emitted] = [undefined, 0, 0];
   }
 

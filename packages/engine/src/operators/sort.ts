@@ -4,7 +4,6 @@ import type { SortOperator } from '@quern/core';
 import { BLOCK_ROWS } from '@quern/wasm';
 import type { Batch } from '../pipeline/batch.ts';
 import type { Source, Step, StepContext } from '../pipeline/step.ts';
-import { blockSource, byPosition } from '../rows/row-blocks.ts';
 import { allPositions } from '../rows/sequence.ts';
 import { sortedSource } from '../sorting/index.ts';
 import { RunSorter } from '../sorting/run-sorter.ts';
@@ -103,15 +102,8 @@ export class Sort implements Step, Source {
   }
 
   private *handOver(): Generator<void> {
-    const { context, buffer, plan } = this;
-    const sorter = new RunSorter(context, plan, this.job.thread.threads);
-    const unread = [buffer.rows];
-    const rows = blockSource(context, byPosition(plan.columns), () => unread.pop());
-    for (const take = sorter.inlet(rows.batch); rows.next(); yield) {
-      take();
-      if (sorter.isFull) yield* sorter.endRun();
-    }
-    buffer.clear();
+    const sorter = new RunSorter(this.context, this.plan, this.job.thread.threads);
+    yield* this.buffer.moveTo(sorter);
     this.overflow = { sorter, take: sorter.inlet(this.input) };
   }
 }

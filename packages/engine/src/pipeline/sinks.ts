@@ -90,6 +90,7 @@ export function sinkStep(
         onWritten: (segment) => job.result.segments.push(segment),
         report: (trace) => job.result.traces.push(trace),
         threads: job.thread.threads,
+        job,
         defer: job.defer,
         locate: locatorOf(source, batch, fragment),
         scan: source instanceof FileScan && source.batch === batch ? source : undefined,

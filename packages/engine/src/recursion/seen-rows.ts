@@ -1,5 +1,5 @@
 // The rows that a recursive UNION has given so far, as a growing index of their packed keys.
-import { BYTES, type Expression } from '@quern/core';
+import { BYTES, type Expression, QuernError } from '@quern/core';
 import { textOf } from '@quern/functions';
 import { type Address, type Arena, BLOCK_ROWS, forRange, when } from '@quern/wasm';
 import { RowKernel } from '../compiler/row-kernel.ts';
@@ -19,6 +19,7 @@ export class SeenRows {
   private readonly records: Arena;
   private readonly selection: Address;
   private index: HashIndex | undefined;
+  private indexMemory: StepContext | undefined;
   private parameters: Address = 0;
   private capacity = 0;
   private rowCount = 0;
@@ -52,6 +53,16 @@ export class SeenRows {
 
   /** Leaves live only the rows that have not been seen, and remembers them. */
   keepNew(): void {
+    try {
+      this.sift();
+    } catch (error) {
+      if (!(error instanceof QuernError) || error.kind !== 'outOfMemory') throw error;
+      const reason = `A recursive UNION has to remember its ${this.rowCount} rows, which UNION ALL would not`;
+      throw new QuernError('outOfMemory', `${error.message}. ${reason}`);
+    }
+  }
+
+  private sift(): void {
     const { batch } = this;
     if (this.rowCount + batch.count > this.capacity) this.grow(2 * (this.rowCount + batch.count));
     this.packed.mirror(batch);
@@ -60,7 +71,9 @@ export class SeenRows {
   }
 
   private grow(capacity: number): void {
-    const { context, index: old } = this;
+    const { index: old, indexMemory: oldMemory } = this;
+    const context = this.context.child();
+    this.indexMemory = context;
     this.capacity = capacity;
     this.index = emptyHashIndex(context, capacity);
     this.parameters = storeWords(context, hashParameters(this.index));
@@ -74,5 +87,6 @@ export class SeenRows {
       forRange(first, end, moveOne, SLOT_BYTES);
     });
     move(old.slots, old.slots + SLOT_BYTES * 2 ** old.slotBits, this.parameters);
+    oldMemory?.release();
   }
 }

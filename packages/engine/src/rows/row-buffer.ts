@@ -25,8 +25,8 @@ export class RowBuffer {
     this.strings = [context.newArena(), context.newArena()];
   }
 
-  get sizeBytes(): number {
-    return this.cells[0].sizeBytes + this.strings[0].sizeBytes;
+  get stringBytes(): number {
+    return this.strings[0].sizeBytes;
   }
 
   append(vectors: readonly Vector[], rows: LiveRows): void {

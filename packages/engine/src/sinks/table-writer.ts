@@ -2,16 +2,17 @@
 import type { Column, Segment, TableSchema } from '@quern/core';
 import { type SegmentStore, SegmentWriter, segmentKey } from '@quern/storage';
 import type { Vector } from '@quern/wasm';
-import { SortBuffer } from '../operators/sort-buffer.ts';
 import type { Batch } from '../pipeline/batch.ts';
 import type { StepContext } from '../pipeline/step.ts';
 import { allocatePlain, RowCopier } from '../rows/row-copier.ts';
 import { rowIdWords } from '../rows/row-ids.ts';
+import type { Job } from '../threads/job.ts';
+import { WriteSorter } from './write-sorter.ts';
 
-/** What is sorted at a time. */
-const MAX_RUN_ROWS = 1 << 20;
 /** Of a thread's part of the heap, for the segment being built and again for the rows being sorted. */
 const BUFFER_SHARE = 1 / 4;
+/** Of that. A segment ends no sooner when memory is short, since every later query would pay for it. */
+const LEAST_SHARE = 1 / 2;
 
 /** A file up to this size is kept in the commit, which saves a small write two syncs. */
 const MAX_CARRIED_BYTES = 32 * 1024;
@@ -36,6 +37,7 @@ export interface WriteTarget {
   readonly onWritten: (segment: Segment) => void;
   /** How many may be writing at once. */
   readonly threads: number;
+  readonly job: Pick<Job, 'perform' | 'stopped'>;
 }
 
 /** Follows where each row came from. */
@@ -52,7 +54,7 @@ export class TableWriter {
   private readonly target: WriteTarget;
   private readonly writer: SegmentWriter;
   private readonly copier: RowCopier;
-  private readonly sort: SortBuffer | undefined;
+  private readonly sort: WriteSorter | undefined;
   private readonly bufferBytes: number;
   private readonly tracing: Tracing | undefined;
   private readonly traced: Uint32Array[] = [];
@@ -81,17 +83,22 @@ export class TableWriter {
       column: columns[schema.columns.findIndex((column) => column.id === id)],
       descending: false,
     }));
-    const sorted = tracing ? [...columns, tracing.rowId] : columns;
-    this.sort = keys.length > 0 ? new SortBuffer(context, { keys, columns: sorted }) : undefined;
+    const plan = { keys, columns: tracing ? [...columns, tracing.rowId] : columns };
+    this.sort = keys.length > 0 ? new WriteSorter(context, batch, plan, target.threads, this.bufferBytes) : undefined;
     context.onRelease(() => this.release());
   }
 
   /** Takes the batch's live rows. Gives a promise where it must write before it takes more. */
   add(): Promise<void> | undefined {
     const { sort } = this;
-    if (!sort) return this.append(this.batch);
-    sort.append(this.batch);
-    return sort.rows.rowCount >= MAX_RUN_ROWS || sort.sizeBytes > this.bufferBytes ? this.flush() : undefined;
+    // A stopped job may have left its segment half encoded.
+    if (this.target.job.stopped) return undefined;
+    if (!sort) {
+      this.append(this.batch);
+      return this.isFull ? this.writeSegment() : undefined;
+    }
+    const work = sort.add();
+    return sort.isFull ? this.flush() : work && this.target.job.perform(work);
   }
 
   async finish(): Promise<void> {
@@ -102,12 +109,33 @@ export class TableWriter {
   /** Ends the segment. */
   async flush(): Promise<void> {
     const { sort } = this;
-    while (sort?.next()) if (sort.batch.count > 0) await this.append(sort.batch);
-    sort?.clear();
+    const { job } = this.target;
+    if (sort) {
+      await job.perform(sort.end());
+      while (!sort.isDrained && !job.stopped) {
+        await job.perform(this.fillFrom(sort));
+        if (!sort.isDrained) await this.writeSegment();
+      }
+      sort.clear();
+    }
     if (this.writer.rowCount > 0) await this.writeSegment();
   }
 
-  private append(batch: Batch): Promise<void> | undefined {
+  private get isFull(): boolean {
+    const { isFull, rowCount, sizeBytes } = this.writer;
+    if (isFull || rowCount === 0) return isFull;
+    return sizeBytes >= LEAST_SHARE * this.bufferBytes && this.context.memory.mustSpill(sizeBytes);
+  }
+
+  private *fillFrom(sort: WriteSorter): Generator<void> {
+    for (let batch = sort.next(); batch; batch = sort.next()) {
+      if (batch.count > 0) this.append(batch);
+      if (this.isFull) return;
+      yield;
+    }
+  }
+
+  private append(batch: Batch): void {
     const dense = (column: Column, index: number): Vector => {
       const vector = batch.vector(column);
       const hasIdleFlags = !column.type.nullable && mayHoldNull(vector);
@@ -118,10 +146,11 @@ export class TableWriter {
     };
     this.writer.append(this.columns.map(dense), batch.count);
     if (this.tracing) this.traced.push(rowIdWords(this.context, this.copier, batch, this.tracing.rowId).slice());
-    return this.writer.isFull ? this.writeSegment() : undefined;
   }
 
   private async writeSegment(): Promise<void> {
+    await this.target.job.perform(this.writer.encodeColumns());
+    if (this.target.job.stopped) return;
     await this.awaitPending();
     const id = `${this.target.idPrefix}-${this.segmentCount++}`;
     this.context.profile.rows += this.writer.rowCount;

@@ -34,7 +34,7 @@ export class RunSorter {
   /** For the unsorted rows, and for the runs and all long strings. */
   private readonly scratch: Arena;
   private readonly kept: Arena;
-  private readonly spilled: SpilledRun[] = [];
+  private spilled: SpilledRun[] = [];
   private resident: Run[] = [];
   private blocks: Block[] = [];
   private count = 0;
@@ -93,6 +93,13 @@ export class RunSorter {
     }
     scratch.reset();
     [this.blocks, this.count, this.runBytes] = [[], 0, kept.sizeBytes];
+  }
+
+  /** Frees the runs that have ended, to sort other rows. */
+  clear(): void {
+    this.disk?.file.clear();
+    this.kept.reset();
+    [this.spilled, this.resident, this.runBytes] = [[], [], 0];
   }
 
   private *sortedEntries(): Generator<void, Address> {

@@ -1,10 +1,10 @@
-import { QuernError, type Segment, type SegmentStatistics, type TableColumn } from '@quern/core';
+import { QuernError, type Segment, type TableColumn } from '@quern/core';
 import { Account, Arena, BLOCK_ROWS, PLAIN_WIDTH, type Runtime, type Vector } from '@quern/wasm';
 import { PageWriter } from '../format/page.ts';
 import { assembleFile } from '../format/segment-file.ts';
 import { type SegmentStore, segmentKey } from '../store/index.ts';
 import { isSimplyNarrow, type Workspace } from './block-buffer.ts';
-import type { ColumnWriter } from './column-writer.ts';
+import type { ColumnWriter, FinishedColumn } from './column-writer.ts';
 import { Growable } from './growable.ts';
 import { NumberWriter } from './number-writer.ts';
 import { StringWriter } from './string-writer.ts';
@@ -20,6 +20,7 @@ export class SegmentWriter {
   private readonly workspace: Workspace;
   private readonly columns: readonly TableColumn[];
   private readonly limitBytes: number;
+  private encoded: (FinishedColumn & { readonly id: number; readonly pages: PageWriter['contents'] })[] = [];
   private writers: readonly ColumnWriter[];
 
   /** It reports itself full once its rows take `limitBytes` of the heap. */
@@ -35,9 +36,12 @@ export class SegmentWriter {
     this.writers = this.newWriters();
   }
 
+  get sizeBytes(): number {
+    return this.writers.reduce((sum, writer) => sum + writer.ownBytes, this.workspace.arena.sizeBytes);
+  }
+
   get isFull(): boolean {
-    const bytes = this.writers.reduce((sum, writer) => sum + writer.ownBytes, this.workspace.arena.sizeBytes);
-    return this.rowCount >= SEGMENT_ROWS || (this.rowCount > 0 && bytes >= this.limitBytes);
+    return this.rowCount >= SEGMENT_ROWS || (this.rowCount > 0 && this.sizeBytes >= this.limitBytes);
   }
 
   /** Whether `append` takes a vector of this shape. It takes any plain one. */
@@ -53,17 +57,23 @@ export class SegmentWriter {
     this.rowCount += rowCount;
   }
 
+  /** Does most of the work of `encode`, and yields after each column. No more rows may be appended to the segment. */
+  *encodeColumns(): Generator<void> {
+    for (let index = this.encoded.length; index < this.writers.length; index++) {
+      const [{ id }, pages] = [this.columns[index], new PageWriter(this.workspace.runtime)];
+      this.encoded.push({ id, ...this.writers[index].finish(pages), pages: pages.contents });
+      this.writers[index].release();
+      yield;
+    }
+  }
+
   /** Gives the file's contents in order, and is empty when it returns. */
   encode(id: string): Pick<Segment, 'rowCount' | 'statistics'> & { readonly parts: Uint8Array[] } {
     const { rowCount } = this;
     if (rowCount === 0) throw new Error('A segment needs at least one row');
-    const statistics: Record<number, SegmentStatistics> = {};
-    const encoded = this.writers.map((writer, index) => {
-      const pages = new PageWriter(this.workspace.runtime);
-      const finished = writer.finish(pages);
-      statistics[this.columns[index].id] = finished.statistics;
-      return { id: this.columns[index].id, layout: finished.layout, pages: pages.contents };
-    });
+    Array.from(this.encodeColumns());
+    const { encoded } = this;
+    const statistics = Object.fromEntries(encoded.map((column) => [column.id, column.statistics]));
     this.release();
     return { rowCount, statistics, parts: assembleFile(id, rowCount, encoded) };
   }
@@ -88,6 +98,7 @@ export class SegmentWriter {
     this.workspace.arena.release();
     this.workspace.scratch.release();
     this.writers = this.newWriters();
+    this.encoded = [];
     this.rowCount = 0;
   }
 
