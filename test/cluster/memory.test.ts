@@ -3,6 +3,7 @@ import type { Connection } from 'mysql2/promise';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { connectToDatabase, rowsOf } from '../support/client.ts';
 import { startTestServer, type TestServer } from '../support/server.ts';
+import { mountSmallDisk } from '../support/small-disk.ts';
 
 const WAIT = { timeout: 30_000, interval: 20 };
 const distinctKeys = (rows: number): string =>
@@ -11,6 +12,20 @@ const distinctKeys = (rows: number): string =>
 const HOPELESS = `WITH RECURSIVE r AS (SELECT number AS n FROM numbers(100000) UNION SELECT n + 100000 FROM r)
   SELECT COUNT(*) FROM r`;
 const ENDLESS = 'SELECT COUNT(*) FROM (SELECT number % 1000 FROM numbers(1000000000000) GROUP BY 1) g';
+
+test('a query that would fill the disk fails, and leaves room on it', async () => {
+  const disk = await mountSmallDisk(64 * 2 ** 20);
+  const server = await startTestServer({ wrapper: disk.wrapper, flags: ['--memory=64M', `--temp-dir=${disk.path}`] });
+  try {
+    const sql = await connectToDatabase(server);
+    const refusal = { errno: 1021, message: expect.stringContaining('nearly full') };
+    await expect(sql.query(distinctKeys(1e9))).rejects.toMatchObject(refusal);
+    expect(await rowsOf(sql, distinctKeys(800_000))).toEqual([[400_000]]);
+  } finally {
+    await server.close();
+    await disk.close();
+  }
+});
 
 describe.each([
   ['one node', 0],

@@ -80,7 +80,7 @@ const commonFlags = (rpcPort: string, httpPort: string): Option[] => [
   flag('--http-port <port>', `the port for HTTP; 0 picks a free one (default: ${httpPort})`, port),
   flag(
     '--temp-dir <folder>',
-    "a local folder for spilled rows and other scratch files (default: the system's)",
+    'a local folder for spilled rows and other scratch files (default: $TMPDIR, or /var/tmp on Linux)',
     folder,
   ),
   flag('--drain-time <time>', 'how long running work may go on after SIGTERM', drainTime, '15s'),

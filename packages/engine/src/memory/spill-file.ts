@@ -1,7 +1,7 @@
 // Rows on a worker's local disk. A block is the image of its plain vectors, so it takes one call to write or read. The
 // file has no name once it is open, so a crash leaves nothing behind. Any thread can read it by its descriptor.
 import { randomUUID } from 'node:crypto';
-import { closeSync, openSync, readSync, unlinkSync, writeSync } from 'node:fs';
+import { closeSync, openSync, readSync, statfsSync, unlinkSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Physical, physicalOf, QuernError, type SqlType } from '@quern/core';
 import {
@@ -22,6 +22,9 @@ import { type LiveRows, RowCopier } from '../rows/row-copier.ts';
 
 const ALIGNMENT = 16;
 const MAX_CALL_BYTES = 2 ** 30;
+/** The disk may be the database's too, where writes must still find room. */
+const KEPT_FREE = { share: 0.1, maxBytes: 2 * 2 ** 30 };
+const BYTES_BETWEEN_CHECKS = 2 ** 20;
 const NO_ROOM = ['ENOSPC', 'EDQUOT'];
 
 /** Plain data, valid until the step that wrote it is released. */
@@ -60,6 +63,13 @@ function onDisk<T>({ memory }: StepContext, work: () => T): T {
   }
 }
 
+function checkRoom(context: StepContext, bytes: number): void {
+  const { tempDir } = context.memory;
+  const { bsize, blocks, bavail } = onDisk(context, () => statfsSync(tempDir));
+  if (bavail * bsize - bytes >= Math.min(blocks * bsize * KEPT_FREE.share, KEPT_FREE.maxBytes)) return;
+  throw new QuernError('diskFull', `Cannot spill rows to '${tempDir}' (see --temp-dir): its disk is nearly full`);
+}
+
 export class SpillFile {
   private readonly context: StepContext;
   private readonly copier: RowCopier;
@@ -96,6 +106,7 @@ export class SpillFile {
     const { context } = this;
     const offset = this.sizeBytes;
     const extent = { descriptor: this.descriptor ?? onDisk(context, () => this.open()), offset, sizeBytes };
+    if ((offset % BYTES_BETWEEN_CHECKS) + sizeBytes >= BYTES_BETWEEN_CHECKS) checkRoom(context, sizeBytes);
     writeExtent(context, extent, address);
     this.sizeBytes += sizeBytes;
     context.memory.account.noteSpilled(sizeBytes);

@@ -70,7 +70,7 @@ export class Job {
   /** Whether the pipeline should await `wait` before its next batch. */
   mustWait(): boolean {
     if (this.deferred.length > 0 || this.credits <= 0) return true;
-    return this.isInTheWay() || (++this.batches % BATCHES_PER_CLOCK_READING === 0 && this.isSliceOver());
+    return this.isInTheWay() || (this.batches++ % BATCHES_PER_CLOCK_READING === 0 && this.isSliceOver());
   }
 
   newContext(): StepContext {
@@ -160,6 +160,8 @@ export class Job {
   private async giveWay(): Promise<void> {
     this.servedMs += performance.now() - this.sliceStartMs;
     await this.thread.turns.next(this.servedMs);
+    // A batch can be slow, so the first of a slice is always timed.
+    this.batches = 0;
     this.sliceStartMs = performance.now();
   }
 
