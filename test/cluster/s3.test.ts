@@ -100,7 +100,8 @@ test('a worker reads its own writes from its disk, and a small commit takes two 
   proxy.requests.length = 0;
   const startMs = performance.now();
   for (let n = 0; n < 10; n++) await connection.query(`INSERT INTO small VALUES (${n})`);
-  const upkeep = 3 * Math.ceil((performance.now() - startMs) / 1000);
+  // Each second, the coordinator also looks whether another has taken over.
+  const upkeep = 4 * Math.ceil(1 + (performance.now() - startMs) / 1000);
   expect(proxy.requests.length).toBeLessThanOrEqual(2 * 10 + upkeep);
   expect(await s3.keys('own/log/reserve')).toEqual([]);
 });
@@ -146,25 +147,39 @@ test('a damaged segment is named, and is not kept in the cache once it is put ri
 });
 
 test('a statement that waits for a stalled store can be killed, and otherwise ends in an error', async () => {
-  const { server, connection } = await serve('stored');
+  const { server, connection } = await serve('stored', { threads: 1, flags: ['--allow-s3=s3://bucket/open'] });
   const other = await connectToDatabase(server);
-  proxy.faultOf = ({ path }) => (path.endsWith('.seg') ? 'stall' : undefined);
-  for (const sql of [wrongIn('a'), CREATE.replace(' t ', ' never ')]) {
-    proxy.requests.length = 0;
-    const outcome = connection.query(sql).catch((error) => error);
-    const method = sql.startsWith('SELECT') ? 'GET' : 'PUT';
-    const isWaiting = (request: S3Request) => request.method === method && request.path.endsWith('.seg');
-    await vi.waitFor(() => expect(proxy.requests.some(isWaiting)).toBe(true), WAIT_MS);
+  const isOfCatalog = (name: string) => /\/(log|checkpoints)\//.test(name);
+  proxy.faultOf = ({ path, query }) => (isOfCatalog(path + query.get('prefix')) ? undefined : 'stall');
+  async function kill(sql: string, isWaiting: () => Promise<unknown>): Promise<void> {
+    const infileStreamFactory = () => Readable.from([Buffer.alloc(9 << 20, '1\ta\tb\n')]);
+    const outcome = connection.query({ sql, infileStreamFactory }).catch((error) => error);
+    await vi.waitFor(isWaiting, WAIT_MS);
     const killedMs = performance.now();
     await other.query(`KILL QUERY ${connection.threadId}`);
-    expect(await outcome).toMatchObject({ errno: 1317 });
+    expect(await outcome, sql).toMatchObject({ errno: 1317 });
     // Well before the request gives up by itself.
-    expect(performance.now() - killedMs).toBeLessThan(10_000);
+    expect(performance.now() - killedMs, sql).toBeLessThan(10_000);
   }
-  await expect(connection.query(wrongIn('a'))).rejects.toMatchObject({ errno: 1024 });
+  const hasAsked = (pattern: RegExp) => async () =>
+    expect(proxy.requests.map(({ method, path }) => `${method} ${path}`)).toContainEqual(
+      expect.stringMatching(pattern),
+    );
+  await kill(CREATE.replace(' t ', ' never '), hasAsked(/^PUT .*seg$/));
+  await kill(wrongIn('a'), hasAsked(/^GET .*seg$/));
+
+  const unkilled = (await connectToDatabase(server)).query(wrongIn('b')).catch((error) => error);
+  await kill("LOAD DATA LOCAL INFILE 'rows.tsv' INTO TABLE t", hasAsked(/^POST .*uploads/));
+  await kill("SELECT * FROM 's3://bucket/open/in.csv'", hasAsked(/in.csv/));
+  await kill("SELECT 1 INTO OUTFILE 's3://bucket/open/out.csv'", hasAsked(/out.csv/));
+  // The other query has the engine's thread.
+  await kill('SELECT MAX(id) FROM t', async () =>
+    expect(String(await rowsOf(other, 'SHOW PROCESSLIST'))).toContain('MAX(id)'),
+  );
+  expect(await unkilled).toMatchObject({ errno: 1024 });
   proxy.faultOf = () => undefined;
   expect(await rowsOf(connection, wrongIn('a'))).toEqual(ALL_RIGHT);
-}, 120_000);
+}, 180_000);
 
 test('backups go from S3 to a folder, and from there back to S3', async () => {
   const [backups, restored] = [join(folder, 'backups'), join(folder, 'restored')];
