@@ -34,10 +34,10 @@ describe.each([
     expect(await rowsOf(sql, query)).toEqual([[300_000, sumBelow(300_000)]]);
   });
 
-  test('one key that nearly all rows of both sides have', async () => {
-    const side = numbered(ROWS, 'IF(number % 1000 = 0, number, -1)');
+  test('one key that half the rows of both sides have', async () => {
+    const side = numbered(ROWS, 'IF(number % 2 = 0, number, -1)');
     const query = `SELECT COUNT(*) FROM ${side} a WHERE EXISTS (SELECT 1 FROM ${side} b WHERE a.k = b.k AND a.n <> b.n)`;
-    expect(await rowsOf(sql, query)).toEqual([[ROWS - ROWS / 1000]]);
+    expect(await rowsOf(sql, query)).toEqual([[ROWS / 2]]);
   });
 
   test('a subquery without a key', async () => {

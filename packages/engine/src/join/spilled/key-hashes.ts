@@ -2,6 +2,9 @@
 import type { BuildSink, Column, JoinKey } from '@quern/core';
 import { textOf } from '@quern/functions';
 import { choose, i32 } from '@quern/wasm';
+import { rowKernel } from '../../compiler/dictionary-evaluation.ts';
+import type { Batch } from '../../pipeline/batch.ts';
+import type { StepContext } from '../../pipeline/step.ts';
 import { PackedKeys, RECORD } from '../packed-keys.ts';
 import { isOneInteger, keptOf } from '../table.ts';
 import type { KeyHash } from './partitioner.ts';
@@ -32,4 +35,18 @@ export function hashOfKept(sink: BuildSink, kept: readonly Column[]): KeyHash {
       return { hash: choose(record.isNull ?? i32(0), () => i32(0), load), isUnmatchable: record.isNull };
     },
   };
+}
+
+/** The hash of most of the batch's rows, where most have the same. */
+export function medianHash(context: StepContext, batch: Batch, { key, expressions, emit }: KeyHash): number {
+  const hashes = context.arena.allocate(4 * batch.count);
+  rowKernel(context, batch, {
+    key: `list hashes ${key}`,
+    expressions,
+    emit: (rows, target) =>
+      rows.forEach((row) => {
+        target.at(row.index, 4).store(4, emit(row).hash);
+      }),
+  }).run(hashes);
+  return context.heap.view(Uint32Array, hashes, batch.count).toSorted()[batch.count >> 1];
 }

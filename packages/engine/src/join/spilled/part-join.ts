@@ -13,7 +13,7 @@ import { buildTable } from '../table-builder.ts';
 import { BlockReader } from './block-reader.ts';
 import { hashOfColumns } from './key-hashes.ts';
 import { Partitioner, type Parts } from './partitioner.ts';
-import { type Part, type Piece, recordMatches, type SpilledTable } from './table.ts';
+import { type Divided, type Part, type Piece, recordMatches, type SpilledTable } from './table.ts';
 import { Workspace } from './workspace.ts';
 
 /** Yields each batch of joined rows, and nothing where it only gives way. */
@@ -146,14 +146,13 @@ function* joinPieces(
 function* joinDivided(
   context: StepContext,
   plan: PartJoin,
-  parts: readonly Part[],
+  { division, parts }: Divided,
   blocks: readonly SpilledBlock[],
-  depth: number,
 ): Joining {
   const { join, columns } = plan;
   const [file, workspace] = [new SpillFile(context), new Workspace(context)];
   const own = workspace.renew();
-  const [reader, division] = [new BlockReader(own, columns), { partCount: parts.length, depth }];
+  const reader = new BlockReader(own, columns);
   const partitioner = new Partitioner(own, reader.batch, columns, hashOfColumns(join.keys), division, file);
   for (const block of blocks) {
     reader.read(block);
@@ -161,22 +160,16 @@ function* joinDivided(
     yield undefined;
   }
   const rows = partitioner.take();
-  yield* joinParts(workspace.renew(), plan, parts, rows, depth);
+  yield* joinParts(workspace.renew(), plan, parts, rows);
 }
 
-/** `rows` were divided as the parts were, at this depth. */
-export function* joinParts(
-  context: StepContext,
-  plan: PartJoin,
-  parts: readonly Part[],
-  rows: Parts,
-  depth: number,
-): Joining {
+/** `rows` were divided as the parts were. */
+export function* joinParts(context: StepContext, plan: PartJoin, parts: readonly Part[], rows: Parts): Joining {
   const workspace = new Workspace(context);
   for (const [at, part] of parts.entries()) {
     const blocks = rows.parts[at];
     if (blocks.length === 0) continue;
-    if ('parts' in part) yield* joinDivided(workspace.renew(), plan, part.parts, blocks, depth + 1);
+    if ('parts' in part) yield* joinDivided(workspace.renew(), plan, part, blocks);
     else yield* joinPieces(workspace.renew(), plan, part.pieces, blocks);
   }
   if (rows.unmatchable.length > 0) yield* joinPieces(workspace.renew(), plan, [], rows.unmatchable);

@@ -16,7 +16,7 @@ import {
   vectorFrom,
 } from '@quern/wasm';
 import { rowKernel } from '../../compiler/dictionary-evaluation.ts';
-import type { Row, RowKernel } from '../../compiler/row-kernel.ts';
+import type { Row } from '../../compiler/row-kernel.ts';
 import { forEachRow } from '../../compiler/vector-access.ts';
 import type { QueryMemory } from '../../memory/query-memory.ts';
 import type { SpilledBlock, SpillFile } from '../../memory/spill-file.ts';
@@ -45,11 +45,11 @@ export interface KeyHash {
   emit(row: Row): { readonly hash: I32; readonly isUnmatchable: I32 | undefined };
 }
 
-export interface Division {
-  readonly partCount: number;
-  /** How often the rows have been divided before. Each depth spreads the hashes in a way of its own. */
-  readonly depth: number;
-}
+export type Division =
+  /** `depth` counts the divisions before it, and each spreads the hashes in a way of its own. */
+  | { readonly kind: 'spread'; readonly partCount: number; readonly depth: number }
+  /** The rows that have this hash, and then all others. */
+  | { readonly kind: 'isolate'; readonly partCount: 2; readonly hash: number };
 
 export interface Parts {
   /** No block has more rows than a batch. */
@@ -69,7 +69,8 @@ export class Partitioner {
   private readonly division: Division;
   private readonly file: SpillFile;
   private readonly copier: RowCopier;
-  private readonly namer: RowKernel;
+  /** Writes the part of each of the batch's live rows. */
+  private readonly nameParts: (names: Address) => void;
   private readonly rowBytes: number;
   private readonly limitBytes: number;
   private readonly cells: Arena;
@@ -98,37 +99,42 @@ export class Partitioner {
     this.limitBytes = bufferBytesOf(context.memory);
     [this.cells, this.strings] = [context.newArena(), context.newArena()];
     this.ends = context.arena.allocate(4 * (division.partCount + 1));
-    this.namer = rowKernel(context, batch, {
-      key: `name parts ${key}`,
+    const namer = rowKernel(context, batch, {
+      key: `name parts ${division.kind} ${key}`,
       expressions,
-      emit(rows, names, partCount, depth) {
-        const seed = finishHash(depth.add(1));
+      emit(rows, names, partCount, choice) {
+        const seed = finishHash(choice.add(1));
         rows.forEach((row) => {
           const { hash, isUnmatchable } = emit(row);
-          const part = finishHash(mixHash(seed, hash.toI64())).shrUnsigned(32).mul(partCount).shrUnsigned(32);
+          const part =
+            division.kind === 'isolate'
+              ? hash.ne(choice.toI32()).toI64()
+              : finishHash(mixHash(seed, hash.toI64())).shrUnsigned(32).mul(partCount).shrUnsigned(32);
           names.at(row.index).store(1, isUnmatchable?.select(partCount, part) ?? part);
         });
       },
     });
+    const choice = division.kind === 'isolate' ? division.hash : division.depth;
+    this.nameParts = (names) => namer.run(names, division.partCount, choice);
   }
 
   /** Takes the batch's live rows. */
   add(): void {
-    const { batch, types, division } = this;
+    const { batch, types } = this;
     const vectors = this.columns.map((column) => batch.vector(column));
     const bytes = this.bytesOf(vectors, batch);
     this.rowCount += batch.count;
     this.sizeBytes += bytes;
     if (2 * bytes > this.limitBytes) {
       const [names, order] = [1, 4].map((width) => batch.strings.allocate(width * batch.count));
-      this.namer.run(names, division.partCount, division.depth);
+      this.nameParts(names);
       this.scatter(vectors, batch, names, order);
       return;
     }
     if (this.buffered.sizeBytes + bytes > this.limitBytes) this.flush();
     this.buffer ??= this.newBuffer();
     const { buffer, buffered } = this;
-    this.namer.run(buffer.names + buffered.rowCount, division.partCount, division.depth);
+    this.nameParts(buffer.names + buffered.rowCount);
     for (const [at, vector] of vectors.entries()) {
       this.copier.copy(vector, types[at], batch, vectorFrom(buffer.vectors[at], buffered.rowCount), this.strings);
     }

@@ -59,8 +59,14 @@ export class SpilledProbe implements Step {
     };
     this.plan = { join, table, columns, beforePieceEnds };
     this.file = new SpillFile(context);
-    const division = { partCount: table.parts.length, depth: 0 };
-    this.partitioner = new Partitioner(context, this.input, columns, hashOfColumns(join.keys), division, this.file);
+    this.partitioner = new Partitioner(
+      context,
+      this.input,
+      columns,
+      hashOfColumns(join.keys),
+      table.division,
+      this.file,
+    );
     this.workspace = new Workspace(context);
   }
 
@@ -75,7 +81,7 @@ export class SpilledProbe implements Step {
 
   drain(): void {
     const { plan } = this;
-    this.advance(joinParts(this.workspace.renew(), plan, plan.table.parts, this.partitioner.take(), 0));
+    this.advance(joinParts(this.workspace.renew(), plan, plan.table.parts, this.partitioner.take()));
   }
 
   private advance(joining: Joining): void {

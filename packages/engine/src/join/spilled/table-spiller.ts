@@ -10,16 +10,17 @@ import { emptyFilter, fillerOf } from '../key-filter.ts';
 import { type KeyFilter, keptColumnsOf, keptOf, tableBytesOf } from '../table.ts';
 import { RangeFinder } from '../table-columns.ts';
 import { allocateClear, visitorKernel } from '../table-rows.ts';
-import { hashOfKept } from './key-hashes.ts';
-import { maxPartCount, Partitioner, type Parts } from './partitioner.ts';
-import type { Part, Piece, SpilledTable } from './table.ts';
+import { BlockReader } from './block-reader.ts';
+import { hashOfKept, medianHash } from './key-hashes.ts';
+import { type Division, maxPartCount, Partitioner, type Parts } from './partitioner.ts';
+import type { Divided, Part, Piece, SpilledTable } from './table.ts';
 import { Workspace } from './workspace.ts';
 
 /** Parts are meant to be this much smaller than a piece, so that few outgrow it by chance. */
 const SLACK = 1.3;
 /** A part that keeps more than this share of the rows it came from is mostly one key, which no hash divides. */
 const MAX_DIVISIBLE_SHARE = 3 / 4;
-const MAX_DEPTH = 8;
+const MAX_DEPTH = 12;
 
 function sourceOf(context: StepContext, kept: readonly Column[], blocks: readonly StoredBlock[]): Source {
   const [types, unread] = [kept.map(({ type }) => type), blocks.values()];
@@ -42,21 +43,29 @@ class TableSpiller {
     this.workspace = new Workspace(context);
   }
 
-  /** Gives the parts, and whether any row has a NULL key. */
-  *divide(blocks: readonly StoredBlock[], bytes: number, depth: number): Generator<void, [Part[], boolean]> {
-    const { parts, unmatchable } = yield* this.partition(blocks, bytes, depth);
-    if (this.sink.tracksMatches) yield* this.cut(unmatchable);
-    const divided: Part[] = [];
-    for (const part of parts) {
+  /** Gives how it divided the rows, and whether any has a NULL key. `bytes` is what a table of them would take. */
+  *divide(
+    blocks: readonly StoredBlock[],
+    bytes: number,
+    depth: number,
+    division = this.spreading(bytes, depth),
+  ): Generator<void, [Divided, boolean]> {
+    const rows = yield* this.partition(blocks, division);
+    if (this.sink.tracksMatches) yield* this.cut(rows.unmatchable);
+    const parts: Part[] = [];
+    for (const [at, part] of rows.parts.entries()) {
       const partBytes = tableBytesOf(this.sink, part);
-      // The first division is repeated in any case, so that few other keys' probe rows meet every piece of a huge key.
-      const mayShrink = parts.length > 1 && (depth === 0 || partBytes < bytes * MAX_DIVISIBLE_SHARE);
-      if (partBytes > this.context.memory.pieceBytes && mayShrink && depth < MAX_DEPTH) {
-        const [own] = yield* this.divide(part, partBytes, depth + 1);
-        divided.push({ parts: own });
-      } else divided.push({ pieces: yield* this.cut(part) });
+      const isIndivisible =
+        division.partCount === 1 || (division.kind === 'isolate' && at === 0) || depth === MAX_DEPTH;
+      if (isIndivisible || partBytes <= this.context.memory.pieceBytes) {
+        parts.push({ pieces: yield* this.cut(part) });
+        continue;
+      }
+      const isSkewed = division.kind === 'spread' && partBytes > bytes * MAX_DIVISIBLE_SHARE;
+      const [divided] = yield* this.divide(part, partBytes, depth + 1, isSkewed ? this.isolating(part) : undefined);
+      parts.push(divided);
     }
-    return [divided, unmatchable.length > 0];
+    return [{ division, parts }, rows.unmatchable.length > 0];
   }
 
   /** Reads the rows once for the ranges that shape the filters, and once to fill those. */
@@ -85,14 +94,27 @@ class TableSpiller {
     return new Map(sink.filtered.map(({ id }, at) => [id, filters[at]]));
   }
 
-  private *partition(blocks: readonly StoredBlock[], bytes: number, depth: number): Generator<void, Parts> {
+  private spreading(bytes: number, depth: number): Division {
+    const { memory } = this.context;
+    const wanted = Math.max(2, Math.ceil((SLACK * bytes) / memory.pieceBytes));
+    const partCount = this.sink.keys.length === 0 ? 1 : Math.min(wanted, maxPartCount(memory));
+    return { kind: 'spread', partCount, depth };
+  }
+
+  /** Sets a huge key apart, so that only its own probe rows meet each of its pieces. */
+  private isolating(blocks: readonly SpilledBlock[]): Division {
+    const context = this.workspace.renew();
+    const reader = new BlockReader(context, this.kept);
+    reader.read(blocks[blocks.length >> 1]);
+    return { kind: 'isolate', partCount: 2, hash: medianHash(context, reader.batch, hashOfKept(this.sink, this.kept)) };
+  }
+
+  private *partition(blocks: readonly StoredBlock[], division: Division): Generator<void, Parts> {
     const { sink, kept } = this;
     const context = this.workspace.renew();
-    const wanted = Math.max(2, Math.ceil((SLACK * bytes) / context.memory.pieceBytes));
-    const partCount = sink.keys.length === 0 ? 1 : Math.min(wanted, maxPartCount(context.memory));
     const source = sourceOf(context, kept, blocks);
     const hash = hashOfKept(sink, kept);
-    const partitioner = new Partitioner(context, source.batch, kept, hash, { partCount, depth }, this.file);
+    const partitioner = new Partitioner(context, source.batch, kept, hash, division, this.file);
     while (source.next()) yield partitioner.add();
     const parts = partitioner.take();
     this.workspace.clear();
@@ -152,11 +174,11 @@ export function* spillTable(
   const { types } = keptOf(sink);
   const residentRows = rowCountOf(blocks.filter((block) => 'vectors' in block));
   const residentBytes = residentRows * rowBytesOf(types) + (yield* residentStringBytes(context, blocks));
-  const [parts, hasNullKey] = yield* spiller.divide(blocks, tableBytesOf(sink, blocks) + residentBytes, 0);
+  const [divided, hasNullKey] = yield* spiller.divide(blocks, tableBytesOf(sink, blocks) + residentBytes, 0);
   const filters = yield* spiller.filters(blocks, sharedRows);
   const { pieces } = spiller;
   context.note('pieces of the table on disk', pieces.length);
   const matchesLock = new Int32Array(new SharedArrayBuffer(4));
   const build = { isEmpty: false, hasNullKey };
-  return { sink, rowCount: rowCountOf(blocks), build, parts, pieces, matchesLock, filters };
+  return { ...divided, sink, rowCount: rowCountOf(blocks), build, pieces, matchesLock, filters };
 }

@@ -4,6 +4,7 @@ import { type Address, forRange, i64, V128 } from '@quern/wasm';
 import { type Extent, readExtent, type SpilledBlock, writeExtent } from '../../memory/spill-file.ts';
 import type { StepContext } from '../../pipeline/step.ts';
 import type { BuildFacts, KeyFilter } from '../table.ts';
+import type { Division } from './partitioner.ts';
 
 export interface Piece {
   readonly rowCount: number;
@@ -12,14 +13,18 @@ export interface Piece {
   readonly matches: Extent | undefined;
 }
 
-/** A part has several pieces only where hashing cannot divide it. */
-export type Part = { readonly parts: readonly Part[] } | { readonly pieces: readonly Piece[] };
+export interface Divided {
+  readonly division: Division;
+  readonly parts: readonly Part[];
+}
 
-export interface SpilledTable {
+/** A part has several pieces only where hashing cannot divide it. */
+export type Part = Divided | { readonly pieces: readonly Piece[] };
+
+export interface SpilledTable extends Divided {
   readonly sink: BuildSink;
   readonly rowCount: number;
   readonly build: BuildFacts;
-  readonly parts: readonly Part[];
   /** Those of all parts, and those of the rows whose keys are NULL. */
   readonly pieces: readonly Piece[];
   /** One shared word, which is 1 while a thread adds to the matches of a piece. */
