@@ -29,9 +29,9 @@ test('a default port gives way, and one that was asked for does not', async () =
   const nodes = [start('serve', await newFolder(), '--workers=1'), start('serve', await newFolder(), '--workers=1')];
   await Promise.all(nodes.map((node) => node.mysqlPort()));
   expect(await nodes[0].httpPort()).not.toBe(await nodes[1].httpPort());
-  expect(nodes[0].output + nodes[1].output).toMatch(
-    /--http-port 8307 is busy[^]*--rpc-port 9307 is busy|--rpc-port 9307 is busy[^]*--http-port 8307 is busy/,
-  );
+  for (const flag of ['--http-port 8307', '--rpc-port 9307']) {
+    expect(nodes[0].output + nodes[1].output).toContain(`${flag} is busy`);
+  }
 
   const holder = createServer().listen({ host: '127.0.0.1', port: 0 });
   await once(holder, 'listening');
@@ -63,12 +63,12 @@ test('a coordinator is ready while it has a worker, and a worker while it has a 
 test('SIGTERM lets a request finish, and refuses new ones', async () => {
   const node = start('serve', await newFolder(), '--http-port=0');
   const [port] = [await node.httpPort(), await node.mysqlPort()];
-  const running = post(port, '/query?format=csv', 'SELECT SLEEP(2) slept');
+  const running = post(port, '/query?format=jsonl', 'SELECT SLEEP(2) slept');
   await expect.poll(async () => (await post(port, '/query', 'SHOW PROCESSLIST')).text, PATIENCE).toContain('sleeping');
   const exited = node.stop();
   await expect.poll(() => statusOf(node, '/ready'), PATIENCE).toBe(503);
   expect((await post(port, '/query', 'SELECT 1')).status).toBe(503);
-  expect((await running).text).toBe('slept\n0\n');
+  expect((await running).text).toBe('{"slept":0}\n');
   expect(await exited).toBe(0);
 });
 

@@ -1,6 +1,11 @@
 // A node's HTTP port. It opens before all else, so that an orchestrator can tell a slow start from a dead process.
 import { once } from 'node:events';
-import { createServer as createHttpServer, type RequestListener, type ServerResponse } from 'node:http';
+import {
+  createServer as createHttpServer,
+  type IncomingMessage,
+  type RequestListener,
+  type ServerResponse,
+} from 'node:http';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { type ServerTls, TlsOffer } from '@quern/mysql';
 import { formatAddress } from '@quern/rpc';
@@ -11,6 +16,7 @@ const MAX_CONNECTIONS = 500;
 const MAX_HEADER_BYTES = 16 * 1024;
 const MAX_REQUESTS_PER_CONNECTION = 1000;
 const HEADERS_TIMEOUT_MS = 10_000;
+const UNREAD_BODY_MS = 30_000;
 /** No HTTP request starts with this byte. */
 const TLS_HANDSHAKE = 0x16;
 
@@ -24,6 +30,12 @@ interface HttpService {
 
 function sendLine(response: ServerResponse, status: number, line: string): void {
   response.writeHead(status, { 'content-type': 'text/plain', 'cache-control': 'no-store' }).end(`${line}\n`);
+}
+
+/** What is left of a request that has been answered is read and dropped, so that the client gets to read the answer. */
+function limitUnreadBody(request: IncomingMessage): void {
+  if (request.complete) return;
+  setTimeout(() => request.complete || request.socket.destroy(), UNREAD_BODY_MS).unref();
 }
 
 /** Takes TLS and plain HTTP alike, as the MySQL port does. So a probe needs no certificate. */
@@ -90,6 +102,7 @@ export class HttpPort {
   private readonly answer: RequestListener = (request, response) => {
     const [path] = (request.url ?? '').split('?', 1);
     const { service } = this;
+    response.once('finish', () => limitUnreadBody(request));
     if (path === '/health') sendLine(response, 200, 'alive');
     else if (path === '/ready' && service?.isReady()) sendLine(response, 200, 'ready');
     else if (path === '/ready' || !service) sendLine(response, 503, 'not ready');

@@ -23,6 +23,7 @@ const SESSION_STATEMENTS: ReadonlySet<Statement['kind']> = new Set([
   'use',
   'set',
   'prepare',
+  'executeImmediate',
   'begin',
   'commit',
   'rollback',
@@ -114,11 +115,16 @@ export class HttpSession extends Session {
     if (!upload) throw notSupported('LOCAL files in POST /query. Send the file to POST /load');
     const pieces = upload.iterator({ destroyOnReturn: false });
     const stalled = () => new QuernError('readTimeout', 'The client stopped sending: see net_read_timeout');
-    for (;;) {
-      const next = pieces.next().catch(() => Promise.reject(clientGone()));
-      const { done, value } = await waitForClient(next, signal, this.timeouts.readMs, stalled);
-      if (done) return;
-      yield value;
+    try {
+      for (;;) {
+        const next = pieces.next().catch(() => Promise.reject(clientGone()));
+        const { done, value } = await waitForClient(next, signal, this.timeouts.readMs, stalled);
+        if (done) return;
+        yield value;
+      }
+    } finally {
+      // Many clients read nothing until they have sent the whole file, even where the statement has failed.
+      void pieces.return?.().then(() => upload.resume());
     }
   }
 

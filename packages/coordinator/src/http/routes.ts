@@ -1,7 +1,6 @@
-import assert from 'node:assert';
-import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import type { IncomingMessage, RequestListener } from 'node:http';
+import { finished } from 'node:stream/promises';
 import { QuernError } from '@quern/core';
-import type { Client } from '@quern/mysql';
 import { type FastifyError, type FastifyReply, type FastifyRequest, fastify } from 'fastify';
 import { metricsOf } from '../metrics/metrics.ts';
 import type { Services } from '../statements/context.ts';
@@ -11,26 +10,18 @@ import { HttpSession, type HttpStatement } from './http-session.ts';
 import { type HttpAccess, logIn } from './login.ts';
 import { refuseOtherSites } from './other-sites.ts';
 import { sendError } from './response-body.ts';
+import { StatementBodies } from './statement-bodies.ts';
 import { loadStatement, queryStatement } from './statements.ts';
 
-const MAX_STATEMENT_BYTES = 16 * 1024 * 1024;
-const STATEMENT_ARRIVAL_MS = 30_000;
 /** Above those of the MySQL protocol, which has 32 bits for them. */
 const FIRST_CONNECTION_ID = 5_000_000_001;
 
-function refusalOf(error: FastifyError | QuernError): QuernError {
-  if (error instanceof QuernError || !error.statusCode || error.statusCode >= 500) return QuernError.from(error);
-  return error.code === 'FST_ERR_CTP_BODY_TOO_LARGE'
-    ? new HttpError(
-        413,
-        'packetTooLarge',
-        `A statement can have ${MAX_STATEMENT_BYTES} bytes. Send files to POST /load`,
-      )
-    : new HttpError(error.statusCode, 'badArguments', error.message);
-}
+type StatementReader = (parameters: unknown, request: IncomingMessage) => HttpStatement | Promise<HttpStatement>;
 
 function refuse(error: FastifyError | QuernError, _request: FastifyRequest, reply: FastifyReply): void {
-  sendError(reply.hijack().raw, refusalOf(error));
+  const { statusCode = 500 } = error instanceof QuernError ? {} : error;
+  const refusal = statusCode < 500 ? new HttpError(statusCode, 'badArguments', error.message) : QuernError.from(error);
+  sendError(reply.hijack().raw, refusal);
 }
 
 export async function buildRoutes(
@@ -38,54 +29,42 @@ export async function buildRoutes(
   access: HttpAccess,
   service: HttpService,
 ): Promise<RequestListener> {
-  const clients = new WeakMap<IncomingMessage, Client>();
+  const bodies = new StatementBodies();
   let nextConnectionId = FIRST_CONNECTION_ID;
 
-  /** Before the body is read, so that a stranger can't make the server hold one. */
-  async function admit({ raw }: FastifyRequest): Promise<void> {
-    if (raw.httpVersion === '1.0') {
+  const answering = (read: StatementReader) => async (request: FastifyRequest, reply: FastifyReply) => {
+    if (request.raw.httpVersion === '1.0') {
       throw new HttpError(505, 'notSupported', 'Use HTTP/1.1: in 1.0 a result that breaks off would look whole');
     }
-    const login = await logIn(raw, access, services);
-    clients.set(raw, { ...login, connectionId: nextConnectionId++ });
-  }
+    const login = await logIn(request.raw, access, services);
+    const statement = await read(request.query, request.raw);
+    const client = { ...login, connectionId: nextConnectionId++ };
+    const response = reply.hijack().raw.setHeader('quern-connection-id', client.connectionId);
+    const work = async (signal: AbortSignal): Promise<void> => {
+      const session = new HttpSession(services, client, statement, response);
+      await session
+        .answer(signal)
+        .catch((error) => sendError(response, QuernError.from(error)))
+        .finally(() => session.close());
+      // A drain must wait for the last bytes too.
+      await Promise.allSettled([finished(response, { signal })]);
+    };
+    await service.whileConnected(request.socket, work).catch((error) => sendError(response, QuernError.from(error)));
+  };
 
-  function answer(request: IncomingMessage, statement: HttpStatement, response: ServerResponse): Promise<void> {
-    const client = clients.get(request);
-    assert(client);
-    response.setHeader('quern-connection-id', client.connectionId);
-    return service
-      .whileConnected(request.socket, async (signal) => {
-        const session = new HttpSession(services, client, statement, response);
-        await session.answer(signal).finally(() => session.close());
-      })
-      .catch((error) => sendError(response, QuernError.from(error)));
-  }
-
-  const app = fastify({ frameworkErrors: refuse, bodyLimit: MAX_STATEMENT_BYTES });
-  app.setErrorHandler(refuse).removeAllContentTypeParsers();
-  app.addHook('onRequest', async (request) => {
-    if (request.is404) throw new HttpError(404, 'badArguments', 'There are POST /query, POST /load and GET /metrics');
+  const app = fastify({ frameworkErrors: refuse });
+  app.setErrorHandler(refuse).setNotFoundHandler(() => {
+    throw new HttpError(404, 'badArguments', 'There are POST /query, POST /load and GET /metrics');
   });
+  // A body is read only after the login, so that a stranger can't make the server hold one.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('*', (_request, _body, done) => done(null));
 
-  app.register(async (scope) => {
-    scope.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
-    scope.addHook('onRequest', admit).addHook('preParsing', async ({ raw }) => {
-      const timer = setTimeout(() => raw.complete || raw.destroy(), STATEMENT_ARRIVAL_MS).unref();
-      raw.once('close', () => clearTimeout(timer));
-    });
-    scope.post<{ Body: Buffer | undefined }>('/query', ({ raw, query, body = Buffer.alloc(0) }, reply) =>
-      answer(raw, queryStatement(query, body, raw), reply.hijack().raw),
-    );
-  });
-
-  app.register(async (scope) => {
-    scope.addContentTypeParser('*', (_request, _body, done) => done(null));
-    scope.post('/load', { onRequest: admit }, ({ raw, query }, reply) =>
-      answer(raw, loadStatement(query, raw), reply.hijack().raw),
-    );
-  });
-
+  app.post(
+    '/query',
+    answering(async (parameters, request) => queryStatement(parameters, await bodies.receive(request), request)),
+  );
+  app.post('/load', answering(loadStatement));
   app.get('/metrics', async ({ raw }, reply) => {
     if (access.isLoopback) refuseOtherSites(raw, false);
     else services.accounts.rightsOf((await logIn(raw, access, services)).accountId).demand('PROCESS');
