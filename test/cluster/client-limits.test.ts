@@ -1,0 +1,132 @@
+// What one client, or many idle ones, can cost the others. Memory and processor time are read from /proc.
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createConnection } from 'mysql2';
+import type { Connection } from 'mysql2/promise';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { connectToDatabase, rowsOf } from '../support/client.ts';
+import { startTestServer, type TestServer } from '../support/server.ts';
+
+const MEGABYTE = 1 << 20;
+const PATIENTLY = { timeout: 30_000, interval: 100 };
+const TICKS_PER_SECOND = 100;
+const ENDLESS = "SELECT number, REPEAT('x', 1000) FROM numbers(1000000000000)";
+
+let server: TestServer;
+let sql: Connection;
+
+beforeAll(async () => {
+  server = await startTestServer({ workers: 2, threads: 1, flags: ['--memory=512M'] });
+  sql = await connectToDatabase(server);
+  await sql.query('CREATE TABLE t (a INT)');
+});
+afterAll(() => server.close());
+
+const ofProcess = (id: unknown, name: string): string => readFileSync(`/proc/${id}/${name}`, 'utf8');
+const residentBytes = (id: unknown): number => 1024 * Number(/VmRSS:\s*(\d+)/.exec(ofProcess(id, 'status'))?.[1]);
+
+function nodeIds(): unknown[] {
+  const { id } = server.process;
+  return [id, ...ofProcess(id, `task/${id}/children`).trim().split(' ')];
+}
+
+/** The processor time of a node's event loop. */
+function loopSeconds(id: unknown = server.process.id): number {
+  const fields = ofProcess(id, `task/${id}/stat`).split(') ')[1].split(' ');
+  return (Number(fields[11]) + Number(fields[12])) / TICKS_PER_SECOND;
+}
+
+const runningCount = async (): Promise<unknown> =>
+  (await rowsOf(sql, "SELECT COUNT(*) FROM information_schema.processlist WHERE info LIKE 'SELECT number%'"))[0][0];
+
+async function stalledReader(timeoutSeconds: number) {
+  const reader = createConnection({ host: '127.0.0.1', port: server.port, user: 'root' }).on('error', () => {});
+  onTestFinished(() => reader.destroy());
+  await reader.promise().query(`SET net_write_timeout = ${timeoutSeconds}`);
+  await once(
+    reader.query(ENDLESS).on('error', () => {}),
+    'result',
+  );
+  reader.pause();
+  return reader;
+}
+
+test('the limits are variables', async () => {
+  const names = 'max_allowed_packet max_connections connect_timeout wait_timeout net_read_timeout net_write_timeout';
+  const query = `SELECT ${names.split(' ').map((name) => `@@${name}`)}`;
+  expect(await rowsOf(sql, query)).toEqual([[64 * MEGABYTE, 2000, 10, 28_800, 30, 60]]);
+});
+
+test('a thousand idle connections take little memory and no processor time', async () => {
+  const before = residentBytes(server.process.id);
+  const idle = await Promise.all(Array.from({ length: 1000 }, () => server.connect({ connectTimeout: 50_000 })));
+  expect(residentBytes(server.process.id) - before).toBeLessThan(100 * MEGABYTE);
+  await vi.waitFor(async () => {
+    const start = loopSeconds();
+    await sleep(1000);
+    expect(loopSeconds() - start).toBeLessThan(0.03);
+  }, PATIENTLY);
+  await Promise.all(idle.map((connection) => connection.end()));
+});
+
+test('wait_timeout ends an idle session, and its locks', async () => {
+  const holder = await connectToDatabase(server);
+  holder.on('error', () => holder.destroy());
+  await holder.query('LOCK TABLES t WRITE');
+  await holder.query('SET wait_timeout = 1');
+  await sql.query('LOCK TABLES t WRITE');
+  await sql.query('UNLOCK TABLES');
+  await expect(holder.query('SELECT 1')).rejects.toThrow(/closed|inactivity/);
+});
+
+test('a reader that stalls holds a bounded buffer on every node', async () => {
+  await sql.query(`${ENDLESS} LIMIT 10`);
+  const before = nodeIds().map(residentBytes);
+  const reader = await stalledReader(600);
+  await vi.waitFor(async () => {
+    const start = nodeIds().map(residentBytes);
+    await sleep(1000);
+    for (const [node, bytes] of nodeIds().map(residentBytes).entries())
+      expect(bytes - start[node]).toBeLessThan(MEGABYTE);
+  }, PATIENTLY);
+  for (const [node, bytes] of nodeIds().map(residentBytes).entries())
+    expect(bytes - before[node]).toBeLessThan(200 * MEGABYTE);
+  expect(await runningCount()).toBe(1);
+  await sql.query(`KILL ${reader.threadId}`);
+});
+
+test('net_write_timeout ends its statement', async () => {
+  await stalledReader(1);
+  await vi.waitFor(async () => expect(await runningCount()).toBe(0), PATIENTLY);
+});
+
+describe('one statement holds the event loop only for seconds', () => {
+  const repeated = (count: number, separator: string, item: (index: number) => string): string =>
+    Array.from({ length: count }, (_, index) => item(index)).join(separator);
+  const ENDLESS_SEARCH = "REPEAT('a', 8000000) LIKE CONCAT('%', REPEAT('a_', 20000), 'b%')";
+  const WIDE = `WITH w AS (SELECT ${repeated(4000, ', ', (index) => `a + ${index} c${index}`)} FROM t)`;
+
+  test.each([
+    ['too many tokens', () => `SELECT 1${';'.repeat(16_000_000)}`, /more than 16000000/],
+    ['a large plan', () => `${WIDE} ${repeated(4000, ' UNION ALL ', () => 'SELECT * FROM w')}`, /too long to plan/],
+    ['a costly constant', () => `SET @found = ${ENDLESS_SEARCH}`, /constant takes more than 3 seconds/],
+    [
+      'DISTINCT sets',
+      () => `SELECT ${repeated(2000, ', ', (index) => `COUNT(DISTINCT a + ${index})`)} FROM t`,
+      /limit is 1024/,
+    ],
+  ])('%s', async (_, statement, message) => {
+    const start = loopSeconds();
+    await expect(sql.query(statement())).rejects.toMatchObject({
+      errno: 1104,
+      message: expect.stringMatching(message),
+    });
+    expect(loopSeconds() - start).toBeLessThan(8);
+    expect(await rowsOf(sql, "SELECT LENGTH(UPPER(REPEAT('a', 100000)))")).toEqual([[100_000]]);
+  });
+
+  test("a query's costly constant is left to the workers, if any row needs it", async () => {
+    expect(await rowsOf(sql, `SELECT IF(number > 5, ${ENDLESS_SEARCH}, 7) FROM numbers(1)`)).toEqual([[7]]);
+  });
+});
