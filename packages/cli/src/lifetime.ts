@@ -3,6 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { destination, type Logger, pino } from 'pino';
 
 const STOP_TIMEOUT_MS = 10_000;
+/** A signal to a process group comes twice, since npm and the launcher pass theirs on. */
+const ECHO_MS = 500;
 
 interface Part {
   /** Takes no new work, and resolves when the present work has ended. It may be closed before that. */
@@ -42,7 +44,12 @@ export async function runNode(
     return part;
   };
   const exitCode = await new Promise<number>((resolve) => {
-    const onSignal = (): void => (stop.signal.aborted ? process.exit(0) : resolve(0));
+    let firstSignalMs: number | undefined;
+    const onSignal = (): void => {
+      firstSignalMs ??= performance.now();
+      if (performance.now() - firstSignalMs > ECHO_MS) process.exit(0);
+      resolve(0);
+    };
     for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, onSignal);
     start({ logger, stopping: stop.signal, own }).catch((error: Error) => {
       logger.debug({ err: error }, 'cannot run');

@@ -5,15 +5,14 @@ import type { Cluster } from './cluster.ts';
 
 /** How strongly each kind of failure suggests that the query was its cause. */
 const STRIKES: Partial<Record<ErrorKind, number>> = { workerLost: 1, engineRestarted: 1, threadCrashed: 2 };
-const SUSPECT_STRIKES = 2;
 const MAX_STRIKES = 5;
 /** After the second, the queue runs it with no other large query. */
 const MAX_TIMES_CROWDED_OUT = 10;
 /** Lets the reports of one failure all arrive before the next team is chosen. */
 const PAUSE_PER_STRIKE_MS = 25;
 const WORKER_WAIT_MS = 15_000;
-/** The suspect ahead may be innocent, and run for hours. */
-const TURN_WAIT_MS = 20_000;
+/** By strikes. The suspect ahead may be innocent and run for hours, so only a last attempt waits long for it. */
+const TURN_WAITS_MS = [0, 0, 5_000, 20_000, 120_000];
 
 /** Resolves after the time, unless the signal aborts first, whose reason it then throws. */
 const pause = (timeMs: number, signal: AbortSignal): Promise<void> =>
@@ -49,7 +48,8 @@ export class Attempts implements Disposable {
   private readonly suspects: Suspects;
   private readonly signal: AbortSignal;
   private strikes = 0;
-  private turn?: PromiseWithResolvers<void>;
+  private readonly ended = Promise.withResolvers<void>();
+  private earlierTurns?: Promise<unknown>;
 
   constructor(cluster: Cluster, suspects: Suspects, signal: AbortSignal) {
     this.cluster = cluster;
@@ -77,16 +77,21 @@ export class Attempts implements Disposable {
       const advice = "The query may be the cause: see the workers' logs";
       throw new QuernError(kind, `${message}. Gave up after ${this.failures} attempts. ${advice}`);
     }
-    if (this.strikes >= SUSPECT_STRIKES && !this.turn) {
-      this.turn = Promise.withResolvers();
-      const earlier = this.suspects.takeTurn(this.turn.promise);
-      await within(TURN_WAIT_MS, this.signal, () => earlier);
-    }
-    await pause(this.strikes * PAUSE_PER_STRIKE_MS, this.signal);
+    if (kind !== 'crowdedOut') await this.waitForTurn();
     this.cluster.counters.retries++;
   }
 
   [Symbol.dispose](): void {
-    this.turn?.resolve();
+    this.ended.resolve();
+  }
+
+  private async waitForTurn(): Promise<void> {
+    const waitMs = TURN_WAITS_MS[this.strikes];
+    if (waitMs > 0) {
+      const earlier = this.earlierTurns ?? this.suspects.takeTurn(this.ended.promise);
+      this.earlierTurns = earlier;
+      await within(waitMs, this.signal, () => earlier);
+    }
+    await pause(this.strikes * PAUSE_PER_STRIKE_MS, this.signal);
   }
 }

@@ -1,5 +1,8 @@
 import type { Chunk, EngineStatus, QueryTask, WorkerReport } from '@quern/core';
 
+/** How long a cancelled query waits for its workers to stop. */
+export const CANCEL_WAIT_MS = 500;
+
 export type Query = Pick<QueryTask, 'queryId' | 'fragments' | 'settings'>;
 
 export interface NodeStatus {

@@ -17,15 +17,6 @@ export function standBy(location: StoreLocation, cluster: Cluster, logger: Logge
   });
 }
 
-/** For a statement that found no recent evidence that this coordinator still leads. */
-export async function confirmLead({ tenure }: Catalog, signal: AbortSignal): Promise<void> {
-  signal.throwIfAborted();
-  const aborted = Promise.withResolvers<never>();
-  const onAbort = (): void => aborted.reject(signal.reason);
-  signal.addEventListener('abort', onAbort);
-  await Promise.race([tenure.confirm(), aborted.promise]).finally(() => signal.removeEventListener('abort', onAbort));
-}
-
 /** Lasts from the opening of the catalog until it is closed, or another coordinator takes over. */
 export class Leadership {
   private readonly deposition = new AbortController();

@@ -1,7 +1,8 @@
+import { unlessAborted } from '@quern/core';
 import type { Exchange } from '@quern/engine';
 import type { TaskRunner } from '@quern/worker';
 import { scannedSegments } from './assignment.ts';
-import type { Cluster } from './cluster.ts';
+import { CANCEL_WAIT_MS, type Cluster, type Leader } from './cluster.ts';
 
 const LOCAL = 'local';
 
@@ -11,6 +12,7 @@ function noPeers(): never {
 
 /** A cluster of one worker in this process, to which plans and chunks are handed as they are. */
 export function localCluster(runner: TaskRunner): Cluster {
+  let leader: Leader | undefined;
   return {
     workerCount: 1,
     isReady: true,
@@ -28,23 +30,32 @@ export function localCluster(runner: TaskRunner): Cluster {
         sendTo: noPeers,
         receiveFrom: noPeers,
         sendResult(chunk) {
-          delivered = delivered.then(() => onResult(chunk));
+          delivered = delivered.then(() => (signal.aborted ? undefined : onResult(chunk)));
           return delivered;
         },
       };
       const ownSegments = scannedSegments(query.fragments).map(({ id }) => id);
+      let isAbandoned = false;
+      const task = runner
+        .run({ ...query, workerIndex: 0, workerCount: 1, ownSegments }, exchange, signal)
+        .finally(() => isAbandoned && leader?.onStraggler());
       try {
-        const report = await runner.run({ ...query, workerIndex: 0, workerCount: 1, ownSegments }, exchange, signal);
+        const report = await unlessAborted(task, signal, CANCEL_WAIT_MS);
         await delivered;
+        signal.throwIfAborted();
         return [{ ...report, worker: LOCAL, exchanges: [] }];
       } catch (error) {
+        isAbandoned = true;
         await Promise.allSettled([delivered]);
         throw signal.reason ?? error;
       }
     },
-    // Its worker serves no other coordinator, and has stopped whenever a query settles.
-    lead() {},
-    standBy() {},
+    lead(taker) {
+      leader = taker;
+    },
+    standBy() {
+      leader = undefined;
+    },
     close: () => Promise.resolve(),
   };
 }

@@ -2,6 +2,7 @@
 import { deserialize } from 'node:v8';
 import { type Chunk, QuernError, type WorkerReport } from '@quern/core';
 import { ChunkReceiver, HEARTBEAT_MS, type Link, type ReceivedFrame, rawBytesOf } from '@quern/rpc';
+import { CANCEL_WAIT_MS } from './cluster.ts';
 
 /**
  * A query can't run again once its client has rows. So its first rows are held back until it has ended, or has more
@@ -9,8 +10,6 @@ import { ChunkReceiver, HEARTBEAT_MS, type Link, type ReceivedFrame, rawBytesOf 
  */
 const HELD_BYTES = 256 * 1024;
 const HELD_MS = 2 * HEARTBEAT_MS;
-/** How long a cancelled query waits for its workers to stop. */
-const CANCEL_WAIT_MS = 500;
 
 export class RunningQuery {
   readonly workers: readonly Link[];

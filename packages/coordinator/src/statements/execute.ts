@@ -1,10 +1,10 @@
+import { unlessAborted } from '@quern/core';
 import type { Outcome } from '@quern/mysql';
 import type { Statement } from '@quern/sql';
 import { authorized, usableDatabase } from '../accounts/authorize.ts';
 import { isAccountStatement, runAccountStatement } from '../accounts/statements.ts';
 import { kill } from '../activity/kill.ts';
 import { withTimeLimit } from '../activity/time-limit.ts';
-import { confirmLead } from '../cluster/leadership.ts';
 import { optimize } from '../compaction/optimize.ts';
 import {
   beginTransaction,
@@ -33,7 +33,7 @@ export const execute = (statement: Statement, context: StatementContext): Promis
 async function dispatch(statement: Statement, context: StatementContext): Promise<Outcome> {
   const { state, services } = context;
   const mayBeStale = !services.catalog.tenure.isConfirmed && statement.kind !== 'kill';
-  if (mayBeStale) await confirmLead(services.catalog, context.reply.signal);
+  if (mayBeStale) await unlessAborted(services.catalog.tenure.confirm(), context.reply.signal);
   const usingTables = (run: (context: StatementContext) => Promise<Outcome>) => inTransaction(statement, context, run);
   if (isAccountStatement(statement)) return runAccountStatement(statement, context);
   if (isDefinition(statement)) {

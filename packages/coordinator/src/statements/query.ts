@@ -1,6 +1,15 @@
 // Planning a statement and running it on the cluster: SELECT and EXPLAIN.
 import assert from 'node:assert';
-import { type Chunk, type Literal, literal, notSupported, QuernError, valueAt } from '@quern/core';
+import {
+  type Chunk,
+  GRACE_MS,
+  type Literal,
+  literal,
+  notSupported,
+  QuernError,
+  unlessAborted,
+  valueAt,
+} from '@quern/core';
 import type { Outcome } from '@quern/mysql';
 import {
   type BoundStatement,
@@ -25,8 +34,12 @@ interface RunOptions {
   readonly profile?: boolean;
 }
 
-const planOf = (bound: BoundStatement, { state, services }: StatementContext): QueryPlan =>
-  planStatement(bound, state.variables.settings.disabledOptimizations, services.cluster.workerCount);
+function planOf(bound: BoundStatement, { state, services: { cluster } }: StatementContext): QueryPlan {
+  const { disabledOptimizations, spillThresholdBytes = Number.POSITIVE_INFINITY } = state.variables.settings;
+  const memoryBytes = (): number =>
+    Math.min(spillThresholdBytes, ...cluster.nodes().map(({ engine }) => engine.heapBytes));
+  return planStatement(bound, disabledOptimizations, cluster.workerCount, memoryBytes);
+}
 
 /**
  * Plans a statement and runs it, again if a worker or its engine is lost. The query's id begins the names of the files
@@ -61,7 +74,7 @@ export async function run(bound: BoundStatement, context: StatementContext, opti
       resources.usage.endRun(reports);
       return { plan, reports };
     } catch (error) {
-      if (bound.kind === 'write') context.defer(() => catalog.discard(queryId));
+      if (bound.kind === 'write') context.defer(() => unlessAborted(catalog.discard(queryId), reply.signal, GRACE_MS));
       if (hasReceiverFailed) throw error;
       await attempts.afterFailure(error, hasGivenRows && !restart);
       logger.warn({ queryId, reason: QuernError.from(error).message }, 'running the query again');
