@@ -36,6 +36,14 @@ test('creates a table with inferred types, says so, and adds to it once for each
   ]);
 });
 
+test('adding to a table needs no privilege but INSERT', async () => {
+  for (const sql of ['CREATE TABLE given (id INT)', 'CREATE USER loader', 'GRANT INSERT ON given TO loader']) {
+    await client.query(sql);
+  }
+  expect((await load({ 'given.csv': 'id\n7\n' }, '--user=loader')).code).toBe(0);
+  expect(await rowsOf(client, 'SELECT * FROM given')).toEqual([[7]]);
+});
+
 test('a new table fits all of its files', async () => {
   await load({ 'a.csv': 'id,amount\n1,2.5\n', 'b.jsonl': '{"note":"x","Amount":0.125,"id":2}\n' }, '--table=we`ird');
   expect(await rowsOf(client, 'SELECT * FROM `we``ird` ORDER BY id')).toEqual([

@@ -10,7 +10,11 @@ import { showProgress } from './progress-bar.ts';
 import { counted } from './wording.ts';
 
 const MAX_NAME_LENGTH = 64;
+const UNKNOWN_DATABASE = 1049;
 const UNKNOWN_TABLE = 1146;
+
+const hasCode = (error: unknown, code: number): boolean =>
+  error instanceof Error && 'errno' in error && error.errno === code;
 
 const quoteName = (name: string): string => escapeId(name, true);
 
@@ -138,10 +142,20 @@ class Loader {
       const [rows] = await this.connection.query<RowDataPacket[]>(`SHOW COLUMNS FROM ${quoteName(table)}`);
       return rows.map(({ Field, Type }) => ({ Field: String(Field), Type: String(Type) }));
     } catch (error) {
-      if (error instanceof Error && 'errno' in error && error.errno === UNKNOWN_TABLE) return undefined;
+      if (hasCode(error, UNKNOWN_TABLE)) return undefined;
       throw error;
     }
   }
+}
+
+/** Creates it only if it is missing, since the account may have no privilege but INSERT. */
+async function useDatabase(connection: Connection, database: string): Promise<void> {
+  const use = () => connection.query(`USE ${quoteName(database)}`);
+  await use().catch(async (error) => {
+    if (!hasCode(error, UNKNOWN_DATABASE)) throw error;
+    await connection.query(`CREATE DATABASE IF NOT EXISTS ${quoteName(database)}`);
+    await use();
+  });
 }
 
 export async function runLoad(paths: readonly string[], flags: LoadFlags): Promise<void> {
@@ -153,8 +167,7 @@ export async function runLoad(paths: readonly string[], flags: LoadFlags): Promi
   const tables = Map.groupBy(paths, (path) => flags.table ?? tableNameOf(path));
   const connection = await connectToServer(flags);
   try {
-    await connection.query(`CREATE DATABASE IF NOT EXISTS ${quoteName(database)}`);
-    await connection.query(`USE ${quoteName(database)}`);
+    await useDatabase(connection, database);
     const loader = new Loader(connection, flags);
     for (const [table, files] of tables) await loader.load(table, files);
   } catch (error) {
