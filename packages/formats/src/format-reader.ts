@@ -17,6 +17,8 @@ import type { RowText } from './row-texts.ts';
 /** The thread that reads. What it gives out lasts for all the pieces that it reads in one scan. */
 export interface ReadHost {
   readonly runtime: Runtime;
+  /** The thread's unit of memory, by which readers size their buffers, those outside the heap too. */
+  readonly memory: { readonly pieceBytes: number };
   newArena(): Arena;
   /** Counts something for EXPLAIN ANALYZE. */
   note(counter: string, amount?: number): void;

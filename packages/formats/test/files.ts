@@ -38,7 +38,7 @@ export const requestFor = (piece: FilePiece, columnIndexes: readonly number[]): 
   piece,
   columnIndexes,
   bounds: [],
-  host: { runtime, newArena: () => new Arena(runtime.heap), note() {} },
+  host: { runtime, memory: { pieceBytes: 2 ** 26 }, newArena: () => new Arena(runtime.heap), note() {} },
 });
 
 export type Cell = bigint | number | string | null;

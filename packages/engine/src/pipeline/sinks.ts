@@ -8,6 +8,7 @@ import { buildTable } from '../join/table-builder.ts';
 import { fitsInMemory } from '../join/table-placement.ts';
 import { ChunkSource } from '../rows/chunk-source.ts';
 import { type StoredBlock, storeSink } from '../rows/stored-rows.ts';
+import { threadsThatFit } from '../run/parallelism.ts';
 import { FileScan } from '../scan/file-scan.ts';
 import { ChunkSink } from '../sinks/chunk-sink.ts';
 import { exportSink } from '../sinks/export-sink.ts';
@@ -21,6 +22,8 @@ import { partitionSink } from '../window/index.ts';
 import type { Batch } from './batch.ts';
 import type { Source, Step, StepContext } from './step.ts';
 
+/** Even a lone writer takes only this share of memory, since its segments must later fit beside other work. */
+const MIN_WRITERS = 2;
 const MAX_ROWS_BUILT_AT_ONCE = 1 << 16;
 
 export const aggregationHostOf = (job: Job): AggregationHost => ({
@@ -89,7 +92,7 @@ export function sinkStep(
         idPrefix: `${queryId}-${workerIndex}-${job.id}`,
         onWritten: (segment) => job.result.segments.push(segment),
         report: (trace) => job.result.traces.push(trace),
-        threads: job.thread.threads,
+        threads: Math.min(job.thread.threads, Math.max(MIN_WRITERS, threadsThatFit(fragment, context.heap.sizeBytes))),
         job,
         defer: job.defer,
         locate: locatorOf(source, batch, fragment),

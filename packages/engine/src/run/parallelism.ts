@@ -1,4 +1,4 @@
-import { pieceCountOf, rowCountOf } from '@quern/core';
+import { type Fragment, pieceCountOf, rowCountOf } from '@quern/core';
 import { BLOCK_ROWS } from '@quern/wasm';
 import { unitsOf } from '../aggregation/partitions.ts';
 import type { FragmentWork, Work } from '../threads/messages.ts';
@@ -26,6 +26,18 @@ function piecesOf({ fragment: { source }, blocks = [], sorted = [], tables }: Fr
     default:
       return 1;
   }
+}
+
+/** What a thread needs for each column that it writes, and for each that it decodes from a file, however it spills. */
+const COLUMN_BYTES = { written: 2 ** 20, parquet: 2 ** 21 };
+
+/** A small heap has no room for all threads to read or write wide rows. */
+export function threadsThatFit({ source, sink }: Fragment, heapBytes: number): number {
+  const isParquet = source.kind === 'file' && source.files.some(({ file }) => file.format.kind === 'parquet');
+  const isExport = sink.kind === 'result' && sink.encoding !== undefined;
+  const written = sink.kind === 'write' ? sink.values.length : isExport ? sink.columns.length : 0;
+  const bytes = Math.max(isParquet ? COLUMN_BYTES.parquet * source.columns.length : 0, COLUMN_BYTES.written * written);
+  return Math.max(1, Math.round(heapBytes / bytes));
 }
 
 /** How many threads some work can keep busy. At least one runs, since an aggregate of no rows still gives a group. */

@@ -8,7 +8,7 @@ import type { JobHandle } from '../threads/job-handle.ts';
 import { type Held, type JobOrder, type JobResult, STOP, STOP_FLAG, type Work } from '../threads/messages.ts';
 import type { ThreadPool } from '../threads/pool.ts';
 import { addUnwanted, type Output } from './outputs.ts';
-import { parallelismOf } from './parallelism.ts';
+import { parallelismOf, threadsThatFit } from './parallelism.ts';
 import type { Charge } from './profile-totals.ts';
 
 /** Takes a fragment's rows, with the worker that they are for, and gives false once it wants no more. */
@@ -68,7 +68,9 @@ export class QueryJobs {
       consumer(chunk, worker).then((more) => {
         if (!more) for (const job of jobs) job.stop();
       }, this.failure.reject);
-    const jobs = this.pool.start(order, parallelismOf(work), onOutput);
+    const most =
+      work.kind === 'fragment' ? threadsThatFit(work.fragment, this.heap.sizeBytes) : Number.POSITIVE_INFINITY;
+    const jobs = this.pool.start(order, Math.min(most, parallelismOf(work)), onOutput);
     this.jobs.push(...jobs);
     return jobs;
   }
@@ -100,7 +102,7 @@ export class QueryJobs {
   /** Threads read what others hold, so none is freed until all have stopped. */
   async close(): Promise<void> {
     this.closed = true;
-    for (const job of this.jobs) job.stop(STOP.abandoned);
+    for (const job of this.jobs) this.pool.abandon(job);
     await Promise.allSettled(this.jobs.map(({ ended }) => ended));
     for (const job of this.jobs) job.release();
     this.pool.ledger.close(this.account);

@@ -3,9 +3,9 @@ import { DataType, type Field } from 'apache-arrow';
 import { badValueError, blameFile, describeRow, piecesOf, readable, rememberingLatest } from '../columnar.ts';
 import { withDistinctNames } from '../field-names.ts';
 import type { FileChunk, FileColumn } from '../file-chunk.ts';
-import type { FormatReader, OnMalformed } from '../format-reader.ts';
+import type { FormatReader, PieceRequest } from '../format-reader.ts';
 import type { Input } from '../input.ts';
-import { MAX_CHUNK_BYTES, MAX_CHUNK_ROWS } from '../limits.ts';
+import { chunkBytesFor, MAX_CHUNK_ROWS } from '../limits.ts';
 import { goodChunksOf } from '../records.ts';
 import { readArrays } from './body.ts';
 import { type ArrowColumn, columnFor } from './columns.ts';
@@ -72,12 +72,16 @@ async function* chunksOf(
   input: Input,
   columns: readonly ArrowColumn[],
   batch: Batch,
-  onMalformed: OnMalformed | undefined,
+  { host, onMalformed }: PieceRequest,
 ): AsyncGenerator<FileChunk> {
   const { arrays } = batch;
   const conversions = columns.map((column, index) => column.open(arrays[index]));
   const rowBytes = arrays.reduce((sum, array) => sum + bytesIn(array), 1) / batch.rowCount;
-  let step = Math.min(MAX_CHUNK_ROWS, Math.ceil(MAX_CHUNK_BYTES / rowBytes), ...columns.map((own) => own.maxChunkRows));
+  let step = Math.min(
+    MAX_CHUNK_ROWS,
+    Math.ceil(chunkBytesFor(host.memory.pieceBytes) / rowBytes),
+    ...columns.map((own) => own.maxChunkRows),
+  );
   if (onMalformed) {
     const firstRow = await rowsBefore(input, batch.index);
     const convert = (field: number, first: number, count: number) =>
@@ -124,7 +128,8 @@ export const arrowReader: FormatReader<{ readonly kind: 'arrow' }> = {
     }
   },
 
-  async *read(input, _file, { piece, columnIndexes: wanted, onMalformed }) {
+  async *read(input, _file, request) {
+    const { piece, columnIndexes: wanted } = request;
     const layout = await readLayout(input);
     const fields = wanted.map((index) => layout.schema.fields[index]);
     const columns = fields.map((field) => readable(input, columnFor(field)));
@@ -138,7 +143,7 @@ export const arrowReader: FormatReader<{ readonly kind: 'arrow' }> = {
         if (!framed.message.isRecordBatch()) throw new Error('it is missing');
         const header = framed.message.header();
         const arrays = await readArrays(input, { framed, header, types, wanted, dictionaries: dictionaries.byId });
-        yield* chunksOf(input, columns, { index, rowCount: header.length, arrays }, onMalformed);
+        yield* chunksOf(input, columns, { index, rowCount: header.length, arrays }, request);
       } catch (error) {
         throw blameFile('Arrow', input, `batch ${index + 1}`, error);
       }

@@ -27,6 +27,8 @@ export interface GroupReading {
   readonly input: Input;
   readonly decoder: Decoder;
   readonly group: RowGroup;
+  /** The most rows of a column to decode at once. */
+  readonly partRows: number;
   /** Dictionaries are held whole and all at once, so those that do not fit in this are expanded. */
   dictionaryBytesLeft: number;
 }
@@ -144,7 +146,7 @@ export class ColumnCursor implements Disposable {
   }
 
   private *decodeInParts(excerpt: Excerpt, rowCount: number, rowBytes: number): Generator<Part> {
-    const step = Math.min(MAX_EXPANDED_ROWS, Math.ceil(MAX_EXPANDED_BYTES / rowBytes));
+    const step = Math.min(this.reading.partRows, MAX_EXPANDED_ROWS, Math.ceil(MAX_EXPANDED_BYTES / rowBytes));
     for (let row = 0; row < rowCount; row += step) {
       yield { batches: this.reading.decoder.decode(excerpt, row, Math.min(step, rowCount - row)) };
     }

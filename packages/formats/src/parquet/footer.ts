@@ -25,6 +25,8 @@ export interface ColumnChunk {
   readonly firstPage: number;
   /** Old writers left a page header out of this, so it only guides reading ahead. */
   readonly compressedBytes: number;
+  /** Only guides how many rows are decoded at once. */
+  readonly uncompressedBytes: number;
   readonly codec: number;
   /** Counts NULLs and empty lists too. */
   readonly valueCount: number;
@@ -55,6 +57,7 @@ function columnChunkOf(chunk: Struct): ColumnChunk {
   return {
     firstPage: Math.min(...offsets.filter((offset) => offset > 0)),
     compressedBytes: metadata.count(COLUMN.compressedBytes),
+    uncompressedBytes: metadata.optionalInteger(COLUMN.uncompressedBytes) ?? 0,
     codec: metadata.count(COLUMN.codec),
     valueCount: metadata.count(COLUMN.valueCount),
     statistics: metadata.struct(COLUMN.statistics),
