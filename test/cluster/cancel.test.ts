@@ -24,6 +24,8 @@ const WORK = {
     'SELECT SUM(a.number ^ b.number) FROM numbers(1000000) a JOIN numbers(1000000) b ON a.number % 1 = b.number % 1',
   recursion: 'WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT COUNT(*) FROM r',
   'costly function': `SELECT MAX(SHA2(REPEAT(number, 100000), 512)) FROM ${MANY}`,
+  'one endless call':
+    "SELECT COUNT(*) FROM numbers(2) WHERE REPEAT('a', 5000000 + number) LIKE CONCAT('%', REPEAT('a_', 20000), 'b%')",
   write: `INSERT INTO t SELECT number FROM ${MANY}`,
   export: `SELECT number FROM ${MANY} WHERE number % 1000 = 0 INTO OUTFILE 'endless.csv'`,
 };

@@ -91,9 +91,11 @@ export class Pipeline {
     const { profiles, unfinished } = stage;
     const next = (): boolean | Promise<boolean> => source.next();
     const proceed = (): true | Promise<boolean> => {
+      job.noteExecuting();
       if (source.batch.count > 0) this.push(stage, 0);
       return !job.mustWait() || this.wait(stage);
     };
+    job.noteExecuting();
     while (!job.stopped) {
       const step = unfinished.pop();
       if (step) {

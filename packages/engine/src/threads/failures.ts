@@ -22,3 +22,6 @@ export function failureOfCrash(cause: Error, suspects: ReadonlySet<string>): Fai
       : new QuernError('threadCrashed', `A worker's thread crashed (${cause.message})`, { cause });
   };
 }
+
+export const failureOfRunaway: Failure = () =>
+  new QuernError('engineRestarted', "A worker's engine restarted, to end a cancelled query that would not stop");

@@ -26,6 +26,7 @@ export interface ThreadResources {
   readonly store: SegmentStore;
   readonly threads: number;
   readonly turns: Turns;
+  readonly executing: Float64Array;
   readonly accounts: SharedArrayBuffer;
   readonly tempDir: string;
   post(message: FromThread, transfer?: ArrayBuffer[]): void;
@@ -71,6 +72,11 @@ export class Job {
   mustWait(): boolean {
     if (this.deferred.length > 0 || this.credits <= 0) return true;
     return this.isInTheWay() || (this.batches++ % BATCHES_PER_CLOCK_READING === 0 && this.isSliceOver());
+  }
+
+  /** Lets the main thread tell whose work it is, should this thread stop answering. */
+  noteExecuting(): void {
+    this.thread.executing[0] = this.id;
   }
 
   newContext(): StepContext {
@@ -160,6 +166,7 @@ export class Job {
   private async giveWay(): Promise<void> {
     this.servedMs += performance.now() - this.sliceStartMs;
     await this.thread.turns.next(this.servedMs);
+    this.noteExecuting();
     // A batch can be slow, so the first of a slice is always timed.
     this.batches = 0;
     this.sliceStartMs = performance.now();

@@ -24,6 +24,8 @@ export interface ThreadSetUp {
   readonly accounts: SharedArrayBuffer;
   /** One word, which counts the thread's messages that bring new work. */
   readonly arrivals: Int32Array;
+  /** The id of the job that the thread worked on last. The thread writes it. */
+  readonly executing: Float64Array;
   readonly tempDir: string;
   readonly store: SharedStore;
   readonly threads: number;

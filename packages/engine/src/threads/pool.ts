@@ -4,9 +4,10 @@ import { Worker } from 'node:worker_threads';
 import { ColumnCache, type SharedStore } from '@quern/storage';
 import { Heap } from '@quern/wasm';
 import { Ledger } from '../memory/ledger.ts';
-import { type Failure, failureOfCrash, failureOfTrap } from './failures.ts';
+import { type Failure, failureOfCrash, failureOfRunaway, failureOfTrap } from './failures.ts';
 import { JobHandle, type OnOutput } from './job-handle.ts';
-import type { FromThread, JobOrder, ThreadSetUp, ToThread } from './messages.ts';
+import { type FromThread, type JobOrder, STOP, type ThreadSetUp, type ToThread } from './messages.ts';
+import { isRunaway } from './runaways.ts';
 
 export interface PoolOptions {
   readonly threads: number;
@@ -21,6 +22,7 @@ const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 64, stackSizeMb: 8 };
 interface Thread {
   readonly worker: Worker;
   readonly running: Map<number, JobHandle>;
+  readonly executing: Float64Array;
   post(message: ToThread, transfer?: ArrayBuffer[]): void;
 }
 
@@ -53,8 +55,9 @@ export class ThreadPool {
     this.threads = Array.from({ length: threads }, () => {
       const running = new Map<number, JobHandle>();
       const arrivals = new Int32Array(new SharedArrayBuffer(4));
+      const executing = new Float64Array(new SharedArrayBuffer(8));
       const worker = new Worker(new URL('./thread.ts', import.meta.url), {
-        workerData: { ...shared, arrivals } satisfies ThreadSetUp,
+        workerData: { ...shared, arrivals, executing } satisfies ThreadSetUp,
         resourceLimits: RESOURCE_LIMITS,
       });
       worker.on('message', (message: FromThread) => {
@@ -73,7 +76,7 @@ export class ThreadPool {
         worker.postMessage(message, transfer);
         if (message.kind === 'start' || message.kind === 'input') Atomics.add(arrivals, 0, 1);
       };
-      return { worker, running, post };
+      return { worker, running, executing, post };
     });
   }
 
@@ -89,6 +92,20 @@ export class ThreadPool {
       running.set(job.id, job);
       return job;
     });
+  }
+
+  /** Stops a job whose query is over. If it doesn't obey, the whole pool is given up. */
+  abandon(job: JobHandle): void {
+    const thread = this.threads.find(({ running }) => running.has(job.id));
+    if (!thread) return;
+    job.stop(STOP.abandoned);
+    const isOther = ({ queryId }: JobHandle): boolean => queryId !== job.queryId;
+    void isRunaway({
+      worker: thread.worker,
+      hasEnded: () => this.failure !== undefined || !thread.running.has(job.id),
+      isExecuting: () => thread.executing[0] === job.id,
+      hasCompany: () => this.threads.some(({ running }) => running.values().some(isOther)),
+    }).then((mustEnd) => (mustEnd ? this.close(failureOfRunaway) : undefined));
   }
 
   async close(failure: Failure): Promise<void> {

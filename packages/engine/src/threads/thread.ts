@@ -21,6 +21,7 @@ function serve(port: MessagePort, setUp: ThreadSetUp): void {
     accounts: setUp.accounts,
     tempDir: setUp.tempDir,
     threads: setUp.threads,
+    executing: setUp.executing,
     turns: new Turns(setUp.arrivals),
     post,
   };
