@@ -133,6 +133,9 @@ describe('what is running', () => {
     for (const table of ['system.queries', 'information_schema.processlist']) {
       expect(await rowsOf(guest, `SELECT DISTINCT user FROM ${table}`)).toEqual([['guest']]);
     }
+    await root.query('CREATE VIEW workers AS SELECT COUNT(*) FROM system.nodes');
+    await root.query('GRANT SELECT ON workers TO guest');
+    expect(await rowsOf(guest, 'SELECT * FROM test.workers')).toEqual([[1]]);
     expect(await codeOf(guest.query('SELECT * FROM system.nodes'))).toBe(1227);
     expect(await rowsOf(root, 'SELECT state, threads FROM system.nodes')).toEqual([['active', 2]]);
     await codeOf(root.query("CREATE USER mistake IDENTIFIED 'hunter2'"));
@@ -147,8 +150,8 @@ describe('what is running', () => {
     expect(await rowsOf(guest, 'SHOW TABLES')).toContainEqual(['queries']);
     expect((await rowsOf(guest, 'DESCRIBE segments'))[0][0]).toBe('database_name');
     await expect(guest.query('SELECT * FROM querys')).rejects.toThrow(/queries/);
+    expect(await codeOf(root.query('DELETE FROM system.queries'))).toBe(1288);
     for (const sql of [
-      'DELETE FROM system.queries',
       "INSERT INTO system.nodes (id) VALUES ('a')",
       'CREATE DATABASE SYSTEM',
       'CREATE TABLE system.mine (n INT)',

@@ -19,6 +19,7 @@ const defining = (defined: Pick<View, 'database' | 'name'>, context: StatementCo
   },
   table: (database, name) => context.table(database, name),
   tableAsOf: (database, name, utcMicros) => context.tableAsOf(database, name, utcMicros),
+  systemTable: (database, name) => context.systemTable(database, name),
   withinView: (view) => defining(defined, context.withinView(view)),
   view(database, name) {
     if (context.temporaryTable(database, name)) {
