@@ -9,6 +9,7 @@ import { PATIENCE } from '../operations/processes.ts';
 import { get, post } from '../operations/requests.ts';
 import { makeCertificate } from '../support/certificate.ts';
 import { QuernProcess } from '../support/quern-process.ts';
+import { Network } from './support/network.ts';
 
 async function newFolder(): Promise<string> {
   const folder = await mkdtemp(join(tmpdir(), 'quern-test-'));
@@ -92,4 +93,23 @@ test('with --require-tls only the probes answer in plain HTTP, and silent client
   expect((await post(port, '/query', sql, { auth: 'root:secret' })).status).toBe(403);
   expect(await statusOf(node, '/ready')).toBe(200);
   await Promise.all(stalled);
+});
+
+test('beyond loopback, metrics need PROCESS, and a name serves only a program that logs in', async (context) => {
+  const [network, folder] = [await Network.forTest(context), await newFolder()];
+  const host = await network.addHost();
+  await writeFile(join(folder, 'password'), 'secret');
+  const flags = [`--data=${folder}/data`, `--root-password-file=${folder}/password`, '--host=0.0.0.0', '--warm-up=0'];
+  const node = new QuernProcess(['serve', ...flags], {}, host.wrapper);
+  onTestFinished(async () => void (await node.stop('SIGKILL')));
+  await node.mysqlPort();
+  const port = await network.reach(host, 8307);
+  const named = { auth: 'root:secret', headers: { host: 'quern:8307' } };
+  expect((await post(port, '/query', "CREATE USER guest IDENTIFIED BY 'other'", named)).status).toBe(200);
+  const rebound = { ...named, headers: { ...named.headers, origin: 'http://quern:8307' } };
+  const statuses = [];
+  for (const options of [named, {}, { auth: 'guest:other' }, rebound]) {
+    statuses.push((await get(port, '/metrics', options)).status);
+  }
+  expect(statuses).toEqual([200, 401, 403, 403]);
 });

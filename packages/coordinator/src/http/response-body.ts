@@ -9,10 +9,10 @@ const HELD_BYTES = 64 * 1024;
 /** How long a client has to take the error at the end of a broken result. */
 const FAREWELL_MS = 1000;
 
-export const JSON_TYPE = 'application/json; charset=utf-8';
+export const JSON_CONTENT = 'application/json; charset=utf-8';
 
 export class ResponseBody {
-  contentType = JSON_TYPE;
+  contentType = JSON_CONTENT;
   private readonly response: ServerResponse;
   private readonly timeoutMs: number;
   private readonly held: Buffer[] = [];
@@ -62,5 +62,5 @@ export function sendError(response: ServerResponse, error: QuernError): void {
   }
   response.statusCode = statusOf(error);
   if (response.statusCode === 401) response.setHeader('www-authenticate', 'Basic realm="Quern", charset="UTF-8"');
-  response.setHeader('content-type', JSON_TYPE).end(errorLine(error));
+  response.setHeader('content-type', JSON_CONTENT).end(errorLine(error));
 }

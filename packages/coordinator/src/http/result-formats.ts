@@ -2,7 +2,7 @@
 import { type DelimitedEncoding, typeName } from '@quern/core';
 import type { ResultColumn } from '@quern/planner';
 import type { FileLayout } from '../statements/export.ts';
-import { JSON_TYPE } from './response-body.ts';
+import { JSON_CONTENT } from './response-body.ts';
 
 const CSV: DelimitedEncoding = {
   format: 'delimited',
@@ -18,7 +18,7 @@ const CSV: DelimitedEncoding = {
 };
 
 export const RESULT_FORMATS = {
-  json: { contentType: JSON_TYPE, encoding: { format: 'jsonl' }, header: false },
+  json: { contentType: JSON_CONTENT, encoding: { format: 'jsonl' }, header: false },
   jsonl: { contentType: 'application/x-ndjson', encoding: { format: 'jsonl' }, header: false },
   csv: { contentType: 'text/csv; charset=utf-8', encoding: CSV, header: true },
   spreadsheet: { contentType: 'text/csv; charset=utf-8', encoding: { ...CSV, spreadsheet: true }, header: true },
