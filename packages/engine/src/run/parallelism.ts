@@ -29,7 +29,7 @@ function piecesOf({ fragment: { source }, blocks = [], sorted = [], tables }: Fr
 }
 
 /** What a thread needs for each column that it writes, and for each that it decodes from a file, however it spills. */
-const COLUMN_BYTES = { written: 2 ** 20, parquet: 2 ** 21 };
+const COLUMN_BYTES = { written: 2 ** 20, parquet: 3 * 2 ** 20 };
 
 /** A small heap has no room for all threads to read or write wide rows. */
 export function threadsThatFit({ source, sink }: Fragment, heapBytes: number): number {
