@@ -13,10 +13,12 @@ import type { Batch } from '../pipeline/batch.ts';
 import type { Step, StepContext } from '../pipeline/step.ts';
 import { type LiveRows, RowCopier } from '../rows/row-copier.ts';
 import { allPositions } from '../rows/sequence.ts';
+import { collectPiledBuffers } from '../threads/garbage.ts';
 import type { ChunkOutput } from './chunk-sink.ts';
 
-/** A batch whose strings hold more than this is cut up. */
-const MAX_STRING_BYTES_AT_ONCE = 16 << 20;
+/** A batch that holds more than this is cut up. */
+const BYTES_AT_ONCE = { most: 16 << 20, ofPiece: 1 / 4 };
+const TYPICAL_VALUE_BYTES = 8;
 
 /** Text formats print numbers and strings themselves, and leave the rest to casts. */
 function encodedValue(column: Column, { format }: ExportEncoding): Expression {
@@ -58,6 +60,7 @@ export function exportSink(
   const types = values.map(({ type }) => type);
   const copier = new RowCopier(context);
   const encoder = newEncoder();
+  const maxBytes = Math.min(BYTES_AT_ONCE.most, BYTES_AT_ONCE.ofPiece * context.memory.pieceBytes);
   let holdsRows = false;
 
   function newEncoder(): Encoder {
@@ -77,7 +80,7 @@ export function exportSink(
   async function add(vectors: readonly Vector[], rows: LiveRows): Promise<void> {
     const { selection, count } = rows;
     const stringBytes = vectors.map((vector) => (vector.physical === 'string' ? copier.stringBytes(vector, rows) : 0));
-    if (count > 1 && stringBytes.reduce((sum, bytes) => sum + bytes) > MAX_STRING_BYTES_AT_ONCE) {
+    if (count > 1 && stringBytes.reduce((sum, bytes) => sum + bytes + TYPICAL_VALUE_BYTES * count, 0) > maxBytes) {
       const half = count >> 1;
       await add(vectors, { selection, count: half });
       if (await output.room()) await add(vectors, { selection: selection + 4 * half, count: count - half });
@@ -95,5 +98,5 @@ export function exportSink(
     output.defer(add(vectors, rows));
   }
 
-  return { push, finish };
+  return { push, idle: collectPiledBuffers, finish };
 }

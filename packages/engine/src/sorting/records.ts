@@ -2,13 +2,25 @@
 // each value as a plain vector holds it, then a byte for each that can be NULL.
 import { type Column, isUnsigned64, physicalOf, type SortKey } from '@quern/core';
 import { loadScalar, type SqlValue, storeScalar, Text } from '@quern/functions';
-import { type Address, type Arena, forRange, type I64, i32, i64, PLAIN_WIDTH, type Vector } from '@quern/wasm';
+import {
+  type Address,
+  type Arena,
+  forRange,
+  type I64,
+  i32,
+  i64,
+  PLAIN_WIDTH,
+  type Runtime,
+  type Vector,
+} from '@quern/wasm';
 import { RowKernel } from '../compiler/row-kernel.ts';
 import { emptiedIfNull, keptIn, storePlain } from '../compiler/vector-access.ts';
 import type { Batch } from '../pipeline/batch.ts';
 import type { StepContext } from '../pipeline/step.ts';
 import { allocatePlain } from '../rows/row-copier.ts';
-import type { KeyReader } from './sort-words.ts';
+import { allPositions } from '../rows/sequence.ts';
+import { listEntries } from './radix-sort.ts';
+import { ENTRY, type KeyReader } from './sort-words.ts';
 
 export const ADDRESS_BYTES = 8;
 /** A string up to this long moves with its record. Reading a longer one costs more than finding it. */
@@ -28,6 +40,18 @@ export const partOf = ({ addresses, count }: Run, start: number, end = count): R
 });
 
 export const recordAt = (addresses: I64, index: I64): I64 => addresses.at(index, ADDRESS_BYTES).loadI64();
+
+/** Consecutive records. */
+export interface RecordBlock {
+  readonly records: Address;
+  readonly count: number;
+}
+
+/** A small heap fragments, and then has no room for larger blocks. */
+const BLOCK_BYTES = { least: 256 << 10, ofPiece: 1 / 16 };
+
+export const blockRowsOf = ({ memory }: StepContext, { bytes }: RecordLayout): number =>
+  Math.ceil(Math.max(BLOCK_BYTES.least, BLOCK_BYTES.ofPiece * memory.pieceBytes) / bytes);
 
 interface Field {
   readonly offset: number;
@@ -83,7 +107,7 @@ export class RecordLayout {
 }
 
 /**
- * Gives a function that writes the batch's live rows as consecutive records, and returns the first one's address.
+ * Gives a function that writes the batch's live rows as records, in one block unless they are wide and memory is small.
  * `arena` takes the records and their short strings.
  */
 export function recordWriter(
@@ -92,7 +116,7 @@ export function recordWriter(
   layout: RecordLayout,
   arena: Arena,
   longStrings: Arena,
-): () => Address {
+): () => RecordBlock[] {
   const { columns, bytes } = layout;
   const kernel = new RowKernel(context, batch, {
     key: `records ${layout.key}`,
@@ -111,11 +135,38 @@ export function recordWriter(
         }
       }),
   });
-  return () => {
+  const blockRows = blockRowsOf(context, layout);
+  const write = (): RecordBlock => {
     const records = arena.allocate(bytes * batch.count);
-    kernel.run(records, arena.handle, longStrings.handle);
-    return records;
+    kernel.runBound(records, arena.handle, longStrings.handle);
+    return { records, count: batch.count };
   };
+  return () => {
+    const { selection, count } = batch;
+    kernel.bind();
+    if (count <= blockRows) return [write()];
+    const [positions, blocks]: [Address, RecordBlock[]] = [selection || allPositions(context.runtime), []];
+    for (let first = 0; first < count; first += blockRows) {
+      batch.select(positions + 4 * first, Math.min(blockRows, count - first));
+      blocks.push(write());
+    }
+    batch.select(selection, count);
+    return blocks;
+  };
+}
+
+/** Makes an entry for each record, from `entries` on. */
+export function listRecords(
+  runtime: Runtime,
+  layout: RecordLayout,
+  blocks: readonly RecordBlock[],
+  entries: Address,
+): void {
+  let listed = 0;
+  for (const { records, count } of blocks) {
+    listEntries(runtime, entries + ENTRY.bytes * listed, count, records, layout.bytes);
+    listed += count;
+  }
 }
 
 /** Has the batch read its columns from the records whose addresses begin at `addresses()`. */

@@ -1,20 +1,10 @@
 // Copies sorted records, with their short strings, into their order. The long loops that merge and evaluate them would
 // wait for one cache miss at a time. These short ones overlap many, and the long ones then read straight through.
 import { storeScalar, textOf } from '@quern/functions';
-import {
-  type Address,
-  type Arena,
-  forRange,
-  type I32,
-  type I64,
-  i32,
-  i64,
-  type Runtime,
-  variable,
-  when,
-} from '@quern/wasm';
+import { type Address, type Arena, forRange, type I32, type I64, i32, i64, variable, when } from '@quern/wasm';
 import { keptIn } from '../compiler/vector-access.ts';
-import { ADDRESS_BYTES, type RecordLayout, type Run, SHORT_STRING_BYTES } from './records.ts';
+import type { StepContext } from '../pipeline/step.ts';
+import { ADDRESS_BYTES, blockRowsOf, type RecordLayout, type Run, SHORT_STRING_BYTES } from './records.ts';
 import { ENTRY } from './sort-words.ts';
 
 /** Their records and strings stay in the cache from one loop to the next. */
@@ -49,13 +39,13 @@ function emitStringCopies(layout: RecordLayout, records: I64, count: I64, arena:
 
 /** Copies the records that the entries refer to into the arena. It yields between slices. */
 export function* storeInOrder(
-  runtime: Runtime,
+  context: StepContext,
   arena: Arena,
   layout: RecordLayout,
   entries: Address,
   count: number,
 ): Generator<void, Run> {
-  const copy = runtime.kernel(
+  const copy = context.runtime.kernel(
     `reorder ${layout.key}`,
     ['address', 'address', 'address', 'address', 'address'],
     (first, rows, records, addresses, strings) => {
@@ -63,14 +53,17 @@ export function* storeInOrder(
       return emitStringCopies(layout, records, rows, strings);
     },
   );
-  const [records, addresses] = [arena.allocate(layout.bytes * count), arena.allocate(ADDRESS_BYTES * count)];
-  for (let done = 0; done < count; done += SLICE_ROWS) {
+  const [addresses, sliceRows] = [
+    arena.allocate(ADDRESS_BYTES * count),
+    Math.min(SLICE_ROWS, blockRowsOf(context, layout)),
+  ];
+  for (let done = 0; done < count; done += sliceRows) {
     if (done > 0) yield;
-    const rows = Math.min(SLICE_ROWS, count - done);
+    const rows = Math.min(sliceRows, count - done);
     copy(
       entries + ENTRY.bytes * done,
       rows,
-      records + layout.bytes * done,
+      arena.allocate(layout.bytes * rows),
       addresses + ADDRESS_BYTES * done,
       arena.handle,
     );

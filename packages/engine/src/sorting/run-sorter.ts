@@ -4,8 +4,8 @@ import type { SortOperator } from '@quern/core';
 import type { Address, Arena } from '@quern/wasm';
 import type { Batch } from '../pipeline/batch.ts';
 import type { StepContext } from '../pipeline/step.ts';
-import { listEntries, listRows, type SortDefinition, sortEntries } from './radix-sort.ts';
-import { ADDRESS_BYTES, RecordLayout, type Run, recordWriter } from './records.ts';
+import { listRows, type SortDefinition, sortEntries } from './radix-sort.ts';
+import { ADDRESS_BYTES, listRecords, type RecordBlock, RecordLayout, type Run, recordWriter } from './records.ts';
 import { storeInOrder } from './reordering.ts';
 import { RunFile, type SpilledRun, type StoredRun } from './run-file.ts';
 import { rowCountOf } from './run-merger.ts';
@@ -20,12 +20,6 @@ const RUN_ROWS = { least: 1 << 18, most: 1 << 20, share: 1 / 8 };
 /** What sorting takes for each row: its entry, a spare one, and half a task. */
 export const SORTING_BYTES = 2.5 * ENTRY.bytes;
 
-/** The records of one batch. */
-interface Block {
-  readonly records: Address;
-  readonly count: number;
-}
-
 export class RunSorter {
   private readonly context: StepContext;
   private readonly plan: Omit<SortOperator, 'kind'>;
@@ -36,7 +30,7 @@ export class RunSorter {
   private readonly kept: Arena;
   private spilled: SpilledRun[] = [];
   private resident: Run[] = [];
-  private blocks: Block[] = [];
+  private blocks: RecordBlock[] = [];
   private count = 0;
   /** What the runs took when the last one ended. */
   private runBytes = 0;
@@ -72,7 +66,7 @@ export class RunSorter {
   inlet(batch: Batch): () => void {
     const write = recordWriter(this.context, batch, this.layout, this.scratch, this.kept);
     return () => {
-      this.blocks.push({ records: write(), count: batch.count });
+      this.blocks.push(...write());
       this.count += batch.count;
     };
   }
@@ -88,7 +82,7 @@ export class RunSorter {
       listRows(context.runtime, entries, count, entries, ADDRESS_BYTES);
       yield* this.spill([...this.resident, { addresses: entries, count }]);
     } else if (count > 0) {
-      this.resident.push(yield* storeInOrder(context.runtime, kept, this.layout, entries, count));
+      this.resident.push(yield* storeInOrder(context, kept, this.layout, entries, count));
       context.measureMemory();
     }
     scratch.reset();
@@ -107,11 +101,7 @@ export class RunSorter {
     const [{ runtime }, { keys }] = [this.context, this.plan];
     const definition: SortDefinition = { key: layout.orderKeyOf(keys), keys, reader: () => layout.keyReader(keys) };
     const entries = scratch.allocate(ENTRY.bytes * count);
-    let listed = 0;
-    for (const block of this.blocks) {
-      listEntries(runtime, entries + ENTRY.bytes * listed, block.count, block.records, layout.bytes);
-      listed += block.count;
-    }
+    listRecords(runtime, layout, this.blocks, entries);
     if (keys.length > 0) yield* sortEntries(runtime, scratch, definition, 0, entries, count);
     return entries;
   }

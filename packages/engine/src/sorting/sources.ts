@@ -3,10 +3,11 @@ import type { Chunk, Column, SortKey, SortSink } from '@quern/core';
 import { type Address, BLOCK_ROWS } from '@quern/wasm';
 import type { Source, StepContext } from '../pipeline/step.ts';
 import { ChunkSource } from '../rows/chunk-source.ts';
-import { listEntries, listRows } from './radix-sort.ts';
+import { listRows } from './radix-sort.ts';
 import {
   ADDRESS_BYTES,
   defineRecordColumns,
+  listRecords,
   NO_ROWS,
   partOf,
   RecordLayout,
@@ -63,7 +64,7 @@ function runReader(context: StepContext, layout: RecordLayout, source: Source): 
     if (hasEnded) return NO_ROWS;
     arena.reset();
     const [{ count }, addresses] = [batch, arena.allocate(ENTRY.bytes * batch.count)];
-    listEntries(runtime, addresses, count, write(), layout.bytes);
+    listRecords(runtime, layout, write(), addresses);
     listRows(runtime, addresses, count, addresses, ADDRESS_BYTES);
     return { addresses, count };
   };
