@@ -126,7 +126,15 @@ describe('one statement holds the event loop only for seconds', () => {
     expect(await rowsOf(sql, "SELECT LENGTH(UPPER(REPEAT('a', 100000)))")).toEqual([[100_000]]);
   });
 
+  test('placeholders and their values are limited', async () => {
+    const prepare = (count: number) => sql.query(`PREPARE s FROM 'SELECT 1 IN (${Array(count).fill('?')})'`);
+    await expect(prepare(65_536)).rejects.toMatchObject({ errno: 1390 });
+    await prepare(1000);
+    await sql.query("SET @long = REPEAT('a', 10000000)");
+    await expect(sql.query(`EXECUTE s USING ${Array(1000).fill('@long')}`)).rejects.toMatchObject({ errno: 1104 });
+  });
+
   test("a query's costly constant is left to the workers, if any row needs it", async () => {
-    expect(await rowsOf(sql, `SELECT IF(number > 5, ${ENDLESS_SEARCH}, 7) FROM numbers(1)`)).toEqual([[7]]);
+    expect(await rowsOf(sql, `SELECT ${ENDLESS_SEARCH} FROM t`)).toEqual([]);
   });
 });

@@ -128,6 +128,7 @@ const ERRORS = {
   badColumnValue: [1366, 'HY000'],
   ambiguousValue: [1366, 'HY000'],
   accountOperationFailed: [1396, 'HY000'],
+  tooManyPlaceholders: [1390, 'HY000'],
   dataTooLong: [1406, '22001'],
   unknownGrantee: [1410, '42000'],
   badFunctionValue: [1411, 'HY000'],

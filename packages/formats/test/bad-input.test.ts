@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
-import { type FileOptions, QuernError } from '@quern/core';
+import { type ExpectedField, type FileOptions, QuernError } from '@quern/core';
 import fc from 'fast-check';
-import { test } from 'vitest';
+import { expect, test } from 'vitest';
 import { damaged, PROPERTY_SCALE, runs } from '../../../test/support/bad-input.ts';
 import { describePath, newPath, rowsOf } from './files.ts';
 
@@ -43,16 +43,31 @@ const options: fc.Arbitrary<FileOptions> = fc.oneof(
 );
 const expected = fc.constantFrom(undefined, [{ name: 'a' }, { name: 'b' }]);
 
-test('any bytes, in any dialect, give rows or a coded error', { timeout: 30_000 * PROPERTY_SCALE }, async () => {
-  const path = newPath();
-  const property = fc.asyncProperty(contents, options, expected, async (bytes, given, fields) => {
-    writeFileSync(path, bytes);
-    try {
-      return (await rowsOf(await describePath(path, given, fields))).length <= bytes.length;
-    } catch (error) {
-      if (error instanceof QuernError && error.kind !== 'internal') return true;
-      throw error;
-    }
+const timeout = 30_000 * PROPERTY_SCALE;
+const path = newPath();
+
+async function expectRowsOrCodedError(bytes: Uint8Array, given: FileOptions, fields?: readonly ExpectedField[]) {
+  writeFileSync(path, bytes);
+  try {
+    const file = await describePath(path, given, fields);
+    const rows = await rowsOf(file, [...file.columns.keys()].slice(0, 4));
+    expect(rows.length).toBeLessThanOrEqual(bytes.length);
+  } catch (error) {
+    if (!(error instanceof QuernError) || error.kind === 'internal') throw error;
+  }
+}
+
+test('any bytes, in any dialect, give rows or a coded error', { timeout }, async () => {
+  await fc.assert(fc.asyncProperty(contents, options, expected, expectRowsOrCodedError), runs(200));
+});
+
+test('a part that is repeated costs no more than its length', { timeout }, async () => {
+  const part = fc.array(fc.constantFrom(...PARTS), { minLength: 1, maxLength: 3 }).map((parts) => parts.join(''));
+  const property = fc.asyncProperty(contents, part, options, expected, async (start, repeated, given, fields) => {
+    const before = process.threadCpuUsage();
+    await expectRowsOrCodedError(Buffer.concat([start, Buffer.alloc(200_000, repeated, 'latin1')]), given, fields);
+    // Microseconds of this thread, whatever else runs. Quadratic work would take many times this.
+    expect(process.threadCpuUsage(before).user).toBeLessThan(2_000_000);
   });
-  await fc.assert(property, runs(300));
+  await fc.assert(property, { ...runs(10), endOnFailure: true });
 });

@@ -1,8 +1,10 @@
 // PREPARE, EXECUTE and DEALLOCATE, and the placeholders in the text that they run.
+import { QuernError } from '@quern/core';
 import type { ExpressionNode, Statement } from './ast.ts';
 import { parseExpression } from './expression.ts';
-import { Lexer } from './lexer.ts';
-import type { Tokens } from './tokens.ts';
+import { Tokens } from './tokens.ts';
+
+const MAX_PLACEHOLDERS = 65_535;
 
 export function parsePrepare(tokens: Tokens): Statement {
   const name = tokens.name();
@@ -27,12 +29,17 @@ export function parseDeallocate(tokens: Tokens): Statement {
 
 /** The text before, between and after the question marks that are outside quotes and comments. */
 export function splitAtPlaceholders(sql: Buffer): Buffer[] {
-  const lexer = new Lexer(sql);
+  const tokens = new Tokens(sql);
   const pieces: Buffer[] = [];
   let start = 0;
-  for (let token = lexer.next(); token.kind !== 'end'; token = lexer.next()) {
+  for (let token = tokens.take(); token.kind !== 'end'; token = tokens.take()) {
     if (token.key !== '?') continue;
-    pieces.push(sql.subarray(start, token.start));
+    if (pieces.push(sql.subarray(start, token.start)) > MAX_PLACEHOLDERS) {
+      throw new QuernError(
+        'tooManyPlaceholders',
+        `Prepared statement contains too many placeholders: the limit is ${MAX_PLACEHOLDERS}`,
+      );
+    }
     start = token.end;
   }
   return [...pieces, sql.subarray(start)];

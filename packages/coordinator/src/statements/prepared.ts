@@ -1,5 +1,5 @@
 // Statements that are given as text. Each run parses the text anew, with its parameters written in as literals.
-import { type Literal, QuernError } from '@quern/core';
+import { type Literal, MAX_STRING_BYTES, QuernError } from '@quern/core';
 import type { Outcome } from '@quern/mysql';
 import { bindConstant } from '@quern/planner';
 import { type ExpressionNode, parse, type Statement, splitAtPlaceholders } from '@quern/sql';
@@ -7,6 +7,9 @@ import type { PreparedStatement } from '../session-state.ts';
 import { textOf } from '../variables/session-variables.ts';
 import type { StatementContext } from './context.ts';
 import { quoteText } from './table-text.ts';
+
+/** Room for the longest string in hexadecimal. One variable can be given for every parameter. */
+const MAX_PARAMETERS_LENGTH = 3 * MAX_STRING_BYTES;
 
 const UNPREPARABLE: readonly Statement['kind'][] = ['prepare', 'execute', 'executeImmediate', 'deallocate'];
 
@@ -68,8 +71,12 @@ export function withParameters(
   if (parameters.length !== wanted) {
     throw new QuernError('badArguments', `Incorrect arguments to EXECUTE: ${parameters.length} given for ${wanted}`);
   }
-  return parseWith(
-    prepared,
-    parameters.map((parameter) => sqlOf(bindConstant(parameter, context))),
-  );
+  let totalLength = 0;
+  const values = parameters.map((parameter) => {
+    const sql = sqlOf(bindConstant(parameter, context));
+    totalLength += sql.length;
+    if (totalLength <= MAX_PARAMETERS_LENGTH) return sql;
+    throw new QuernError('tooMuchWork', `The parameters are longer than ${MAX_PARAMETERS_LENGTH} characters in all`);
+  });
+  return parseWith(prepared, values);
 }

@@ -6,12 +6,14 @@ import { countConstantBytes, countSteps, MAX_PLANNING_MS } from '../effort.ts';
 /** A few calls over strings this short are quick, even where the work grows with the product of their lengths. */
 const SHORT_BYTES = 16 * 1024;
 const BYTES_PER_CALL = SHORT_BYTES / 4;
+const BYTES_PER_LITERAL = 32;
 const STEPS_PER_CONSTANT = 64;
 
-/** A call counts as a string, since it may give one. */
+/** A call counts as a string, since it may give one, and any literal for the code that reads it. */
 function bytesIn(expression: Expression): number {
   if (expression.kind === 'call') return expression.args.reduce((sum, part) => sum + bytesIn(part), BYTES_PER_CALL);
-  return expression.kind === 'literal' && expression.value instanceof Uint8Array ? expression.value.length : 0;
+  const value = expression.kind === 'literal' ? expression.value : null;
+  return BYTES_PER_LITERAL + (value instanceof Uint8Array ? value.length : 0);
 }
 
 export function constantValueOf(expression: Expression, timeoutMs = MAX_PLANNING_MS): Value {
