@@ -3,6 +3,7 @@ import type { Connection } from 'mysql2/promise';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { connectToDatabase, rowsOf } from '../support/client.ts';
 import { startTestServer, type TestServer } from '../support/server.ts';
+import { Rig } from './faults/rig.ts';
 
 const ROWS = 6_000_000;
 const sumBelow = (count: number): number => (count * (count - 1)) / 2;
@@ -46,10 +47,27 @@ describe.each([
     expect((await rowsOf(sql, query)).map(([, exists]) => exists)).toEqual([1, 1, 0]);
   });
 
-  test('three tables on disk in one pipeline', async () => {
-    const [rows, side] = [ROWS / 3, numbered(ROWS / 3, 'number * 999')];
-    const query = `SELECT SUM(b.n + c.n + d.n) FROM ${side} a
-      LEFT JOIN ${side} b ON b.k = a.k LEFT JOIN ${side} c ON c.k = b.k LEFT JOIN ${side} d ON d.k = c.k`;
-    expect(await rowsOf(sql, query)).toEqual([[3 * sumBelow(rows)]]);
+  test('many tables in one pipeline, of which only some fit', async () => {
+    const [tableRows, repeats] = [100_000, 4];
+    const names = Array.from({ length: 16 }, (_, at) => `t${at + 1}`);
+    const table = numbered(tableRows, 'number * 999');
+    const query = `SELECT SUM(${names.map((name) => `${name}.n`).join(' + ')})
+      FROM ${numbered(repeats * tableRows, `number % ${tableRows} * 999`)} t0
+      ${names.map((name, at) => `LEFT JOIN ${table} ${name} ON ${name}.k = t${at}.k`).join(' ')}`;
+    expect(await rowsOf(sql, query)).toEqual([[names.length * repeats * sumBelow(tableRows)]]);
   });
+});
+
+test('workers with different heaps merge filters of different sizes', async () => {
+  const rig = await Rig.create();
+  const [coordinator, address] = await rig.coordinator();
+  await Promise.all(['64M', '512M'].map((size) => rig.worker(address, `--memory=${size}`)));
+  const sql = await rig.connect(coordinator);
+  await sql.query("SET disabled_optimizations = 'broadcast_joins'");
+  const rows = 1_000_000;
+  await sql.query(`CREATE TABLE few AS SELECT number * 1000 AS k FROM numbers(${rows})`);
+  await sql.query(`CREATE TABLE many AS SELECT number * 125 AS k FROM numbers(${4 * rows})`);
+  const query = 'SELECT COUNT(*) FROM many JOIN few USING (k)';
+  expect((await rowsOf(sql, `EXPLAIN ANALYZE ${query}`)).join()).toContain('rows dropped by runtime filters');
+  expect(await rowsOf(sql, query)).toEqual([[rows / 2]]);
 });

@@ -42,8 +42,9 @@ function keyProvider(
 
 export interface BuildHost {
   readonly workerCount: number;
-  /** Runs the work before the next batch. */
-  spill(work: Generator<void>): void;
+  perform(work: Generator<void>): Promise<void>;
+  /** The pipeline waits for the work before it goes on. */
+  defer(work: Promise<void>): void;
   /** Gets the rows for each worker where the table is partitioned, and else one list for all. */
   hold(shares: StoredBlock[][]): void;
 }
@@ -70,14 +71,16 @@ export function buildSink(context: StepContext, batch: Batch, sink: BuildSink, h
     for (const share of shares) yield* share.spill();
     records.reset();
   }
+  const hold = (): void => host.hold(shares.map((share) => share.take()));
   return {
     push() {
       const vectors = providers.map((provider) => provider());
       context.profile.rows += batch.count;
       if (router) router.route((worker) => shares[worker].append(vectors, batch));
       else shares[0].append(vectors, batch);
-      if (mustSpill()) host.spill(spill());
+      if (mustSpill()) host.defer(host.perform(spill()));
     },
-    finish: () => host.hold(shares.map((share) => share.take())),
+    // What is held can't be spilled later.
+    finish: () => (hasSpilled ? host.perform(spill()).then(hold) : hold()),
   };
 }

@@ -68,7 +68,8 @@ export function sinkStep(
     case 'build':
       return buildSink(context, batch, sink, {
         workerCount,
-        spill: (work) => job.defer(job.perform(work)),
+        perform: job.perform,
+        defer: job.defer,
         hold: (shares) => job.hold(isAlone ? heldByLoneBuild(context, sink, shares[0]) : { shares }),
       });
     case 'store':

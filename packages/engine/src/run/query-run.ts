@@ -13,6 +13,10 @@ import { ProfileTotals } from './profile-totals.ts';
 import { type Consumer, cancelled, noOutput, QueryJobs } from './query-jobs.ts';
 import { stream } from './stream.ts';
 import { makeTable, withMergedFilters } from './table-exchange.ts';
+import { TableGate } from './table-gate.ts';
+
+/** About what one job of a build takes before it spills: its batch, the columns that it scans, and a block of rows. */
+const BUILD_JOB_BYTES = 8 << 20;
 
 function once<T>(known: Map<number, Promise<T>>, id: number, make: () => Promise<T>): Promise<T> {
   const promise = known.get(id) ?? make();
@@ -25,6 +29,8 @@ export class QueryRun {
   private readonly outputs: ReadonlyMap<number, Output>;
   private readonly exchange: Exchange;
   private readonly jobs: QueryJobs;
+  private readonly threads: number;
+  private readonly gate: TableGate;
   private readonly profile: ProfileTotals;
   private readonly runs = new Map<number, Promise<Held[]>>();
   private readonly tables = new Map<number, Promise<PlacedTable | undefined>>();
@@ -34,6 +40,8 @@ export class QueryRun {
     this.outputs = outputsOf(fragments);
     this.exchange = exchange;
     this.jobs = new QueryJobs(pool, task);
+    this.threads = pool.size;
+    this.gate = new TableGate(this.jobs.memory);
     this.profile = new ProfileTotals(fragments.length);
   }
 
@@ -95,13 +103,18 @@ export class QueryRun {
       this.jobs.task.workerCount === 1 &&
       this.output(fragment.output).fragments.length === 1 &&
       parallelismOf(work) === 1;
-    const jobs = this.runsHere([fragment]) ? this.jobs.start({ ...work, isAlone }, consumer) : [];
     const isStreamed = input?.sink.kind === 'gather' || input?.sink.kind === 'shuffle';
-    const [results] = await Promise.all([
-      this.jobs.finish(jobs, ({ steps }) => this.profile.addFragment(fragment.id, steps)),
-      isStreamed && this.stream(input, fragment, jobs),
-    ]);
-    return results.flatMap(({ held }) => held ?? []);
+    const run = async (): Promise<Held[]> => {
+      const jobs = this.runsHere([fragment]) ? this.jobs.start({ ...work, isAlone }, consumer) : [];
+      const [results] = await Promise.all([
+        this.jobs.finish(jobs, ({ steps }) => this.profile.addFragment(fragment.id, steps)),
+        isStreamed && this.stream(input, fragment, jobs),
+      ]);
+      return results.flatMap(({ held }) => held ?? []);
+    };
+    const isSelfContainedBuild = fragment.sink.kind === 'build' && !isStreamed;
+    if (!isSelfContainedBuild) return run();
+    return this.gate.pass(BUILD_JOB_BYTES * Math.min(parallelismOf(work), this.threads), run);
   }
 
   private async tablesFor(fragment: Fragment): Promise<Map<number, PlacedTable>> {
@@ -177,7 +190,7 @@ export class QueryRun {
       chargeSending: charge,
       chargeReceiving: charge,
     };
-    const table = await makeTable(this.jobs, sink, routes, this.runOutput(output));
+    const table = await makeTable(this.jobs, this.gate, sink, routes, this.runOutput(output));
     if (!table || sink.distribution === 'broadcast' || table.filters.size === 0 || this.jobs.task.workerCount === 1)
       return table;
     // Fragments' ids name the channels of their rows, so those of filters come after them.

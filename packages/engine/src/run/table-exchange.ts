@@ -2,13 +2,14 @@
 // runtime filters of a table that is divided among workers.
 import { BIGINT, type BuildSink, BYTES, type Chunk, chunkOf, type Fragment, physicalOf, valueAt } from '@quern/core';
 import type { ChunkReader, ChunkWriter } from '../exchange.ts';
-import { type KeyFilter, keptColumnsOf } from '../join/table.ts';
+import { type KeyFilter, keptColumnsOf, tableBytesOf } from '../join/table.ts';
 import { isSpilled, type PlacedTable } from '../join/table-placement.ts';
 import { byPosition } from '../rows/row-blocks.ts';
 import type { StoredBlock } from '../rows/stored-rows.ts';
 import type { Held } from '../threads/messages.ts';
 import type { Charges, QueryJobs } from './query-jobs.ts';
 import { feed } from './stream.ts';
+import type { TableGate } from './table-gate.ts';
 
 export interface TableRoutes extends Charges {
   /** By worker. */
@@ -25,6 +26,7 @@ function mover(source: Fragment['source'], sink: Fragment['sink']): Fragment {
 
 export async function makeTable(
   jobs: QueryJobs,
+  gate: TableGate,
   sink: BuildSink,
   { targets, sources, isProbed, chargeSending, chargeReceiving }: TableRoutes,
   produced: Promise<readonly Held[]>,
@@ -71,13 +73,14 @@ export async function makeTable(
   const finished = holders.at(0)?.table;
   if (finished) return finished;
   const blocks = [...own, ...received.flat().flatMap(({ stored }) => stored ?? [])];
-  const [{ held }] = await jobs.finish(jobs.start({ kind: 'table', sink, blocks }), ({ steps }) =>
-    chargeReceiving(steps),
-  );
-  // A table in memory has copied all but the bytes of its strings.
-  const hasStrings = columns.some(({ type }) => physicalOf(type) === 'string');
-  if (held?.table && (isSpilled(held.table) || !hasStrings)) jobs.release(holders);
-  return held?.table;
+  return gate.pass(tableBytesOf(sink, blocks), async () => {
+    const builder = jobs.start({ kind: 'table', sink, blocks });
+    const [{ held }] = await jobs.finish(builder, ({ steps }) => chargeReceiving(steps));
+    // A table in memory has copied all but the bytes of its strings.
+    const hasStrings = columns.some(({ type }) => physicalOf(type) === 'string');
+    if (held?.table && (isSpilled(held.table) || !hasStrings)) jobs.release(holders);
+    return held?.table;
+  });
 }
 
 const FILTER_TYPES = [BYTES, BIGINT, BIGINT];

@@ -16,8 +16,11 @@ export interface PoolOptions {
   readonly tempDir: string;
 }
 
-/** Blocks of JavaScript objects are short-lived and many, and a larger nursery collects them less often. */
-const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 64, stackSizeMb: 8 };
+/**
+ * Blocks of JavaScript objects are short-lived and many, and a larger nursery collects them less often. But a third of
+ * it can survive at once, and Node ends the whole process if a thread overshoots its heap's limit by more than 16 MB.
+ */
+const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 48, stackSizeMb: 8 };
 
 interface Thread {
   readonly worker: Worker;
@@ -78,6 +81,10 @@ export class ThreadPool {
       };
       return { worker, running, executing, post };
     });
+  }
+
+  get size(): number {
+    return this.threads.length;
   }
 
   /**

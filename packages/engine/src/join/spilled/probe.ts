@@ -1,6 +1,7 @@
 // The probe of a table on disk. It sets its rows aside, divided as the table is, and joins them part by part when they
 // end. Threads share nothing but the table, so none waits for another, and a skewed key's probe rows stay spread.
 import { BIGINT, type Column, type JoinOperator, type SortOperator, withNullable } from '@quern/core';
+import type { QueryMemory } from '../../memory/query-memory.ts';
 import { SpillFile } from '../../memory/spill-file.ts';
 import type { Batch } from '../../pipeline/batch.ts';
 import type { Place } from '../../pipeline/pipeline.ts';
@@ -18,6 +19,15 @@ import { Workspace } from './workspace.ts';
  * LIMIT end the query. Loading the table again costs little beside so many rows.
  */
 const ROUND = { rowsPerTableRow: 16, pieces: 4 };
+/** A round within an earlier join's holds a piece beside that one's, so it waits for this many times more. */
+const NESTED_ROUND_FACTOR = 4;
+
+/** How many probes of a job, which has a `QueryMemory` of its own, are in the middle of a round. */
+const openRounds = new WeakMap<QueryMemory, number>();
+
+function countRound(memory: QueryMemory, change: 1 | -1): void {
+  openRounds.set(memory, (openRounds.get(memory) ?? 0) + change);
+}
 
 export class SpilledProbe implements Step {
   readonly passes: Batch;
@@ -75,13 +85,23 @@ export class SpilledProbe implements Step {
     input.mirror(this.place.batch);
     partitioner.add();
     this.firstOrdinal += input.rowCount;
-    const hasManyRows = partitioner.rowCount >= ROUND.rowsPerTableRow * this.plan.table.rowCount;
-    if (hasManyRows && partitioner.sizeBytes >= ROUND.pieces * this.context.memory.pieceBytes) this.drain();
+    if (this.isRoundDue()) this.drain();
   }
 
   drain(): void {
     const { plan } = this;
+    countRound(this.context.memory, 1);
     this.advance(joinParts(this.workspace.renew(), plan, plan.table.parts, this.partitioner.take()));
+  }
+
+  private isRoundDue(): boolean {
+    const { memory } = this.context;
+    const { rowCount, sizeBytes } = this.partitioner;
+    const factor = NESTED_ROUND_FACTOR ** (openRounds.get(memory) ?? 0);
+    return (
+      rowCount >= factor * ROUND.rowsPerTableRow * this.plan.table.rowCount &&
+      sizeBytes >= factor * ROUND.pieces * memory.pieceBytes
+    );
   }
 
   private advance(joining: Joining): void {
@@ -89,6 +109,7 @@ export class SpilledProbe implements Step {
     if (done) {
       this.workspace.clear();
       this.file.close();
+      countRound(this.context.memory, -1);
       return;
     }
     this.place.resumeLater(() => this.advance(joining));
