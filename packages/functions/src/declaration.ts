@@ -85,6 +85,8 @@ export interface ScalarFunction extends Declaration {
   readonly optimization?: WorkerOptimization;
   /** Gives a new value at each call, so it is never folded, shared or moved. */
   readonly volatile?: true;
+  /** Its result can be longer than its arguments by any factor. */
+  readonly lengthens?: true;
   /** Costs about as little as reading its result would, so it is not worth computing once per dictionary entry. */
   readonly cheap?: true | ((call: Call) => boolean);
   /** Bounds on the result, given those on the arguments. Giving them also promises that the call cannot fail. */

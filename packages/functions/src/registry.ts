@@ -85,5 +85,8 @@ export function bindCall(name: string, args: readonly Expression[], session: Ses
   return declaration.bind(args, session);
 }
 
+export const lengthens = (expression: Expression): boolean =>
+  expression.kind === 'call' && (findScalar(expression.name)?.lengthens === true || expression.args.some(lengthens));
+
 export const isVolatile = (expression: Expression): boolean =>
   expression.kind === 'call' && (findScalar(expression.name)?.volatile === true || expression.args.some(isVolatile));

@@ -6,6 +6,7 @@ import { GroupSurvey } from '../aggregation/group-survey.ts';
 import { groupsSource } from '../aggregation/groups-source.ts';
 import { hasSpilled, unitsOf } from '../aggregation/partitions.ts';
 import { awaitsMatches, placeTable } from '../join/table-placement.ts';
+import { needsSlices, sliceStep } from '../operators/slicing.ts';
 import { ChunkSource } from '../rows/chunk-source.ts';
 import { ChunkSink } from '../sinks/chunk-sink.ts';
 import type { Job } from '../threads/job.ts';
@@ -64,6 +65,10 @@ function fragmentPipeline(first: StepContext, job: Job, work: FragmentWork): Pip
   pipeline.readsToEnd = fragment.operators.some(
     (operator) => operator.kind === 'join' && awaitsMatches(tableFor(job, operator.from)),
   );
+  if (needsSlices(fragment)) {
+    const context = first.child();
+    pipeline.add(context, (place) => sliceStep(context, place));
+  }
   for (const operator of fragment.operators) addOperator(pipeline, job.newContext(), job, operator);
   return ending(pipeline, job, (last, batch) => sinkStep(last, job, work, source, batch));
 }

@@ -113,6 +113,7 @@ const insert: ScalarFunction = {
 
 const repeat: ScalarFunction = {
   name: 'repeat',
+  lengthens: true,
   doc: { usage: 'REPEAT(text, count)', summary: 'The text so many times over.' },
   arity: [2, 2],
   bind: ([text, count]) => strictCall('repeat', [asString(text), asInteger(count)], stringTypeOf([text])),
@@ -186,6 +187,7 @@ function pad(name: string, [value, count, filler]: readonly Value[], binary: boo
 
 const padFunction = (name: 'lpad' | 'rpad', side: string): ScalarFunction => ({
   name,
+  lengthens: true,
   doc: {
     usage: `${name.toUpperCase()}(text, length, padding)`,
     summary: `Makes the text so many characters long, by padding its ${side} or cutting off its end.`,
