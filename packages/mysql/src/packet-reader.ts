@@ -8,6 +8,8 @@ import type { ReceivingRoom } from './receiving-room.ts';
  * read shows that the client has gone.
  */
 const OWN_BYTES = 128 * 1024;
+/** Others may be waiting for the room that a long packet holds, so its client can't choose to pause for longer. */
+const MAX_HOLDING_STALL_MS = 30_000;
 /** Pieces of a few bytes would take far more memory than their length tells. */
 const MAX_PIECES = 64;
 
@@ -58,16 +60,17 @@ export class PacketReader {
     // Room is taken once, for the most that can follow: readers that each held a part could wait for each other.
     const mostBytes = firstFrameBytes < MAX_FRAME_BYTES ? firstFrameBytes : limitBytes;
     using _room = await this.room.reserve(mostBytes, stallMs);
+    const stepMs = Math.min(stallMs, MAX_HOLDING_STALL_MS);
     const packet = Buffer.allocUnsafe(mostBytes);
     let length = 0;
     for (let frameBytes = firstFrameBytes; ; frameBytes = this.takeHeader(length, limitBytes)) {
       for (const end = length + frameBytes; length < end; ) {
         const stepBytes = Math.min(end - length, OWN_BYTES);
-        if (this.bufferedBytes < stepBytes) await this.fill(stepBytes, stallMs);
+        if (this.bufferedBytes < stepBytes) await this.fill(stepBytes, stepMs);
         length += this.take(stepBytes).copy(packet, length);
       }
       if (frameBytes < MAX_FRAME_BYTES) return packet.subarray(0, length);
-      if (this.bufferedBytes < FRAME_HEADER_BYTES) await this.fill(FRAME_HEADER_BYTES, stallMs);
+      if (this.bufferedBytes < FRAME_HEADER_BYTES) await this.fill(FRAME_HEADER_BYTES, stepMs);
     }
   }
 
