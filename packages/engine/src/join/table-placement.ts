@@ -1,5 +1,5 @@
 // Decides whether a join's table is made in memory or on disk, from the rows that its build has really given.
-import { type BuildSink, rowCountOf } from '@quern/core';
+import { type BuildSink, type Fragment, rowCountOf } from '@quern/core';
 import type { StepContext } from '../pipeline/step.ts';
 import type { StoredBlock } from '../rows/stored-rows.ts';
 import type { SpilledTable } from './spilled/table.ts';
@@ -15,6 +15,8 @@ const MAX_ROWS = 2 ** 31 - 2;
 const NEGLIGIBLE_SHARE = 1 / 4;
 /** What a table of one row takes. */
 const LEAST_TABLE_BYTES = 32 * 1024;
+/** The arrays of one probe on one thread. */
+const PROBE_BYTES = 512 * 1024;
 
 export const isSpilled = (table: PlacedTable): table is SpilledTable => 'pieces' in table;
 
@@ -22,21 +24,29 @@ export const isSpilled = (table: PlacedTable): table is SpilledTable => 'pieces'
 export const awaitsMatches = (table: PlacedTable): boolean =>
   isSpilled(table) ? table.sink.tracksMatches : table.matched !== 0 && table.rowCount > 0;
 
-export function fitsInMemory({ memory }: StepContext, sink: BuildSink, blocks: readonly StoredBlock[]): boolean {
-  if (blocks.length === 0) return true;
+/** What the probes of a plan's longest pipeline will take on all threads, for which its tables must leave room. */
+export function probeBytesOf(fragments: readonly Fragment[], threads: number): number {
+  const counts = fragments.map(({ operators }) => operators.filter(({ kind }) => kind === 'join').length);
+  return Math.max(...counts) * threads * PROBE_BYTES;
+}
+
+export interface TableOrder {
+  readonly sink: BuildSink;
+  readonly blocks: readonly StoredBlock[];
+  readonly probeBytes: number;
+}
+
+export function fitsInMemory({ memory }: StepContext, { sink, blocks, probeBytes }: TableOrder): boolean {
   const bytes = LEAST_TABLE_BYTES + tableBytesOf(sink, blocks);
-  return rowCountOf(blocks) <= MAX_ROWS && (bytes <= memory.pieceBytes * NEGLIGIBLE_SHARE || memory.hasRoomFor(bytes));
+  if (blocks.length === 0 || bytes <= memory.pieceBytes * NEGLIGIBLE_SHARE) return true;
+  return rowCountOf(blocks) <= MAX_ROWS && memory.hasRoomFor(bytes + probeBytes);
 }
 
 /** Yields now and then. */
-export function placeTable(
-  context: StepContext,
-  sink: BuildSink,
-  blocks: readonly StoredBlock[],
-  workerCount: number,
-): Generator<void, PlacedTable> {
+export function placeTable(context: StepContext, order: TableOrder, workerCount: number): Generator<void, PlacedTable> {
+  const { sink, blocks } = order;
   const sharedRows = sink.distribution === 'partitioned' && workerCount > 1 ? sink.expectedRows : undefined;
-  return fitsInMemory(context, sink, blocks)
+  return fitsInMemory(context, order)
     ? buildTable(context, sink, blocks, { sharedRows })
     : spillTable(context, sink, blocks, sharedRows);
 }

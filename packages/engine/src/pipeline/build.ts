@@ -5,12 +5,12 @@ import { GroupLayout } from '../aggregation/group-layout.ts';
 import { GroupSurvey } from '../aggregation/group-survey.ts';
 import { groupsSource } from '../aggregation/groups-source.ts';
 import { hasSpilled, unitsOf } from '../aggregation/partitions.ts';
-import { awaitsMatches, placeTable } from '../join/table-placement.ts';
+import { awaitsMatches, placeTable, type TableOrder } from '../join/table-placement.ts';
 import { needsSlices, sliceStep } from '../operators/slicing.ts';
 import { ChunkSource } from '../rows/chunk-source.ts';
 import { ChunkSink } from '../sinks/chunk-sink.ts';
 import type { Job } from '../threads/job.ts';
-import type { FragmentWork, Partitions, Work } from '../threads/messages.ts';
+import type { FragmentWork, Partitions } from '../threads/messages.ts';
 import type { Batch } from './batch.ts';
 import { addOperator, tableFor } from './operators.ts';
 import { Pipeline } from './pipeline.ts';
@@ -43,8 +43,8 @@ function surveyPipeline(context: StepContext, job: Job, sink: AggregateSink, { s
   });
 }
 
-function tablePipeline(context: StepContext, job: Job, { sink, blocks }: Extract<Work, { kind: 'table' }>): Pipeline {
-  const building = placeTable(context, sink, blocks, job.order.task.workerCount);
+function tablePipeline(context: StepContext, job: Job, order: TableOrder): Pipeline {
+  const building = placeTable(context, order, job.order.task.workerCount);
   return chore(context, job, () => {
     const { done, value } = building.next();
     if (done) job.hold({ table: value });

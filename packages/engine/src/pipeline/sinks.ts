@@ -1,13 +1,13 @@
 // Makes the sink of a fragment's pipeline.
 
-import type { BuildSink, Fragment } from '@quern/core';
+import type { Fragment } from '@quern/core';
 import { rowCountOf } from '@quern/core';
 import { type AggregationHost, aggregateSink } from '../aggregation/aggregate-sink.ts';
 import { buildSink } from '../join/build-sink.ts';
 import { buildTable } from '../join/table-builder.ts';
-import { fitsInMemory } from '../join/table-placement.ts';
+import { fitsInMemory, type TableOrder } from '../join/table-placement.ts';
 import { ChunkSource } from '../rows/chunk-source.ts';
-import { type StoredBlock, storeSink } from '../rows/stored-rows.ts';
+import { storeSink } from '../rows/stored-rows.ts';
 import { threadsThatFit } from '../run/parallelism.ts';
 import { FileScan } from '../scan/file-scan.ts';
 import { ChunkSink } from '../sinks/chunk-sink.ts';
@@ -45,8 +45,9 @@ function locatorOf(
 }
 
 /** A build that is alone and small makes its table at once, which saves a turn through the main thread. */
-function heldByLoneBuild(context: StepContext, sink: BuildSink, blocks: readonly StoredBlock[]): Held {
-  if (rowCountOf(blocks) > MAX_ROWS_BUILT_AT_ONCE || !fitsInMemory(context, sink, blocks)) return { shares: [blocks] };
+function heldByLoneBuild(context: StepContext, order: TableOrder): Held {
+  const { sink, blocks } = order;
+  if (rowCountOf(blocks) > MAX_ROWS_BUILT_AT_ONCE || !fitsInMemory(context, order)) return { shares: [blocks] };
   const building = buildTable(context, sink, blocks, { sharedRows: undefined });
   let step = building.next();
   while (!step.done) step = building.next();
@@ -56,7 +57,7 @@ function heldByLoneBuild(context: StepContext, sink: BuildSink, blocks: readonly
 export function sinkStep(
   context: StepContext,
   job: Job,
-  { fragment, isAlone }: FragmentWork,
+  { fragment, alone }: FragmentWork,
   source: Source,
   batch: Batch,
 ): Step {
@@ -70,7 +71,8 @@ export function sinkStep(
         workerCount,
         perform: job.perform,
         defer: job.defer,
-        hold: (shares) => job.hold(isAlone ? heldByLoneBuild(context, sink, shares[0]) : { shares }),
+        hold: (shares) =>
+          job.hold(alone ? heldByLoneBuild(context, { sink, blocks: shares[0], ...alone }) : { shares }),
       });
     case 'store':
       return storeSink(context, batch, sink.columns, job);

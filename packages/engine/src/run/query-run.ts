@@ -2,7 +2,7 @@
 // other and to the exchange. Every worker walks the whole plan, since it may send to fragments that run elsewhere.
 import { type AggregateSink, type Fragment, QuernError, type QueryTask, type TaskReport, tablesOf } from '@quern/core';
 import type { ChunkReader, ChunkWriter, Exchange } from '../exchange.ts';
-import type { PlacedTable } from '../join/table-placement.ts';
+import { type PlacedTable, probeBytesOf } from '../join/table-placement.ts';
 import type { JobHandle } from '../threads/job-handle.ts';
 import type { FragmentWork, Held, Partitions } from '../threads/messages.ts';
 import type { ThreadPool } from '../threads/pool.ts';
@@ -30,6 +30,7 @@ export class QueryRun {
   private readonly exchange: Exchange;
   private readonly jobs: QueryJobs;
   private readonly threads: number;
+  private readonly probeBytes: number;
   private readonly gate: TableGate;
   private readonly profile: ProfileTotals;
   private readonly runs = new Map<number, Promise<Held[]>>();
@@ -41,6 +42,7 @@ export class QueryRun {
     this.exchange = exchange;
     this.jobs = new QueryJobs(pool, task);
     this.threads = pool.size;
+    this.probeBytes = probeBytesOf(fragments, pool.size);
     this.gate = new TableGate(this.jobs.memory);
     this.profile = new ProfileTotals(fragments.length);
   }
@@ -103,9 +105,10 @@ export class QueryRun {
       this.jobs.task.workerCount === 1 &&
       this.output(fragment.output).fragments.length === 1 &&
       parallelismOf(work) === 1;
+    const alone = isAlone ? { probeBytes: this.probeBytes } : undefined;
     const isStreamed = input?.sink.kind === 'gather' || input?.sink.kind === 'shuffle';
     const run = async (): Promise<Held[]> => {
-      const jobs = this.runsHere([fragment]) ? this.jobs.start({ ...work, isAlone }, consumer) : [];
+      const jobs = this.runsHere([fragment]) ? this.jobs.start({ ...work, alone }, consumer) : [];
       const [results] = await Promise.all([
         this.jobs.finish(jobs, ({ steps }) => this.profile.addFragment(fragment.id, steps)),
         isStreamed && this.stream(input, fragment, jobs),
@@ -190,7 +193,13 @@ export class QueryRun {
       chargeSending: charge,
       chargeReceiving: charge,
     };
-    const table = await makeTable(this.jobs, this.gate, sink, routes, this.runOutput(output));
+    const table = await makeTable(
+      this.jobs,
+      this.gate,
+      { sink, probeBytes: this.probeBytes },
+      routes,
+      this.runOutput(output),
+    );
     if (!table || sink.distribution === 'broadcast' || table.filters.size === 0 || this.jobs.task.workerCount === 1)
       return table;
     // Fragments' ids name the channels of their rows, so those of filters come after them.

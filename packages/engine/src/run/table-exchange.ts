@@ -1,9 +1,9 @@
 // One worker's part in making a join's table: moving the build's rows to the workers that probe them, and merging the
 // runtime filters of a table that is divided among workers.
-import { BIGINT, type BuildSink, BYTES, type Chunk, chunkOf, type Fragment, physicalOf, valueAt } from '@quern/core';
+import { BIGINT, BYTES, type Chunk, chunkOf, type Fragment, physicalOf, valueAt } from '@quern/core';
 import type { ChunkReader, ChunkWriter } from '../exchange.ts';
 import { type KeyFilter, keptColumnsOf, tableBytesOf } from '../join/table.ts';
-import { isSpilled, type PlacedTable } from '../join/table-placement.ts';
+import { isSpilled, type PlacedTable, type TableOrder } from '../join/table-placement.ts';
 import { byPosition } from '../rows/row-blocks.ts';
 import type { StoredBlock } from '../rows/stored-rows.ts';
 import type { Held } from '../threads/messages.ts';
@@ -27,7 +27,7 @@ function mover(source: Fragment['source'], sink: Fragment['sink']): Fragment {
 export async function makeTable(
   jobs: QueryJobs,
   gate: TableGate,
-  sink: BuildSink,
+  { sink, probeBytes }: Omit<TableOrder, 'blocks'>,
   { targets, sources, isProbed, chargeSending, chargeReceiving }: TableRoutes,
   produced: Promise<readonly Held[]>,
 ): Promise<PlacedTable | undefined> {
@@ -74,7 +74,7 @@ export async function makeTable(
   if (finished) return finished;
   const blocks = [...own, ...received.flat().flatMap(({ stored }) => stored ?? [])];
   return gate.pass(tableBytesOf(sink, blocks), async () => {
-    const builder = jobs.start({ kind: 'table', sink, blocks });
+    const builder = jobs.start({ kind: 'table', sink, blocks, probeBytes });
     const [{ held }] = await jobs.finish(builder, ({ steps }) => chargeReceiving(steps));
     // A table in memory has copied all but the bytes of its strings.
     const hasStrings = columns.some(({ type }) => physicalOf(type) === 'string');

@@ -1,7 +1,6 @@
 // What the main thread and the engine's threads say to each other.
 import type {
   AggregateSink,
-  BuildSink,
   Chunk,
   ErrorReport,
   Fragment,
@@ -14,7 +13,7 @@ import type {
 import type { SharedColumnCache, SharedStore } from '@quern/storage';
 import type { SharedHeap } from '@quern/wasm';
 import type { PartitionSet, PartitionShare } from '../aggregation/partitions.ts';
-import type { PlacedTable } from '../join/table-placement.ts';
+import type { PlacedTable, TableOrder } from '../join/table-placement.ts';
 import type { StoredBlock } from '../rows/stored-rows.ts';
 import type { SortedRows } from '../sorting/index.ts';
 
@@ -59,14 +58,14 @@ export interface FragmentWork {
   readonly sorted?: readonly SortedRows[];
   /** Those that it probes, filters by or reads, by their outputs. */
   readonly tables?: ReadonlyMap<number, PlacedTable>;
-  /** Set where no other job, on any worker, has the same sink. */
-  readonly isAlone?: boolean;
+  /** Set where no other job, on any worker, has the same sink, so that a build may make its table itself. */
+  readonly alone?: Pick<TableOrder, 'probeBytes'>;
 }
 
 export type Work =
   | FragmentWork
   /** Makes a join's table of a build's rows. */
-  | { readonly kind: 'table'; readonly sink: BuildSink; readonly blocks: readonly StoredBlock[] }
+  | ({ readonly kind: 'table' } & TableOrder)
   /** Finds this worker's candidates among its groups. */
   | { readonly kind: 'survey'; readonly sink: AggregateSink; readonly partitions: Partitions }
   /** Merges the partitions that another worker finishes, and sends their groups to it. */
