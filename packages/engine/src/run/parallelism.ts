@@ -30,13 +30,18 @@ function piecesOf({ fragment: { source }, blocks = [], sorted = [], tables }: Fr
 
 /** What a thread needs for each column that it writes, and for each that it decodes from a file, however it spills. */
 const COLUMN_BYTES = { written: 2 ** 20, parquet: 3 * 2 ** 20 };
+/** And for a batch of long strings, of which a write holds several copies. */
+const WRITER_BYTES = 72 * 2 ** 20;
 
 /** A small heap has no room for all threads to read or write wide rows. */
 export function threadsThatFit({ source, sink }: Fragment, heapBytes: number): number {
   const isParquet = source.kind === 'file' && source.files.some(({ file }) => file.format.kind === 'parquet');
   const isExport = sink.kind === 'result' && sink.encoding !== undefined;
   const written = sink.kind === 'write' ? sink.values.length : isExport ? sink.columns.length : 0;
-  const bytes = Math.max(isParquet ? COLUMN_BYTES.parquet * source.columns.length : 0, COLUMN_BYTES.written * written);
+  const bytes = Math.max(
+    isParquet ? COLUMN_BYTES.parquet * source.columns.length : 0,
+    written && Math.max(WRITER_BYTES, COLUMN_BYTES.written * written),
+  );
   return Math.max(1, Math.round(heapBytes / bytes));
 }
 

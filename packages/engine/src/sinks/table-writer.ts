@@ -128,7 +128,8 @@ export class TableWriter {
   }
 
   private *fillFrom(sort: WriteSorter): Generator<void> {
-    for (let batch = sort.next(); batch; batch = sort.next()) {
+    const { maxTextBytes } = this.writer;
+    for (let batch = sort.next(maxTextBytes); batch; batch = sort.next(maxTextBytes)) {
       if (batch.count > 0) this.append(batch);
       if (this.isFull) return;
       yield;

@@ -4,6 +4,8 @@ import type { SortOperator } from '@quern/core';
 import { SortBuffer } from '../operators/sort-buffer.ts';
 import type { Batch } from '../pipeline/batch.ts';
 import type { Source, StepContext } from '../pipeline/step.ts';
+import { RowCopier } from '../rows/row-copier.ts';
+import { allPositions } from '../rows/sequence.ts';
 import { sortedSource } from '../sorting/index.ts';
 import { RunSorter } from '../sorting/run-sorter.ts';
 
@@ -16,9 +18,12 @@ export class WriteSorter {
   private readonly threads: number;
   private readonly bufferBytes: number;
   private readonly buffer: SortBuffer;
+  private readonly copier: RowCopier;
   private overflow: { readonly sorter: RunSorter; readonly take: () => void } | undefined;
   private sorted: Source | undefined;
   private merging: StepContext | undefined;
+  /** The rest of its batch, and how many of them to give at a time. */
+  private unread = { selection: 0, count: 0, step: 0 };
   private rowCount = 0;
 
   constructor(
@@ -34,6 +39,7 @@ export class WriteSorter {
     this.threads = threads;
     this.bufferBytes = bufferBytes;
     this.buffer = new SortBuffer(context, plan);
+    this.copier = new RowCopier(context);
   }
 
   get isFull(): boolean {
@@ -66,9 +72,17 @@ export class WriteSorter {
     this.sorted = sortedSource(this.merging, this.plan, [this.overflow.sorter]);
   }
 
-  /** Gives the next rows in order, perhaps none while it sorts. */
-  next(): Batch | undefined {
-    if (!this.sorted?.next()) this.sorted = undefined;
+  /** Gives the next rows in order, with about so many bytes of strings in a column at most. None come while it sorts. */
+  next(maxTextBytes: number): Batch | undefined {
+    if (this.unread.count === 0) {
+      if (!this.sorted?.next()) this.sorted = undefined;
+      if (!this.sorted?.batch.count) return this.sorted?.batch;
+      this.unread = this.cut(this.sorted.batch, maxTextBytes);
+    }
+    const { selection, count, step } = this.unread;
+    const taken = Math.min(count, step);
+    this.sorted?.batch.select(selection, taken);
+    this.unread = { selection: selection + 4 * taken, count: count - taken, step };
     return this.sorted?.batch;
   }
 
@@ -84,6 +98,15 @@ export class WriteSorter {
     const { sizeBytes } = this.buffer;
     const { memory } = this.context;
     return sizeBytes > this.bufferBytes || (sizeBytes > memory.pieceBytes && memory.mustSpill(sizeBytes));
+  }
+
+  private cut(batch: Batch, maxTextBytes: number): WriteSorter['unread'] {
+    const { count } = batch;
+    const texts = this.plan.columns
+      .map((column) => batch.vector(column))
+      .filter(({ physical }) => physical === 'string');
+    const bytes = Math.max(1, ...texts.map((vector) => this.copier.stringBytes(vector, batch)));
+    return { selection: allPositions(this.context.runtime), count, step: Math.ceil((count * maxTextBytes) / bytes) };
   }
 
   private *handOver(): Generator<void> {

@@ -13,14 +13,20 @@ const SEGMENT_ROWS = 128 * BLOCK_ROWS;
 const MAX_BUFFERED_BYTES = 384 * 2 ** 20;
 /** A reader needs room for a segment's columns at once, and other threads write too. */
 const DEFAULT_HEAP_SHARE = 1 / 8;
+/** Of the heap. A reader needs a column's strings in one piece, and a heap that is in use has no large holes. */
+const TEXT_SHARE = 1 / 32;
 
 /** Gathers rows on one thread, and writes them as segments. After an error it can only be released. */
 export class SegmentWriter {
   rowCount = 0;
+  /** It is full once one column's distinct strings take about this much. */
+  readonly maxTextBytes: number;
   private readonly workspace: Workspace;
   private readonly columns: readonly TableColumn[];
   private readonly limitBytes: number;
   private encoded: (FinishedColumn & { readonly id: number; readonly pages: PageWriter['contents'] })[] = [];
+  /** By column, what its strings have added to the shared arena. */
+  private readonly textBytes: Float64Array;
   private writers: readonly ColumnWriter[];
 
   /** It reports itself full once its rows take `limitBytes` of the heap. */
@@ -33,6 +39,8 @@ export class SegmentWriter {
     this.workspace = { runtime, account, arena: new Arena(runtime.heap, account), scratch: new Growable(account) };
     this.columns = columns;
     this.limitBytes = Math.min(limitBytes, MAX_BUFFERED_BYTES);
+    this.maxTextBytes = runtime.heap.sizeBytes * TEXT_SHARE;
+    this.textBytes = new Float64Array(columns.length);
     this.writers = this.newWriters();
   }
 
@@ -41,7 +49,8 @@ export class SegmentWriter {
   }
 
   get isFull(): boolean {
-    return this.rowCount >= SEGMENT_ROWS || (this.rowCount > 0 && this.sizeBytes >= this.limitBytes);
+    if (this.rowCount >= SEGMENT_ROWS || this.textBytes.some((bytes) => bytes >= this.maxTextBytes)) return true;
+    return this.rowCount > 0 && this.sizeBytes >= this.limitBytes;
   }
 
   /** Whether `append` takes a vector of this shape. It takes any plain one. */
@@ -53,7 +62,12 @@ export class SegmentWriter {
   /** Copies the first rows, at most `BLOCK_ROWS`, of one vector for each column. */
   append(vectors: readonly Vector[], rowCount: number): void {
     if (rowCount === 0) return;
-    for (const [index, writer] of this.writers.entries()) writer.append(vectors[index], rowCount);
+    const { arena } = this.workspace;
+    for (const [index, writer] of this.writers.entries()) {
+      const before = arena.sizeBytes;
+      writer.append(vectors[index], rowCount);
+      if (writer instanceof StringWriter) this.textBytes[index] += arena.sizeBytes - before;
+    }
     this.rowCount += rowCount;
   }
 
@@ -99,6 +113,7 @@ export class SegmentWriter {
     this.workspace.scratch.release();
     this.writers = this.newWriters();
     this.encoded = [];
+    this.textBytes.fill(0);
     this.rowCount = 0;
   }
 
