@@ -1,6 +1,8 @@
 // Coordinators that stop, restart and take over from each other.
 import { once } from 'node:events';
-import { expect, test } from 'vitest';
+import { answerStandbys, waitForVacancy } from '@quern/catalog';
+import { openStore } from '@quern/storage';
+import { expect, onTestFinished, test } from 'vitest';
 import { rowsOf } from '../support/client.ts';
 import { Rig, SLOW_ANSWER, SLOW_SUM, signal } from './faults/rig.ts';
 
@@ -50,6 +52,15 @@ test('a new coordinator takes over at once from an idle one, and gets its worker
   await second.stop('SIGKILL');
   const [restarted] = await rig.coordinator(secondPort);
   expect(await rowsOf(await rig.connect(restarted), ROWS)).toEqual([[1], [2]]);
+});
+
+test('a leader without workers gives way only to a standby that workers call', async () => {
+  const store = openStore({ kind: 'folder', path: (await Rig.create()).dataDir });
+  const leader = setInterval(() => answerStandbys(store, false), 100);
+  onTestFinished(() => clearInterval(leader));
+  let questions = 0;
+  await waitForVacancy(store, { isSought: () => ++questions > 2, onError: (error) => expect.fail(String(error)) });
+  expect([questions, await store.list('standby/')]).toEqual([3, []]);
 });
 
 test('SIGTERM closes idle connections, takes no new ones, and lets a statement finish', async () => {
