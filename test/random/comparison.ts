@@ -17,6 +17,11 @@ const OPTIMIZATIONS = Object.keys({ ...PLANNER_OPTIMIZATIONS, ...WORKER_OPTIMIZA
 /** Random settings turn off one of these, in turn, whatever else they do. */
 const JOIN_SWITCHES = [...ON_SEVERAL_TABLES.switches, 'dense_join_keys', 'direct_probing'];
 
+/** One spills all that can be spilled. The other leaves some rows in the heap. */
+const SPILL_THRESHOLDS = [1, 500_000];
+
+const SPILLED = 'bytes spilled';
+
 interface Trial {
   readonly subject: Subject;
   readonly settings: Settings;
@@ -39,6 +44,7 @@ export class Comparison {
     ...Object.keys(PLANNER_OPTIMIZATIONS).filter((name) => name !== 'file_pruning'),
     ...ON_ONE_TABLE.counters,
     ...ON_SEVERAL_TABLES.counters,
+    SPILLED,
   ]);
   private readonly folder: string;
   private readonly oracle: Oracle;
@@ -81,6 +87,10 @@ export class Comparison {
       { subject: single, settings: { ...DEFAULTS, disabled: ['all'] } },
       varied,
       { subject: cluster, settings: choices.chance(0.4) ? randomSettings(choices, seed) : DEFAULTS },
+      {
+        subject: choices.pick([single, cluster]),
+        settings: { ...DEFAULTS, spillThreshold: choices.pick(SPILL_THRESHOLDS) },
+      },
     ];
     // Each server has one connection, and the two work at once.
     const failures = new Map<Trial, string | undefined>();
@@ -131,6 +141,7 @@ export class Comparison {
         names.push(...(await subject.countersIn(query, { disabled: [], implementation })));
       }
     }
+    if (unreached.has(SPILLED)) names.push(...(await single.countersIn(query, { ...DEFAULTS, spillThreshold: 1 })));
     for (const name of switches) {
       if (unreached.has(name) && (await cluster.plansOtherwiseWithout(name, query))) names.push(name);
     }

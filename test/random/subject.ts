@@ -8,6 +8,7 @@ import { canonical, literalSql, type Row } from './terms.ts';
 export interface Settings {
   readonly disabled: readonly string[];
   readonly implementation: string;
+  readonly spillThreshold?: number;
 }
 
 export const DEFAULTS: Settings = { disabled: [], implementation: '' };
@@ -95,5 +96,6 @@ export class Subject {
   }
 }
 
-export const setStatement = ({ disabled, implementation }: Settings): string =>
-  `SET disabled_optimizations = '${disabled}', function_implementation = '${implementation}'`;
+export const setStatement = ({ disabled, implementation, spillThreshold }: Settings): string =>
+  `SET disabled_optimizations = '${disabled}', function_implementation = '${implementation}', ` +
+  `spill_threshold = ${spillThreshold ?? 'DEFAULT'}`;
