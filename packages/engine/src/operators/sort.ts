@@ -15,6 +15,8 @@ import { SortBuffer } from './sort-buffer.ts';
 const MIN_EXTRA_ROWS = 16;
 /** A buffer that grows needs twice its size besides. */
 const GROWTH = 2;
+/** A pass over the buffer can't pause. */
+const MAX_BUFFERED_ROWS = 1 << 23;
 
 export class Sort implements Step, Source {
   readonly batch: Batch;
@@ -97,7 +99,8 @@ export class Sort implements Step, Source {
   }
 
   private isOverflowing(): boolean {
-    const [{ memory }, { sizeBytes }] = [this.context, this.buffer];
+    const [{ memory }, { sizeBytes, rows }] = [this.context, this.buffer];
+    if (rows.rowCount > MAX_BUFFERED_ROWS) return true;
     return sizeBytes > memory.pieceBytes && !memory.hasRoomFor(GROWTH * this.job.thread.threads * sizeBytes);
   }
 
