@@ -9,15 +9,24 @@ const NEEDS_MARIADB = '**/*.mariadb.test.ts';
 const STORED_DATA = 'test/{backup,full-disk,kills,random-changes,retention}.test.ts';
 /** These restart, signal and cut off nodes, and hold them to time limits, so they run one file at a time. */
 const CLUSTER = 'test/cluster/**/*.test.ts';
+/** These drive other people's programs, most of which come from Debian. */
+const CLIENTS = 'test/clients/**/*.test.ts';
 
 export default defineConfig({
   test: {
     // A test spends much of its time waiting for its servers.
     maxWorkers: '100%',
     projects: [
-      { test: { ...shared, name: 'default', exclude: [NEEDS_MARIADB, STORED_DATA, CLUSTER, '**/node_modules/**'] } },
+      {
+        test: {
+          ...shared,
+          name: 'default',
+          exclude: [NEEDS_MARIADB, STORED_DATA, CLUSTER, CLIENTS, '**/node_modules/**'],
+        },
+      },
       { test: { ...shared, name: 'stored', include: [STORED_DATA] } },
       { test: { ...shared, name: 'cluster', include: [CLUSTER] } },
+      { test: { ...shared, name: 'clients', include: [CLIENTS], testTimeout: 180_000, hookTimeout: 180_000 } },
       { test: { ...shared, name: 'mariadb', include: [NEEDS_MARIADB] } },
     ],
   },
