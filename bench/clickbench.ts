@@ -1,7 +1,7 @@
 // `npm run bench:clickbench`: ClickBench on Quern, with DuckDB beside it.
 import { mkdir, readFile, realpath, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { splitAddress } from '@quern/rpc';
+import { splitAddress } from '@quern/core';
 import { InvalidArgumentError, Option } from 'commander';
 import { ablate, OPTIMIZATIONS } from './clickbench/ablation.ts';
 import { type ColdRuns, runCold } from './clickbench/cold-runs.ts';

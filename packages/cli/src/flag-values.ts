@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parseS3Address } from '@quern/coordinator';
-import { splitAddress } from '@quern/rpc';
+import { splitAddress } from '@quern/core';
 import { InvalidArgumentError, Option } from 'commander';
 import { z } from 'zod';
 import { MIN_MEMORY_BYTES } from './resources.ts';

@@ -1,5 +1,5 @@
 // The flags of the commands that run a node.
-import type { Address } from '@quern/rpc';
+import type { Address } from '@quern/core';
 import { Option } from 'commander';
 import { z } from 'zod';
 import { DEFAULT_PORTS } from './default-ports.ts';
@@ -113,7 +113,7 @@ const clientFlags = [
   flag('--retention <time>', 'how far back AS OF TIMESTAMP and UNDROP TABLE reach', duration, '1h'),
   flag(
     '--warm-up <ms>',
-    'time spent compiling the query paths before the port opens',
+    'idle time spent compiling the query paths after the start',
     wholeNumber(0, MAX_WARM_UP_MS),
     '1000',
   ),

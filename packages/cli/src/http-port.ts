@@ -7,8 +7,8 @@ import {
   type ServerResponse,
 } from 'node:http';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
+import { formatAddress } from '@quern/core';
 import { type ServerTls, TlsOffer } from '@quern/mysql';
-import { formatAddress } from '@quern/rpc';
 import { listenOnChosenPort } from './default-ports.ts';
 import type { Lifetime } from './lifetime.ts';
 
@@ -64,6 +64,10 @@ export class HttpPort {
     });
     // Node starts to enforce the timeouts on this event.
     this.http.emit('listening');
+    return this.port;
+  }
+
+  get port(): number {
     return (this.listener.address() as AddressInfo).port;
   }
 

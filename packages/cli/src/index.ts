@@ -12,13 +12,11 @@ import {
 import { runNode } from './lifetime.ts';
 import { LOAD_FLAGS, type LoadFlags } from './load-flags.ts';
 import { runCoordinator, runServe, runWorker } from './nodes.ts';
-import { tuneV8 } from './v8-settings.ts';
 
 const USAGE_EXIT_CODE = 2;
 
 /** `launcherPath` is the script that starts another `quern` process. */
 export async function main(launcherPath: string): Promise<void> {
-  tuneV8();
   // A reader that has seen enough, as `head` has, must not stop a load between two files.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error;

@@ -6,22 +6,24 @@ import { join } from 'node:path';
 import {
   type Cluster,
   type Coordinator,
+  loadRemoteCluster,
   localCluster,
-  RemoteCluster,
+  type RemoteCluster,
   standBy,
   startCoordinator,
 } from '@quern/coordinator';
+import { formatAddress, isWildcard } from '@quern/core';
 import { Engine } from '@quern/engine';
 import type { ServerTls } from '@quern/mysql';
-import { formatAddress, isWildcard } from '@quern/rpc';
 import { checkStore, type StoreLocation, shareStore } from '@quern/storage';
-import { startWorker, type TaskRunner, withLogging } from '@quern/worker';
+import { loadRemoteWorker, type TaskRunner, withLogging } from '@quern/worker';
 import { refuseOpenAccess } from './access.ts';
 import { closedPathsOf } from './closed-paths.ts';
 import { clusterToken } from './cluster-token.ts';
 import { listenOnChosenPort } from './default-ports.ts';
 import type { ClientFlags, CommonFlags, CoordinatorFlags, ResourceFlags, ServeFlags, WorkerFlags } from './flags.ts';
 import { type HttpPort, openHttpPort } from './http-port.ts';
+import type { Listening } from './library.ts';
 import type { Lifetime } from './lifetime.ts';
 import { isLoopback } from './loopback.ts';
 import { resourcesOf } from './resources.ts';
@@ -91,11 +93,13 @@ async function serveClients(
       answer: (request, response) => coordinator.http.answer(request, response),
       tls,
     });
-    const login = `-h ${isWildcard(host) ? LOOPBACK_HOST : host} -P ${port} -u root${rootHasPassword ? ' -p' : ''}`;
+    const reachableHost = isWildcard(host) ? LOOPBACK_HOST : host;
+    const login = `-h ${reachableHost} -P ${port} -u root${rootHasPassword ? ' -p' : ''}`;
     console.log(`Quern is ready.
   Connect:      mysql ${login}
   Data:         ${data}
   Import from:  ${importDir ?? 'no folder (see --import-dir)'}`);
+    process.send?.({ host: reachableHost, port, httpPort: http.port } satisfies Listening);
     return coordinator;
   };
   const startsAsStandby = flags.standby === true;
@@ -104,6 +108,7 @@ async function serveClients(
 
 async function startWorkerProcesses(flags: ServeFlags, launcherPath: string, lifetime: Lifetime) {
   const { own, logger } = lifetime;
+  const { RemoteCluster } = await loadRemoteCluster();
   const cluster = own(new RemoteCluster(logger));
   const port = await listenForWorkers(cluster, LOOPBACK_HOST, await clusterToken(storeOf(flags)), flags, lifetime);
   const { memoryBytes: memory, threads } = resourcesOf(flags, flags.workers);
@@ -144,6 +149,7 @@ export async function runCoordinator(flags: CoordinatorFlags, lifetime: Lifetime
   const tls = await serverTls(flags);
   const http = await openHttpPort(flags, lifetime);
   await checkStore(storeOf(flags));
+  const { RemoteCluster } = await loadRemoteCluster();
   const cluster = lifetime.own(new RemoteCluster(lifetime.logger));
   // Workers wait until it has taken over.
   cluster.standBy();
@@ -160,6 +166,7 @@ export async function runWorker(flags: WorkerFlags, lifetime: Lifetime): Promise
   const token = await clusterToken(storeOf(flags), secretFile);
   const runner = await startEngine(flags, lifetime);
   const listen = { host, port: flags.rpcPort ?? 0 };
+  const { startWorker } = await loadRemoteWorker();
   const worker = lifetime.own(
     await startWorker({ runner, coordinators, listen, advertise, token, logger: lifetime.logger }),
   );

@@ -2,12 +2,13 @@
 import { once } from 'node:events';
 import { connect, createServer, type Socket } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
-import { type Chunk, type Fragment, QuernError } from '@quern/core';
-import { splitAddress } from '@quern/rpc';
-import { startWorker, type TaskRunner } from '@quern/worker';
+import { type Chunk, type Fragment, QuernError, splitAddress } from '@quern/core';
+import { loadRemoteWorker, type TaskRunner } from '@quern/worker';
 import { pino } from 'pino';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { RemoteCluster } from '../src/cluster/index.ts';
+import { RemoteCluster } from '../src/cluster/remote-cluster.ts';
+
+const { startWorker } = await loadRemoteWorker();
 
 type Script = (...args: Parameters<TaskRunner['run']>) => Promise<unknown>;
 

@@ -1,4 +1,5 @@
 export * from './account.ts';
+export * from './address.ts';
 export * from './calendar.ts';
 export * from './chunk.ts';
 export * from './collation.ts';

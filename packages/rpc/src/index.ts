@@ -1,4 +1,3 @@
-export { type Address, formatAddress, isWildcard, splitAddress } from './address.ts';
 export { ChunkReceiver, ChunkSender, type SentCounts } from './channel.ts';
 export { rawBytesOf } from './chunk-codec.ts';
 export type { Heartbeat__Output as Heartbeat } from './generated/quern/Heartbeat.ts';

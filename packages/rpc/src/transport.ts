@@ -2,8 +2,8 @@
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import grpc from '@grpc/grpc-js';
+import { type Address, formatAddress, isWildcard, splitAddress } from '@quern/core';
 import protobuf from 'protobufjs';
-import { type Address, formatAddress, isWildcard, splitAddress } from './address.ts';
 import { CallerCredentials, ListenerCredentials } from './credentials.ts';
 import type { Envelope } from './generated/quern/Envelope.ts';
 import type { Member__Output as Member } from './generated/quern/Member.ts';

@@ -1,6 +1,7 @@
 // A worker in a process of its own, which stays in the cluster of whichever coordinator leads, until it is closed.
 import { setTimeout } from 'node:timers/promises';
-import { type Address, formatAddress, isRefusal, listen } from '@quern/rpc';
+import { type Address, formatAddress } from '@quern/core';
+import { isRefusal, listen } from '@quern/rpc';
 import type { Logger } from 'pino';
 import { Membership } from './membership.ts';
 import type { TaskRunner } from './task-runner.ts';

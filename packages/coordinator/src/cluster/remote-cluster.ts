@@ -1,16 +1,10 @@
 // The workers that have joined over gRPC, and the scheduling of queries on them.
+
 import { EventEmitter, once } from 'node:events';
 import { serialize } from 'node:v8';
+import type { Address } from '@quern/core';
 import { type Chunk, QuernError, type WorkerReport } from '@quern/core';
-import {
-  type Address,
-  type Connection,
-  HEARTBEAT_MS,
-  type Listener,
-  listen,
-  type Member,
-  type ReceivedFrame,
-} from '@quern/rpc';
+import { type Connection, HEARTBEAT_MS, type Listener, listen, type Member, type ReceivedFrame } from '@quern/rpc';
 import type { Logger } from 'pino';
 import { assignSegments, chooseWorker, scannedSegments } from './assignment.ts';
 import type { Cluster, Leader, NodeStatus, Query } from './cluster.ts';
