@@ -5,6 +5,7 @@ import { dirname, join, relative } from 'node:path';
 const LAYERS = [
   'cli',
   'coordinator',
+  'console',
   'worker',
   'mysql',
   'rpc',

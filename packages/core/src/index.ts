@@ -13,6 +13,7 @@ export * from './fragment.ts';
 export * from './join.ts';
 export * from './json.ts';
 export * from './printing.ts';
+export type * from './query-profile.ts';
 export * from './rejection.ts';
 export * from './row-edit.ts';
 export * from './row-set.ts';

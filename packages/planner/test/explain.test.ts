@@ -3,7 +3,7 @@ import { explain } from '@quern/planner';
 import { expect, test } from 'vitest';
 import { plan } from './planning.ts';
 
-const explained = (sql: string): string => explain(plan(sql)).join('\n');
+const explained = (sql: string): string => explain(profileOf(plan(sql))).join('\n');
 
 test('statistics answer a whole-table aggregate', () => {
   expect(explained('SELECT COUNT(*), COUNT(maybe), MIN(maybe), MAX(id) FROM t')).toMatchInlineSnapshot(`
@@ -143,7 +143,7 @@ test('reports add each step and exchange of each worker that ran it', () => {
     { worker: 'first', segments: [], steps: [parallel, [step(10), step(5), step(0)]], exchanges: [] },
     { worker: 'second', segments: [], steps: [parallel, []], exchanges: [exchange] },
   ];
-  expect(explain(plan('SELECT s FROM t LIMIT 5'), reports).join('\n')).toMatchInlineSnapshot(`
+  expect(explain(profileOf(plan('SELECT s FROM t LIMIT 5'), reports)).join('\n')).toMatchInlineSnapshot(`
     "Fragment 0 on every thread of every worker
       Scan t (3 segments, 3000 rows) columns: s
           first: 2000 rows, 0.50 ms, 1.9 MiB; blocks skipped: 3

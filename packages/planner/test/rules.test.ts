@@ -397,5 +397,7 @@ test('every step has the columns that it reads, whichever rules are off', () => 
 test('derived tables that double an expression at each level do not make it large', () => {
   let sql = 'SELECT small x FROM t';
   for (let level = 0; level < 40; level++) sql = `SELECT x + x x FROM (${sql}) d`;
-  expect(explain(plan(`SELECT SUM(x) FROM (${sql}) d WHERE x > 1 GROUP BY x`)).join().length).toBeLessThan(20_000);
+  expect(explain(profileOf(plan(`SELECT SUM(x) FROM (${sql}) d WHERE x > 1 GROUP BY x`))).join().length).toBeLessThan(
+    20_000,
+  );
 });

@@ -58,7 +58,7 @@ function plan(sql: string, workers = 1, disabled: readonly string[] = []): Query
   return planStatement(bindQuery(statement, context), disabled, workers);
 }
 
-const explained = (...args: Parameters<typeof plan>): string => explain(plan(...args)).join('\n');
+const explained = (...args: Parameters<typeof plan>): string => explain(profileOf(plan(...args))).join('\n');
 
 /** The scanned tables whose rows end in a join's table, each with that table's distribution. */
 const builtIn = ({ fragments }: QueryPlan): string[] =>

@@ -50,7 +50,12 @@ export type Statement =
   | Show
   | { readonly kind: 'kill'; readonly target: 'query' | 'connection'; readonly connectionId: ExpressionNode }
   | { readonly kind: 'use'; readonly database: string }
-  | { readonly kind: 'explain'; readonly analyze: boolean; readonly statement: Select | Insert | Update | Delete }
+  | {
+      readonly kind: 'explain';
+      readonly analyze: boolean;
+      readonly format?: 'json';
+      readonly statement: Select | Insert | Update | Delete;
+    }
   | { readonly kind: 'set'; readonly assignments: readonly VariableAssignment[] }
   | { readonly kind: 'prepare'; readonly name: string; readonly text: ExpressionNode }
   | { readonly kind: 'execute'; readonly name: string; readonly parameters: readonly ExpressionNode[] }

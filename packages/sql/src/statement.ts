@@ -24,12 +24,21 @@ function refuseMissingStatement({ current: { key } }: Tokens): void {
   if (MISSING_STATEMENTS.has(key)) throw notSupported(`the ${key} statement`);
 }
 
+/** TREE is the text that is given anyway. */
+function parseExplainFormat(tokens: Tokens): 'json' | undefined {
+  if (tokens.peek().key !== '=' || !tokens.accept('FORMAT')) return undefined;
+  tokens.expect('=');
+  if (tokens.accept('JSON')) return 'json';
+  if (tokens.accept('TREE')) return undefined;
+  throw notSupported('EXPLAIN FORMAT other than TREE and JSON');
+}
+
 function parseExplain(tokens: Tokens): Statement {
   const analyze = tokens.accept('ANALYZE');
-  if (tokens.is('FORMAT') && tokens.peek().key === '=') throw notSupported('EXPLAIN FORMAT');
+  const format = parseExplainFormat(tokens);
   if (!analyze && (tokens.isName() || tokens.isKind('string'))) return parseDescribe(tokens);
   refuseMissingStatement(tokens);
-  return { kind: 'explain', analyze, statement: parseExplainable(tokens) };
+  return { kind: 'explain', analyze, format, statement: parseExplainable(tokens) };
 }
 
 /** Each parses what follows its keyword. */

@@ -2,6 +2,7 @@
 import type { Client } from '@quern/mysql';
 import { StatementCounts } from '../metrics/statement-counts.ts';
 import type { Ending, StatementRecord } from './client-statement.ts';
+import { Profiles } from './profiles.ts';
 import type { StoppableReply } from './stoppable-reply.ts';
 
 const MAX_RECENT_STATEMENTS = 1000;
@@ -18,11 +19,13 @@ export interface WatchedSession {
 export class Activity {
   readonly startMs = performance.now();
   readonly counts = new StatementCounts();
+  readonly profiles = new Profiles();
   /** By connection id. */
   readonly sessions = new Map<number, WatchedSession>();
   sessionsOpened = 0;
   private readonly recent: StatementRecord[] = [];
   private oldest = 0;
+  private lastEndMs = this.startMs;
 
   open(session: WatchedSession): void {
     this.sessionsOpened++;
@@ -35,9 +38,15 @@ export class Activity {
 
   finish(record: StatementRecord, ending: Ending): void {
     record.ending = ending;
+    this.lastEndMs = performance.now();
     this.counts.add(record.kind ?? 'invalid', ending.outcome, ending.elapsedMs);
     this.recent[this.oldest] = record;
     this.oldest = (this.oldest + 1) % MAX_RECENT_STATEMENTS;
+  }
+
+  /** For how long no client's statement has run. */
+  get idleMs(): number {
+    return this.sessions.values().some(({ running }) => running) ? 0 : performance.now() - this.lastEndMs;
   }
 
   running(): StatementRecord[] {

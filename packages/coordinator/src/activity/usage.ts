@@ -13,6 +13,7 @@ export class Usage {
   /** The id under which the workers know its latest plan. */
   runId?: string;
   wait?: Wait;
+  wantsProfile = false;
 
   beginRun(runId: string, isRetry: boolean): void {
     this.runId = runId;

@@ -3,6 +3,7 @@ import { literal, notSupported, QuernError, TEXT } from '@quern/core';
 import type { Client, ColumnDefinition, Outcome, Reply } from '@quern/mysql';
 import { type BoundQuery, queryOfChunk } from '@quern/planner';
 import type { Statement } from '@quern/sql';
+import type { StatementRecord } from '../activity/client-statement.ts';
 import { Session } from '../session.ts';
 import type { Services, StatementContext } from '../statements/context.ts';
 import { writeRows } from '../statements/export.ts';
@@ -37,6 +38,7 @@ export interface HttpStatement {
   readonly database?: string;
   readonly variables: Readonly<Record<string, string | undefined>>;
   readonly format: ResultFormat;
+  readonly wantsProfile?: boolean;
   /** What the statement gets when it asks for a LOCAL file. */
   readonly upload?: IncomingMessage;
 }
@@ -47,10 +49,13 @@ export class HttpSession extends Session {
   private readonly body: ResponseBody;
   /** Set once the statement has given a result. */
   private rowCount?: number;
+  private record?: StatementRecord;
+  private readonly response: ServerResponse;
 
   constructor(services: Services, client: Client, statement: HttpStatement, response: ServerResponse) {
     super(services, client);
     this.statement = statement;
+    this.response = response;
     this.body = new ResponseBody(response, this.timeouts.writeMs);
     this.state.sendQuery = async (query, context) => {
       context.resources.usage.rows = await this.sendQuery(query, context);
@@ -72,6 +77,9 @@ export class HttpSession extends Session {
     if (SESSION_STATEMENTS.has(statement.kind)) {
       throw notSupported('this statement over HTTP, where each request is a session of its own. Use a MySQL client');
     }
+    this.record = this.running?.record;
+    this.response.setHeader('quern-query-id', context.queryId);
+    context.resources.usage.wantsProfile = this.statement.wantsProfile ?? false;
     return super.execute(statement, context);
   }
 
@@ -128,11 +136,21 @@ export class HttpSession extends Session {
     }
   }
 
+  private costs() {
+    const { services, record, client } = this;
+    return {
+      elapsed_ms: record?.ending?.elapsedMs,
+      profile: record && services.activity.profiles.find(record.queryId, services.accounts.rightsOf(client.accountId)),
+    };
+  }
+
   private ending({ affectedRows = 0, lastInsertId = 0n, info }: Outcome): string {
     const warnings = this.state.warnings.map(({ level, error: { code, message } }) => ({ level, code, message }));
-    const last = `"warnings":${JSON.stringify(warnings)}}\n`;
+    const last = JSON.stringify({ warnings, ...(this.statement.wantsProfile && this.costs()) })
+      .slice(1)
+      .concat('\n');
     if (this.rowCount !== undefined)
-      return this.statement.format === 'json' ? `],"row_count":${this.rowCount},${last}` : '';
+      return this.statement.format === 'json' ? `\n],"row_count":${this.rowCount},${last}` : '';
     return `{"affected_rows":${affectedRows},"last_insert_id":${lastInsertId},"info":${JSON.stringify(info ?? '')},${last}`;
   }
 }

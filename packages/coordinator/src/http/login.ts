@@ -20,6 +20,11 @@ function credentialsOf({ headers: { authorization } }: IncomingMessage): { user:
   return { user: pair.slice(0, colon), password: pair.slice(colon + 1) };
 }
 
+export function demandTls({ socket }: IncomingMessage, { requiresTls }: HttpAccess): void {
+  if (!requiresTls || socket instanceof TLSSocket) return;
+  throw new HttpError(403, 'tlsRequired', 'This server takes only HTTPS, on the same port (--require-tls)');
+}
+
 export async function logIn(
   request: IncomingMessage,
   access: HttpAccess,
@@ -30,9 +35,7 @@ export async function logIn(
   const { user, password } = credentialsOf(request);
   refuseOtherSites(request, !access.isLoopback && password !== '');
   const cipher = socket instanceof TLSSocket ? socket.getCipher() : undefined;
-  if (access.requiresTls && !cipher) {
-    throw new HttpError(403, 'tlsRequired', 'This server takes only HTTPS, on the same port (--require-tls)');
-  }
+  demandTls(request, access);
   const { accountId } = await accounts.authenticate({ user, password, host, isSecure: cipher !== undefined });
   const tls = cipher && { cipher: cipher.name, version: cipher.version };
   return { accountId, user, host, port, tls, foundRows: false, disconnect: () => socket.destroy() };

@@ -60,11 +60,8 @@ export function documentStart(columns: readonly ResultColumn[]): Buffer {
   return Buffer.from(`{"columns":${JSON.stringify(described)},"rows":[`);
 }
 
-const [LINE_FEED, COMMA, SPACE] = Buffer.from('\n, ');
-
-/** Turns whole JSON Lines into members of an array. JSON has no other raw line feed. */
+/** Turns whole JSON Lines into members of an array, which stay a line each. JSON has no other raw line feed. */
 export function arrayMembersOf(lines: Uint8Array, isFirst: boolean): Buffer {
-  const members = Buffer.concat([Buffer.of(isFirst ? SPACE : COMMA), lines.subarray(0, -1)]);
-  for (let at = members.indexOf(LINE_FEED); at >= 0; at = members.indexOf(LINE_FEED, at)) members[at] = COMMA;
-  return members;
+  const text = Buffer.from(lines.buffer, lines.byteOffset, lines.length - 1).toString('latin1');
+  return Buffer.from((isFirst ? '\n' : ',\n') + text.replaceAll('\n', ',\n'), 'latin1');
 }

@@ -2,19 +2,27 @@ import type { IncomingMessage, RequestListener } from 'node:http';
 import { finished } from 'node:stream/promises';
 import { QuernError } from '@quern/core';
 import { type FastifyError, type FastifyReply, type FastifyRequest, fastify } from 'fastify';
+import { z } from 'zod';
 import { metricsOf } from '../metrics/metrics.ts';
-import type { Services } from '../statements/context.ts';
+import { newSessionState } from '../session-state.ts';
+import { type Services, StatementContext } from '../statements/context.ts';
+import { replyToNobody } from '../statements/internal.ts';
+import { activityOf } from './activity.ts';
+import { serveConsole } from './console-files.ts';
 import { HttpError } from './errors.ts';
 import type { HttpService } from './http-service.ts';
 import { HttpSession, type HttpStatement } from './http-session.ts';
-import { type HttpAccess, logIn } from './login.ts';
+import { demandTls, type HttpAccess, logIn } from './login.ts';
 import { refuseOtherSites } from './other-sites.ts';
 import { sendError } from './response-body.ts';
 import { StatementBodies } from './statement-bodies.ts';
-import { loadStatement, queryStatement } from './statements.ts';
+import { checked, loadStatement, queryStatement } from './statements.ts';
 
 /** Above those of the MySQL protocol, which has 32 bits for them. */
 const FIRST_CONNECTION_ID = 5_000_000_001;
+
+const PROFILE_PARAMETERS = z.strictObject({ query_id: z.string() });
+const RECORDING_PARAMETERS = z.strictObject({ on: z.stringbool() });
 
 type StatementReader = (parameters: unknown, request: IncomingMessage) => HttpStatement | Promise<HttpStatement>;
 
@@ -52,9 +60,12 @@ export async function buildRoutes(
     await service.whileConnected(request.socket, work).catch((error) => sendError(response, QuernError.from(error)));
   };
 
+  const rightsOf = async (request: IncomingMessage) =>
+    services.accounts.rightsOf((await logIn(request, access, services)).accountId);
+
   const app = fastify({ frameworkErrors: refuse });
   app.setErrorHandler(refuse).setNotFoundHandler(() => {
-    throw new HttpError(404, 'badArguments', 'There are POST /query, POST /load and GET /metrics');
+    throw new HttpError(404, 'badArguments', 'There are POST /query, POST /load, GET /metrics, and the console at /');
   });
   // A body is read only after the login, so that a stranger can't make the server hold one.
   app.removeAllContentTypeParsers();
@@ -67,10 +78,31 @@ export async function buildRoutes(
   app.post('/load', answering(loadStatement));
   app.get('/metrics', async ({ raw }, reply) => {
     if (access.isLoopback) refuseOtherSites(raw, false);
-    else services.accounts.rightsOf((await logIn(raw, access, services)).accountId).demand('PROCESS');
+    else (await rightsOf(raw)).demand('PROCESS');
     const registry = metricsOf(services);
     return reply.type(registry.contentType).send(await registry.metrics());
   });
+  app.get('/activity', async ({ raw, signal }) => {
+    const state = newSessionState({ ...(await logIn(raw, access, services)), connectionId: 0 });
+    const context = new StatementContext(services, state, replyToNobody(signal));
+    try {
+      return activityOf(context);
+    } finally {
+      await context.end();
+    }
+  });
+  app.get('/profile', async ({ raw, query }) => {
+    const rights = await rightsOf(raw);
+    const profile = services.activity.profiles.find(checked(PROFILE_PARAMETERS, query).query_id, rights);
+    if (!profile) throw new HttpError(404, 'badArguments', 'No profile of this query is kept that you may see');
+    return profile;
+  });
+  app.post('/recording', async ({ raw, query }, reply) => {
+    (await rightsOf(raw)).demand('PROCESS');
+    services.activity.profiles.setRecording(checked(RECORDING_PARAMETERS, query).on);
+    return reply.status(204).send();
+  });
+  serveConsole(app, (request) => demandTls(request, access));
 
   await app.ready();
   return app.routing;

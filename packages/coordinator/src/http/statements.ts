@@ -13,6 +13,8 @@ const QUERY_PARAMETERS = z.strictObject({
   ...COMMON,
   format: z.enum(FORMAT_NAMES).optional(),
   max_execution_time: z.string().optional(),
+  sql_select_limit: z.string().optional(),
+  profile: z.stringbool().default(false),
 });
 
 /** Each gives the option's value as SQL. */
@@ -59,7 +61,7 @@ const ENDINGS_BY_ENCODING: ReadonlyMap<string, string> = new Map([
   ['zstd', '.zst'],
 ]);
 
-function checked<Parsed>(schema: z.ZodType<Parsed>, parameters: unknown): Parsed {
+export function checked<Parsed>(schema: z.ZodType<Parsed>, parameters: unknown): Parsed {
   const { data, error } = schema.safeParse(parameters);
   if (!error) return data;
   const [{ path, message }] = error.issues;
@@ -67,8 +69,13 @@ function checked<Parsed>(schema: z.ZodType<Parsed>, parameters: unknown): Parsed
 }
 
 export function queryStatement(parameters: unknown, sql: Buffer, { headers }: IncomingMessage): HttpStatement {
-  const { database, format = acceptedFormat(headers.accept), ...variables } = checked(QUERY_PARAMETERS, parameters);
-  return { sql, database, variables, format };
+  const {
+    database,
+    format = acceptedFormat(headers.accept),
+    profile,
+    ...variables
+  } = checked(QUERY_PARAMETERS, parameters);
+  return { sql, database, variables, format, wantsProfile: profile };
 }
 
 /** The ending of a file's name is what tells a load how it is compressed. */

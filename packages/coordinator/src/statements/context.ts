@@ -134,6 +134,7 @@ export class StatementContext implements BindContext {
   /** A view means the same to every session. */
   withinView(view: View): StatementContext {
     const { defaultDatabase: database, collation } = view;
+    this.resources.viewsRead.add(view);
     const access = this.access.withinView(view, this.services.accounts);
     const session = { ...this.session, database, collation, currentUser: currentUserOf(access) };
     return this.derive({ access, session, privateTables: [], isWithinView: true });

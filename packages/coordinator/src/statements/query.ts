@@ -19,6 +19,7 @@ import {
   bindUpdate,
   explain,
   planStatement,
+  profileOf,
   type QueryPlan,
 } from '@quern/planner';
 import { parse, type Select, type Statement } from '@quern/sql';
@@ -32,6 +33,7 @@ interface RunOptions {
   /** Readies `onResult` to be given the rows from the start. Without it, a run that has given rows is not retried. */
   readonly restart?: () => Promise<void> | void;
   readonly profile?: boolean;
+  readonly isScratch?: boolean;
 }
 
 function planOf(bound: BoundStatement, { state, services: { cluster } }: StatementContext): QueryPlan {
@@ -49,7 +51,8 @@ export async function run(bound: BoundStatement, context: StatementContext, opti
   const { onResult, restart, profile = false } = options;
   const { services, state, reply, resources } = context;
   const { cluster, catalog, logger } = services;
-  const settings = { ...state.variables.settings, profile };
+  const keepProfile = services.activity.profiles.keeperFor(context);
+  const settings = { ...state.variables.settings, isScratch: options.isScratch, profile: profile || keepProfile !== undefined };
   using attempts = new Attempts(cluster, services.suspects, reply.signal);
   for (let { queryId } = context; ; queryId = catalog.newQueryId()) {
     let hasGivenRows = false;
@@ -72,6 +75,7 @@ export async function run(bound: BoundStatement, context: StatementContext, opti
       resources.usage.beginRun(queryId, attempts.failures > 0);
       const reports = await cluster.execute({ queryId, fragments: plan.fragments, settings }, receive, reply.signal);
       resources.usage.endRun(reports);
+      keepProfile?.(profileOf(plan, reports));
       return { plan, reports };
     } catch (error) {
       if (bound.kind === 'write') context.defer(() => unlessAborted(catalog.discard(queryId), reply.signal, GRACE_MS));
@@ -139,10 +143,14 @@ function bindExplained(statement: Explain['statement'], context: StatementContex
   return changes.map(({ bound }) => bound);
 }
 
-export async function explainStatement({ statement, analyze }: Explain, context: StatementContext): Promise<Outcome> {
+export async function explainStatement(
+  { statement, analyze, format }: Explain,
+  context: StatementContext,
+): Promise<Outcome> {
   if (analyze && statement.kind !== 'select') throw notSupported(`EXPLAIN ANALYZE of ${statement.kind.toUpperCase()}`);
   const bounds = await context.bind(() => bindExplained(statement, context));
   const ran = analyze && (await run(bounds[0], context, { profile: true }));
-  const lines = ran ? explain(ran.plan, ran.reports) : bounds.flatMap((bound) => explain(planOf(bound, context)));
+  const profiles = ran ? [profileOf(ran.plan, ran.reports)] : bounds.map((bound) => profileOf(planOf(bound, context)));
+  const lines = profiles.flatMap((profile) => (format === 'json' ? JSON.stringify(profile) : explain(profile)));
   return sendListing({ columns: ['EXPLAIN'], rows: lines.map((line) => [line]) }, context.reply);
 }

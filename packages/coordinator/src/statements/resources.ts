@@ -1,4 +1,4 @@
-import type { Table } from '@quern/core';
+import type { Table, View } from '@quern/core';
 import { Usage } from '../activity/usage.ts';
 
 /** Thrown through the binder, which cannot wait, when it asks for something that has yet to be loaded. */
@@ -8,6 +8,7 @@ const NOT_LOADED = new Error('Something that takes I/O was looked up outside of 
 export class StatementResources {
   readonly usage = new Usage();
   readonly tablesRead = new Set<Table>();
+  readonly viewsRead = new Set<View>();
   /** Set where a statement that commits by itself has FOR UPDATE or FOR SHARE in it. */
   hasLockingRead = false;
   private readonly lookUps = new Map<string, PromiseSettledResult<unknown> | undefined>();
