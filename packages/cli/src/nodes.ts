@@ -60,7 +60,7 @@ function listenForWorkers(
 async function startEngine(flags: CommonFlags & ResourceFlags, { own, logger }: Lifetime): Promise<TaskRunner> {
   const resources = resourcesOf(flags, 1);
   const { shared: store } = own(await shareStore(storeOf(flags), await cacheOptionsOf(flags, 1)));
-  const engine = own(await Engine.start({ ...resources, store, tempDir: await tempDirOf(flags) }));
+  const engine = own(new Engine({ ...resources, store, tempDir: await tempDirOf(flags) }));
   logger.info(resources, 'engine started');
   return withLogging(engine, logger);
 }

@@ -20,7 +20,7 @@ import { InsertGroups } from './statements/inserts/insert-groups.ts';
 import { GuardedCommits } from './transactions/guards.ts';
 import { TableTurns } from './transactions/turns.ts';
 import { SERVER_VERSION } from './variables/system-variables.ts';
-import { warmUp } from './warm-up.ts';
+import { WarmUp } from './warm-up.ts';
 
 export interface CoordinatorOptions {
   readonly store: StoreLocation;
@@ -41,7 +41,7 @@ export interface CoordinatorOptions {
   /** Stays the caller's to close, after the coordinator. */
   readonly cluster: Cluster;
   readonly logger: Logger;
-  /** How long to run queries of its own before it takes clients. */
+  /** How long to run queries of its own, while its clients run none. */
   readonly warmUpMs?: number;
 }
 
@@ -83,8 +83,6 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Coo
     autoIncrements: new AutoIncrements(),
     insertGroups: new InsertGroups(),
   };
-  // A full disk, say, must not keep the server from answering queries.
-  if (warmUpMs) await warmUp(services, warmUpMs).catch((err) => logger.warn({ err }, 'the warm-up failed'));
   const handler: Handler = {
     serverVersion: SERVER_VERSION,
     credentialsOf: (applicant) => accounts.credentialsOf(applicant),
@@ -97,8 +95,9 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Coo
   try {
     const server = await listen(handler, { host, port }, DEFAULT_LIMITS, options.tls);
     compactor.start();
+    const warmUp = warmUpMs ? new WarmUp(services, warmUpMs) : undefined;
     const close = async (): Promise<void> => {
-      await Promise.all([server.close(), http.close(), compactor.close()]);
+      await Promise.all([server.close(), http.close(), compactor.close(), warmUp?.close()]);
       leadership.close();
       await catalog.close();
     };
@@ -106,7 +105,7 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Coo
       port: server.port,
       rootHasPassword: !hasOpenRoot(catalog.snapshot.accounts),
       http,
-      drain: async () => void (await Promise.all([server.drain(), http.drain()])),
+      drain: async () => void (await Promise.all([server.drain(), http.drain(), warmUp?.close()])),
       close,
       deposed: catalog.tenure.ended,
       get isReady() {

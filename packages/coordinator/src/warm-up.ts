@@ -1,13 +1,20 @@
 // V8 compiles JavaScript as it runs, so a fresh server's first queries would take several times as long as later ones.
-// Before the port opens, the usual paths run on a scratch table, which is never committed.
+// While no client runs a statement, the usual paths run on a scratch table that is only ever in memory.
 import assert from 'node:assert';
-import type { Table } from '@quern/core';
-import { bindInsert, bindTableSchema } from '@quern/planner';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { QuernError, type Table } from '@quern/core';
+import { bindInsert, bindQuery, bindTableSchema } from '@quern/planner';
 import { parse } from '@quern/sql';
-import type { Services } from './statements/context.ts';
-import { execute } from './statements/execute.ts';
+import type { Services, StatementContext } from './statements/context.ts';
 import { runInternally } from './statements/internal.ts';
-import { runWrite } from './statements/write.ts';
+import { parseSelect, run } from './statements/query.ts';
+
+/** A client that has just had an answer is likely to ask again. */
+const QUIET_MS = 50;
+/** It looks for clients' statements, so that they need not tell it. */
+const WATCH_MS = 2;
+/** A server that has been busy for so long has been warmed by its clients. */
+const GIVE_UP_MS = 60_000;
 
 const DATABASE = 'scratch';
 const CREATE = 'CREATE TABLE t (id BIGINT NOT NULL, small SMALLINT NOT NULL, day DATE NOT NULL, label TEXT NOT NULL)';
@@ -30,18 +37,73 @@ const QUERIES = [
    (SELECT * FROM t c WHERE c.id = a.id AND c.small = 200 AND c.day > a.day) GROUP BY 1 ORDER BY 1`,
 ];
 
-export function warmUp(services: Services, durationMs: number): Promise<void> {
-  const endMs = performance.now() + durationMs;
+async function fillTable(context: StatementContext): Promise<Table> {
   const [create, fill] = [parse(CREATE), parse(FILL)];
   assert(create.kind === 'createTable' && fill.kind === 'insert');
-  return runInternally(services, new AbortController().signal, async (context) => {
-    const contextWith = (table: Table) => context.nested({ database: DATABASE }, [table]);
-    const schema = bindTableSchema(create, context.nested({ database: DATABASE }));
-    const empty: Table = { ...schema, id: 0, database: DATABASE, name: 't', segments: [] };
-    const reports = await runWrite(bindInsert(fill, contextWith(empty)), context);
-    const table = { ...empty, segments: reports.flatMap(({ segments }) => segments) };
-    for (let turn = 0; performance.now() < endMs; turn++) {
-      await execute(parse(QUERIES[turn % QUERIES.length]), contextWith(table));
+  const schema = bindTableSchema(create, context.nested({ database: DATABASE }));
+  const empty: Table = { ...schema, id: 0, database: DATABASE, name: 't', segments: [] };
+  const bound = bindInsert(fill, context.nested({ database: DATABASE }, [empty]));
+  const { reports } = await run(bound, context, { isScratch: true });
+  return { ...empty, segments: reports.flatMap(({ segments }) => segments) };
+}
+
+async function runQuery(sql: string, table: Table, outer: StatementContext): Promise<void> {
+  const context = outer.nested({ database: DATABASE }, [table]);
+  const bound = await context.bind(() => bindQuery(parseSelect(sql), context));
+  await run(bound, context, { isScratch: true, onResult: async () => {} });
+}
+
+export class WarmUp {
+  private readonly services: Services;
+  private readonly finished: Promise<void>;
+  private isClosed = false;
+
+  constructor(services: Services, durationMs: number) {
+    this.services = services;
+    this.finished = this.warm(durationMs).catch((err) => services.logger.debug({ err }, 'the warm-up failed'));
+  }
+
+  close(): Promise<void> {
+    this.isClosed = true;
+    return this.finished;
+  }
+
+  private get mayRun(): boolean {
+    return !this.isClosed && this.services.activity.idleMs >= QUIET_MS;
+  }
+
+  private async warm(durationMs: number): Promise<void> {
+    const lastMs = performance.now() + durationMs + GIVE_UP_MS;
+    let table: Table | undefined;
+    let turn = 0;
+    for (let spentMs = 0; spentMs < durationMs && !this.isClosed && performance.now() < lastMs; ) {
+      if (!this.mayRun) {
+        await sleep(QUIET_MS);
+        continue;
+      }
+      const startMs = performance.now();
+      const hasEnded = await this.giveWay(async (context) => {
+        if (table) await runQuery(QUERIES[turn++ % QUERIES.length], table, context);
+        else table = await fillTable(context);
+      });
+      if (hasEnded) spentMs += performance.now() - startMs;
     }
-  });
+  }
+
+  /** Stops the work once a client's statement begins. Says whether it came to its end. */
+  private async giveWay(work: (context: StatementContext) => Promise<void>): Promise<boolean> {
+    const stop = new AbortController();
+    const watch = setInterval(() => {
+      if (!this.mayRun) stop.abort(new QuernError('interrupted', 'The warm-up gave way'));
+    }, WATCH_MS);
+    try {
+      await runInternally(this.services, stop.signal, work);
+      return true;
+    } catch (error) {
+      if (!stop.signal.aborted) throw error;
+      return false;
+    } finally {
+      clearInterval(watch);
+    }
+  }
 }

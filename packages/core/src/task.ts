@@ -41,6 +41,8 @@ export interface QuerySettings {
   readonly spillThresholdBytes?: number;
   /** Whether to time operators and report a profile. */
   readonly profile: boolean;
+  /** A query of the warm-up. Its segments stay in memory whatever their size, and no log or status shows it. */
+  readonly isScratch?: boolean;
 }
 
 export interface QueryTask {

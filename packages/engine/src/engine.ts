@@ -20,23 +20,18 @@ const HEAP_SHARE = 0.8;
 export class Engine {
   private readonly options: PoolOptions;
   private pool: ThreadPool;
-  private restart: Promise<void> | undefined;
   private closed = false;
 
-  static async start({ threads, memoryBytes, store, tempDir }: EngineOptions): Promise<Engine> {
-    const options = { threads, store, tempDir, heapBytes: memoryBytes * HEAP_SHARE };
-    return new Engine(options, await ThreadPool.start(options));
-  }
-
-  private constructor(options: PoolOptions, pool: ThreadPool) {
-    this.options = options;
-    this.pool = pool;
+  constructor({ threads, memoryBytes, store, tempDir }: EngineOptions) {
+    this.options = { threads, store, tempDir, heapBytes: memoryBytes * HEAP_SHARE };
+    this.pool = new ThreadPool(this.options);
   }
 
   async run(task: QueryTask, exchange: Exchange, signal: AbortSignal): Promise<TaskReport> {
     if (this.pool.failure && !this.closed) {
-      this.restart ??= this.replacePool();
-      await this.restart;
+      this.pool = new ThreadPool(this.options);
+      // Nothing else would free the old heap before the new one has filled.
+      void this.pool.loaded.then(collectGarbage);
     }
     return new QueryRun(this.pool, task, exchange).run(signal);
   }
@@ -47,17 +42,6 @@ export class Engine {
 
   async close(): Promise<void> {
     this.closed = true;
-    await this.restart;
     await this.pool.close(() => new QuernError('shuttingDown', 'The worker is shutting down'));
-  }
-
-  private async replacePool(): Promise<void> {
-    try {
-      this.pool = await ThreadPool.start(this.options);
-      // Nothing else would free the old heap before the new one has filled.
-      collectGarbage();
-    } finally {
-      this.restart = undefined;
-    }
   }
 }

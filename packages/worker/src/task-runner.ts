@@ -10,10 +10,20 @@ export interface TaskRunner {
 
 /** Logs how each task ends. The coordinator logs each query, so only a bug needs to be louder than `debug`. */
 export function withLogging(runner: TaskRunner, logger: Logger): TaskRunner {
+  const unseen = new Set<string>();
   return {
-    status: () => runner.status(),
+    status() {
+      const status = runner.status();
+      return unseen.size > 0
+        ? { ...status, tasks: status.tasks.filter(({ queryId }) => !unseen.has(queryId)) }
+        : status;
+    },
     async run(task, exchange, signal) {
       const { queryId, workerIndex } = task;
+      if (task.settings.isScratch) {
+        unseen.add(queryId);
+        return runner.run(task, exchange, signal).finally(() => unseen.delete(queryId));
+      }
       const startMs = performance.now();
       try {
         const report = await runner.run(task, exchange, signal);

@@ -37,7 +37,7 @@ export interface WriteTarget {
   readonly onWritten: (segment: Segment) => void;
   /** How many may be writing at once. */
   readonly threads: number;
-  readonly job: Pick<Job, 'perform' | 'stopped'>;
+  readonly job: Pick<Job, 'order' | 'perform' | 'stopped'>;
 }
 
 /** Follows where each row came from. */
@@ -156,7 +156,8 @@ export class TableWriter {
     const id = `${this.target.idPrefix}-${this.segmentCount++}`;
     this.context.profile.rows += this.writer.rowCount;
     this.tracing?.onSegment(id, joined(this.traced.splice(0)));
-    const written = this.writer.finish(this.target.store, id, MAX_CARRIED_BYTES);
+    const { isScratch } = this.target.job.order.task.settings;
+    const written = this.writer.finish(this.target.store, id, isScratch ? Infinity : MAX_CARRIED_BYTES);
     // Its failure is reported when it is awaited.
     written.catch(ignore);
     this.pending = { id, written };

@@ -34,16 +34,13 @@ export class ThreadPool {
   failure: Failure | undefined;
   readonly heap: Heap;
   readonly ledger: Ledger;
+  /** Resolves when each thread has loaded its code, or died. */
+  readonly loaded: Promise<unknown>;
   private readonly threads: readonly Thread[];
   private nextJob = 0;
 
-  static async start(options: PoolOptions): Promise<ThreadPool> {
-    const pool = new ThreadPool(options);
-    await Promise.all(pool.threads.map(({ worker }) => once(worker, 'message')));
-    return pool;
-  }
-
-  private constructor({ threads, heapBytes, store, tempDir }: PoolOptions) {
+  /** Takes jobs at once. They wait in the threads' ports while the threads load their code. */
+  constructor({ threads, heapBytes, store, tempDir }: PoolOptions) {
     this.heap = Heap.create(heapBytes);
     this.ledger = new Ledger(this.heap, { threads, tempDir });
     const heap = this.heap.shared;
@@ -81,6 +78,7 @@ export class ThreadPool {
       };
       return { worker, running, executing, post };
     });
+    this.loaded = Promise.allSettled(this.threads.map(({ worker }) => once(worker, 'message')));
   }
 
   get size(): number {
@@ -117,6 +115,8 @@ export class ThreadPool {
 
   async close(failure: Failure): Promise<void> {
     this.failure ??= failure;
+    // Ending a thread while it loads modules can bring down the process.
+    await this.loaded;
     await Promise.all(this.threads.map(({ worker }) => worker.terminate()));
     for (const { running } of this.threads) {
       for (const job of running.values()) job.fail(failure(job.queryId));
