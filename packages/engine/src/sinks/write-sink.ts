@@ -6,7 +6,7 @@ import { computation } from '../compiler/computation.ts';
 import type { Batch } from '../pipeline/batch.ts';
 import type { Step, StepContext } from '../pipeline/step.ts';
 import type { FileScan } from '../scan/file-scan.ts';
-import { collectPiledBuffers } from '../threads/garbage.ts';
+import { collectGarbage, collectPiledBuffers } from '../threads/garbage.ts';
 import { failingRows, isAboutAValue } from './failing-rows.ts';
 import { Replacement, replacedBy } from './replacement.ts';
 import { RowSieve } from './row-sieve.ts';
@@ -21,6 +21,9 @@ export interface WriteHost extends WriteTarget {
   /** Where the batch is that of a file's scan. */
   readonly scan: FileScan | undefined;
 }
+
+/** A long load's decoder is large, and garbage soon after. The next load may be another thread's, and come at once. */
+const CLEAN_UP = { leastRows: 100_000, delayMs: 200 };
 
 /** Most vectors of a nullable type have no NULL flags, and pass a NOT NULL check without being read or copied. */
 function storedValues(context: StepContext, batch: Batch, value: Expression): () => Vector {
@@ -62,6 +65,9 @@ export function writeSink(
   const sieve = rejectsRows
     ? new RowSieve(context, host.scan ?? assert.fail('Only rows of a file are rejected'))
     : undefined;
+  context.onRelease(() => {
+    if (host.scan && context.profile.rows >= CLEAN_UP.leastRows) setTimeout(collectGarbage, CLEAN_UP.delayMs).unref();
+  });
   const flush = (): void => host.scan?.rejections?.flush();
   const push = (): void => {
     sieve?.apply(columns, schema.columns);

@@ -8,7 +8,8 @@ import { MAX_CHUNK_ROWS } from '../limits.ts';
 import type { Excerpt } from './excerpt.ts';
 
 /** An instance never gives memory back, so one is kept only long enough to serve the next piece. */
-const KEEP_IDLE_MS = 5000;
+const KEEP_IDLE_MS = { small: 5000, large: 100 };
+const LARGE_BYTES = 96 * 2 ** 20;
 const MAX_GROWTH_BYTES = 32 * 2 ** 20;
 /** Before the metadata of an Arrow message. */
 const MESSAGE_PREFIX_BYTES = 8;
@@ -61,9 +62,10 @@ export class Decoder implements Disposable {
   [Symbol.dispose](): void {
     if (this.failed || Decoder.idle) return;
     Decoder.idle = this;
+    const idleMs = this.memoryBytes < LARGE_BYTES ? KEEP_IDLE_MS.small : KEEP_IDLE_MS.large;
     this.expiry = setTimeout(() => {
       Decoder.idle = undefined;
-    }, KEEP_IDLE_MS).unref();
+    }, idleMs).unref();
   }
 
   decode(excerpt: Excerpt, offset: number, limit: number): Batch[] {
