@@ -2,6 +2,7 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
+import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -9,7 +10,7 @@ import { type Connection, type ConnectionOptions, createConnection } from 'mysql
 
 /** Debian keeps the server outside an ordinary user's PATH. */
 const SERVER = '/usr/sbin/mariadbd';
-const SETTINGS = [
+const ORACLE_SETTINGS = [
   '--skip-networking',
   '--character-set-server=utf8mb4',
   '--collation-server=utf8mb4_nopad_bin',
@@ -25,12 +26,12 @@ export interface MariadbServer {
   close(): Promise<void>;
 }
 
-export async function startMariadb(): Promise<MariadbServer> {
+export async function startMariadb(settings: readonly string[] = ORACLE_SETTINGS): Promise<MariadbServer> {
   const folder = await mkdtemp(join(tmpdir(), 'quern-oracle-'));
   const socketPath = join(folder, 'socket');
   const common = ['--no-defaults', `--datadir=${folder}`, `--user=${userInfo().username}`, '--innodb-log-file-size=8M'];
   await promisify(execFile)('mariadb-install-db', [...common, '--auth-root-authentication-method=normal']);
-  const server = spawn(SERVER, [...common, `--socket=${socketPath}`, ...SETTINGS]);
+  const server = spawn(SERVER, [...common, `--socket=${socketPath}`, ...settings]);
   const exited = once(server, 'close');
   await new Promise<void>((resolve, reject) => {
     let log = '';
@@ -48,4 +49,15 @@ export async function startMariadb(): Promise<MariadbServer> {
       await rm(folder, { recursive: true });
     },
   };
+}
+
+/** With the settings that Debian ships, on a free port of the loopback address. */
+export async function startListeningMariadb(): Promise<MariadbServer & { readonly port: number }> {
+  // MariaDB takes port 0 to mean 3306.
+  const placeholder = createServer().listen(0, '127.0.0.1');
+  await once(placeholder, 'listening');
+  const { port } = placeholder.address() as AddressInfo;
+  await once(placeholder.close(), 'close');
+  const settings = ['--bind-address=127.0.0.1', `--port=${port}`, '--character-set-server=utf8mb4'];
+  return { ...(await startMariadb(settings)), port };
 }
