@@ -57,6 +57,8 @@ export async function bundle(): Promise<Metafile> {
     target: 'node24',
     // What is imported lazily stays so.
     splitting: true,
+    // Unused parts can be left out only of ES modules.
+    mainFields: ['module', 'main'],
     external: Object.keys(manifest.dependencies),
     banner: { js: PRELUDE },
     legalComments: 'none',

@@ -1,8 +1,7 @@
-// Readies V8, then loads the command line: from the sources in a checkout, and from the bundle in the package.
+// Loads the command line: from the sources in a checkout, and from the bundle in the package.
 import { existsSync } from 'node:fs';
 import { enableCompileCache, flushCompileCache } from 'node:module';
 import { join } from 'node:path';
-import { tuneV8 } from './v8-settings.js';
 
 const SOURCES = new URL('../src/index.ts', import.meta.url);
 const BUNDLE = new URL('../../../dist/cli.js', import.meta.url);
@@ -21,7 +20,6 @@ function useCompileCache() {
 }
 
 export async function start(launcherPath) {
-  tuneV8();
   useCompileCache();
   const { main } = await import(existsSync(SOURCES) ? SOURCES : BUNDLE);
   await main(launcherPath);

@@ -3,8 +3,7 @@ import { existsSync } from 'node:fs';
 import { backUp, type CopyReport, listBackups, restore } from '@quern/catalog';
 import { checkStore, openStore, type Store } from '@quern/storage';
 import { Option } from 'commander';
-import { z } from 'zod';
-import { flag, place } from './flag-values.ts';
+import { flag, place, text } from './flag-values.ts';
 import { storeLocationOf } from './store.ts';
 import { counted, megabytes } from './wording.ts';
 
@@ -30,7 +29,7 @@ export const BACKUP_FLAGS = [
 export const RESTORE_FLAGS = [
   flag('--from <place>', 'the folder or s3://bucket/prefix where backups are kept', place).makeOptionMandatory(),
   flag('--data <place>', 'a new folder or s3://bucket/prefix for the database', place, './quern-data'),
-  flag('--backup <id>', 'which one (default: the latest)', z.string()),
+  flag('--backup <id>', 'which one (default: the latest)', text),
   new Option('--list', 'only print the ids of the backups'),
 ];
 

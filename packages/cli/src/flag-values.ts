@@ -1,21 +1,47 @@
 // The kinds of value that flags take. A flag with a value can also be given as a QUERN_* variable.
 import { readFileSync } from 'node:fs';
+import { isIPv6 } from 'node:net';
 import { resolve } from 'node:path';
 import { parseS3Address } from '@quern/coordinator';
-import { splitAddress } from '@quern/core';
+import { type Address, splitAddress } from '@quern/core';
 import { InvalidArgumentError, Option } from 'commander';
-import { z } from 'zod';
 import { MIN_MEMORY_BYTES } from './resources.ts';
 
+/** Reads a flag's text, or throws what was expected. */
+type Reader<Value> = (text: string) => Value;
+
 const MAX_PORT = 65_535;
+const MAX_CACHE_BYTES = 2 ** 40;
 const SIZE = /^(\d+(?:\.\d+)?)([KMG]?)(?:i?B)?$/i;
 const DURATION = /^(\d+(?:\.\d+)?)(ms|s|m|h|d)$/;
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const HOST_AND_PORT = /^([\w.-]+|\[[\da-f:.]+]):\d+$/i;
+const YES = /^(yes|y|true|on|1|enabled)$/i;
+const NO = /^(no|n|false|off|0|disabled)$/i;
 
-export function wholeNumber(min: number, max: number): z.ZodType<number, string> {
-  const error = `Expected a whole number from ${min} to ${max}.`;
-  return z.string().regex(/^\d+$/, error).transform(Number).pipe(z.number(error).min(min, error).max(max, error));
+function refuse(message: string): never {
+  throw new InvalidArgumentError(message);
+}
+
+export function restricted<Value>(
+  read: Reader<Value>,
+  isAllowed: (value: Value) => boolean,
+  message: string,
+): Reader<Value> {
+  return (given) => {
+    const value = read(given);
+    return isAllowed(value) ? value : refuse(message);
+  };
+}
+
+export function wholeNumber(min: number, max: number): Reader<number> {
+  const read = (given: string): number => (/^\d+$/.test(given) ? Number(given) : Number.NaN);
+  return restricted(read, (value) => value >= min && value <= max, `Expected a whole number from ${min} to ${max}.`);
+}
+
+export function oneOf(...choices: string[]): Reader<string> {
+  const message = `Expected one of ${choices.map((choice) => `'${choice}'`).join(', ')}.`;
+  return (given) => choices.find((choice) => choice === given.toLowerCase()) ?? refuse(message);
 }
 
 function bytesOf(size: string): number {
@@ -31,78 +57,74 @@ function millisecondsOf(duration: string): number {
 /** The files from which flags took secrets, which SQL must not reach. */
 export const secretPaths = new Set<string>();
 
-function readSecret(path: string, context: z.RefinementCtx): string {
+function readSecret(path: string): string {
   secretPaths.add(resolve(path));
   try {
     return readFileSync(path, 'utf8').replace(/\r?\n$/, '');
   } catch (error) {
-    context.addIssue(error instanceof Error ? error.message : String(error));
-    return z.NEVER;
+    return refuse(error instanceof Error ? error.message : String(error));
   }
 }
 
+const isFolder = (path: string): boolean => path !== '' && !path.includes('://');
+const isS3 = (address: string): boolean => parseS3Address(address) !== undefined;
+
+export const text: Reader<string> = (given) => given;
+export const someText = restricted(text, (given) => given !== '', 'Expected some text.');
+export const yesOrNo: Reader<boolean> = (given) =>
+  YES.test(given) || NO.test(given) ? YES.test(given) : refuse('Expected yes or no.');
 export const port = wholeNumber(0, MAX_PORT);
-export const host = z.string().regex(/^[\w.:-]+$/, 'Expected a host name or an IP address.');
-export const secretFile = z.string().transform(readSecret).pipe(z.string().min(1, 'The file is empty.'));
+export const host = restricted(text, (given) => /^[\w.:-]+$/.test(given), 'Expected a host name or an IP address.');
+export const secretFile = restricted(readSecret, (secret) => secret !== '', 'The file is empty.');
+export const s3Prefix = restricted(text, isS3, 'Expected s3://BUCKET or s3://BUCKET/PREFIX.');
 
-export const folder = z
-  .string()
-  .refine((path) => path !== '' && !path.includes('://'), 'Expected the path of a folder.')
-  .transform((path) => resolve(path));
+export const folder: Reader<string> = (path) =>
+  isFolder(path) ? resolve(path) : refuse('Expected the path of a folder.');
 
-export const s3Prefix = z
-  .string()
-  .refine((text) => parseS3Address(text), 'Expected s3://BUCKET or s3://BUCKET/PREFIX.');
-
-const PLACE_ERROR = 'Expected the path of a folder, or s3://BUCKET/PREFIX.';
-/** Servers differ in what they make of an empty step or a backslash in a key. */
-const s3Place = z.string().refine((text) => parseS3Address(text) && !/\/\/.*\/\/|\\/.test(text), PLACE_ERROR);
 /** Where a database or its backups are. */
-export const place = z.union([s3Place, folder], PLACE_ERROR);
+export function place(given: string): string {
+  // Servers differ in what they make of an empty step or a backslash in a key.
+  if (isS3(given) && !/\/\/.*\/\/|\\/.test(given)) return given;
+  return isFolder(given) ? resolve(given) : refuse('Expected the path of a folder, or s3://BUCKET/PREFIX.');
+}
 
-export const hostAndPort = z
-  .string()
-  .regex(HOST_AND_PORT, 'Expected HOST:PORT.')
-  .refine((text) => splitAddress(text).port <= MAX_PORT, `Expected a port up to ${MAX_PORT}.`);
-
-export const hostWithOptionalPort = z.union(
-  [hostAndPort.transform(splitAddress), z.union([z.hostname(), z.ipv6()]).transform((name) => ({ host: name }))],
-  'Expected HOST or HOST:PORT.',
+export const hostAndPort = restricted(
+  restricted(text, (given) => HOST_AND_PORT.test(given), 'Expected HOST:PORT.'),
+  (given) => splitAddress(given).port <= MAX_PORT,
+  `Expected a port up to ${MAX_PORT}.`,
 );
 
-const SIZE_ERROR = `Expected a size of at least ${MIN_MEMORY_BYTES / 2 ** 20}M, such as 4G.`;
-export const size = z.string().transform(bytesOf).pipe(z.number(SIZE_ERROR).min(MIN_MEMORY_BYTES, SIZE_ERROR));
-const CACHE_SIZE_ERROR = 'Expected a size from 0 to 1024G, such as 20G.';
-export const cacheSize = z
-  .string()
-  .transform(bytesOf)
-  .pipe(z.number(CACHE_SIZE_ERROR).max(2 ** 40, CACHE_SIZE_ERROR));
-export const duration = z
-  .string()
-  .transform(millisecondsOf)
-  .pipe(z.number('Expected 0, or a time such as 90s, 30m, 1h or 7d.'));
+export function hostWithOptionalPort(given: string): Partial<Address> {
+  if (HOST_AND_PORT.test(given)) return splitAddress(hostAndPort(given));
+  return /^[\w.-]+$/.test(given) || isIPv6(given) ? { host: given } : refuse('Expected HOST or HOST:PORT.');
+}
 
-export function flag(
-  syntax: string,
-  description: string,
-  schema: z.ZodType<unknown, string>,
-  fallback?: string,
-): Option {
-  const option = new Option(syntax, description).argParser((text) => {
-    const { data, error } = schema.safeParse(text);
-    if (error) throw new InvalidArgumentError(error.issues[0].message);
-    return data;
-  });
+export const size = restricted(
+  bytesOf,
+  (bytes) => Number.isFinite(bytes) && bytes >= MIN_MEMORY_BYTES,
+  `Expected a size of at least ${MIN_MEMORY_BYTES / 2 ** 20}M, such as 4G.`,
+);
+export const cacheSize = restricted(
+  bytesOf,
+  (bytes) => bytes <= MAX_CACHE_BYTES,
+  'Expected a size from 0 to 1024G, such as 20G.',
+);
+export const duration = restricted(
+  millisecondsOf,
+  Number.isFinite,
+  'Expected 0, or a time such as 90s, 30m, 1h or 7d.',
+);
+
+export function flag(syntax: string, description: string, read: Reader<unknown>, fallback?: string): Option {
+  const option = new Option(syntax, description).argParser((given) => read(given));
   option.env(`QUERN_${option.name().toUpperCase().replaceAll('-', '_')}`);
-  return fallback === undefined ? option : option.default(schema.parse(fallback), fallback);
+  return fallback === undefined ? option : option.default(read(fallback), fallback);
 }
 
 /** It can be given several times, and its variable holds a list with commas. */
-export function listFlag(syntax: string, description: string, schema: z.ZodType<unknown, string>): Option {
-  const option = flag(syntax, description, schema);
-  const parseItem = option.parseArg;
-  return option.argParser((text, earlier: unknown[] = []) => [
+export function listFlag(syntax: string, description: string, read: Reader<unknown>): Option {
+  return flag(syntax, description, read).argParser((given, earlier: unknown[] = []) => [
     ...earlier,
-    ...text.split(',').map((item) => parseItem?.(item, undefined)),
+    ...given.split(',').map((item) => read(item)),
   ]);
 }

@@ -1,7 +1,6 @@
 // The flags of the commands that run a node.
 import type { Address } from '@quern/core';
 import { Option } from 'commander';
-import { z } from 'zod';
 import { DEFAULT_PORTS } from './default-ports.ts';
 import {
   cacheSize,
@@ -12,8 +11,10 @@ import {
   hostAndPort,
   hostWithOptionalPort,
   listFlag,
+  oneOf,
   place,
   port,
+  restricted,
   s3Prefix,
   secretFile,
   size,
@@ -71,7 +72,7 @@ const MAX_LOCAL_WORKERS = 64;
 const MAX_DRAIN_MS = 86_400_000;
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
 
-const drainTime = duration.refine((timeMs) => timeMs <= MAX_DRAIN_MS, 'Expected at most 1d.');
+const drainTime = restricted(duration, (timeMs) => timeMs <= MAX_DRAIN_MS, 'Expected at most 1d.');
 
 const commonFlags = (rpcPort: string, httpPort: string): Option[] => [
   flag('--data <place>', "the database's folder or s3://bucket/prefix, which all nodes share", place, './quern-data'),
@@ -84,7 +85,7 @@ const commonFlags = (rpcPort: string, httpPort: string): Option[] => [
     folder,
   ),
   flag('--drain-time <time>', 'how long running work may go on after SIGTERM', drainTime, '15s'),
-  flag('--log-level <level>', LOG_LEVELS.join(', '), z.enum(LOG_LEVELS), 'info'),
+  flag('--log-level <level>', LOG_LEVELS.join(', '), oneOf(...LOG_LEVELS), 'info'),
 ];
 
 const resourceFlags = [

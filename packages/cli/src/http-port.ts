@@ -1,16 +1,14 @@
 // A node's HTTP port. It opens before all else, so that an orchestrator can tell a slow start from a dead process.
 import { once } from 'node:events';
-import {
-  createServer as createHttpServer,
-  type IncomingMessage,
-  type RequestListener,
-  type ServerResponse,
-} from 'node:http';
+import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { formatAddress } from '@quern/core';
 import { type ServerTls, TlsOffer } from '@quern/mysql';
 import { listenOnChosenPort } from './default-ports.ts';
 import type { Lifetime } from './lifetime.ts';
+
+/** An import would read all of the module's getters, one of which loads the whole of `fetch`. */
+const { createServer: createHttpServer } = process.getBuiltinModule('node:http');
 
 const MAX_CONNECTIONS = 500;
 const MAX_HEADER_BYTES = 16 * 1024;

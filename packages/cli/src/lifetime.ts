@@ -1,6 +1,7 @@
 // How a node's process starts and ends.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { destination, type Logger, pino } from 'pino';
+import { tuneV8 } from './v8-settings.ts';
 
 const STOP_TIMEOUT_MS = 10_000;
 /** A signal to a process group comes twice, since npm and the launcher pass theirs on. */
@@ -37,6 +38,7 @@ export async function runNode(
 ): Promise<never> {
   dieWithParent();
   const logger = pino({ level }, destination({ dest: process.stderr.fd, sync: true }));
+  tuneV8();
   const stop = new AbortController();
   const parts: Part[] = [];
   const own: Lifetime['own'] = (part) => {

@@ -1,7 +1,6 @@
 import { FORMAT_NAMES, MAX_ERRORS } from '@quern/core';
 import { Option } from 'commander';
-import { z } from 'zod';
-import { flag, host, port, secretFile, wholeNumber } from './flag-values.ts';
+import { flag, host, oneOf, port, secretFile, someText, text, wholeNumber, yesOrNo } from './flag-values.ts';
 
 export interface LoadFlags extends Readonly<Record<string, string | number | boolean | undefined>> {
   readonly host: string;
@@ -18,17 +17,15 @@ export interface LoadFlags extends Readonly<Record<string, string | number | boo
   readonly maxErrors?: number;
 }
 
-const text = z.string();
 const count = wholeNumber(0, Number.MAX_SAFE_INTEGER);
-const oneOf = (...choices: string[]) => text.toLowerCase().pipe(z.enum(choices));
 
 /** Each is the SQL option of the same name. */
 export const READING_FLAGS = [
   flag('--format <name>', `${FORMAT_NAMES.join(', ')} (default: by the extension)`, oneOf(...FORMAT_NAMES)),
   flag('--delimiter <text>', 'what separates fields (default: detected)', text),
   flag('--quote <character>', 'what encloses fields; empty for nothing', text),
-  flag('--header <yes|no>', 'whether the first row names the columns (default: detected)', z.stringbool()),
-  flag('--footer <yes|no>', 'whether the last row holds totals, and is left out', z.stringbool()),
+  flag('--header <yes|no>', 'whether the first row names the columns (default: detected)', yesOrNo),
+  flag('--footer <yes|no>', 'whether the last row holds totals, and is left out', yesOrNo),
   flag('--skip-lines <count>', 'lines to pass over at the start', count),
   flag('--character-set <name>', 'of a text file that is not UTF-8, such as latin1', text),
   flag('--null-text <text>', 'what stands for NULL', text),
@@ -47,12 +44,12 @@ export const LOAD_FLAGS = [
   flag('--port <port>', "the server's MySQL port", port, '3307'),
   flag('--user <name>', 'the account', text, 'root'),
   flag('--password-file <file>', "holds the account's password", secretFile),
-  flag('--tls <yes|no>', 'whether to encrypt (default: beyond loopback, or if the server requires it)', z.stringbool()),
+  flag('--tls <yes|no>', 'whether to encrypt (default: beyond loopback, or if the server requires it)', yesOrNo),
   flag('--tls-ca <file>', "the PEM authority by which to verify the server's certificate and name", text),
-  flag('--database <name>', 'it is created if need be', text.min(1), 'quern'),
-  flag('--table <name>', "it is created if need be (default: the file's name)", text.min(1)),
+  flag('--database <name>', 'it is created if need be', someText, 'quern'),
+  flag('--table <name>', "it is created if need be (default: the file's name)", someText),
   flag('--duplicates <action>', 'ignore or replace rows whose key is taken', oneOf('ignore', 'replace')),
-  flag('--label <text>', 'a load with this label commits only once', text.min(1)),
+  flag('--label <text>', 'a load with this label commits only once', someText),
   new Option('--all-text', "make every column of a new table text, and don't infer types"),
   ...READING_FLAGS,
 ];

@@ -4,8 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { createSecureContext } from 'node:tls';
 import type { ServerTls } from '@quern/mysql';
 import { Option } from 'commander';
-import { z } from 'zod';
-import { flag } from './flag-values.ts';
+import { flag, text } from './flag-values.ts';
 import { isLoopback } from './loopback.ts';
 
 export interface TlsFlags {
@@ -17,8 +16,8 @@ export interface TlsFlags {
 type Pair = Pick<ServerTls, 'cert' | 'key'>;
 
 export const TLS_FLAGS = [
-  flag('--tls-cert <file>', 'the PEM certificate chain for clients (default: self-signed beyond loopback)', z.string()),
-  flag('--tls-key <file>', "the certificate's PEM private key", z.string()),
+  flag('--tls-cert <file>', 'the PEM certificate chain for clients (default: self-signed beyond loopback)', text),
+  flag('--tls-key <file>', "the certificate's PEM private key", text),
   new Option('--require-tls', 'refuse clients that do not use TLS'),
 ];
 
@@ -27,25 +26,25 @@ const DAY_MS = 86_400_000;
 const VALID_DAYS = 3650;
 
 /** Gives the file's text, and what `decode` makes of it. */
-async function readPem<T>(path: string, what: string, decode: (text: string) => T): Promise<[string, T]> {
-  const text = await readFile(path, 'utf8').catch((error: Error) => {
+async function readPem<T>(path: string, what: string, decode: (pem: string) => T): Promise<[string, T]> {
+  const pem = await readFile(path, 'utf8').catch((error: Error) => {
     throw new Error(`Cannot read ${what}: ${error.message}`);
   });
   try {
-    return [text, decode(text)];
+    return [pem, decode(pem)];
   } catch (cause) {
     throw new Error(`'${path}' is not ${what}`, { cause });
   }
 }
 
 export const readCertificate = (path: string, flagName: string) =>
-  readPem(path, `a PEM certificate for ${flagName}`, (text) => new X509Certificate(text));
+  readPem(path, `a PEM certificate for ${flagName}`, (pem) => new X509Certificate(pem));
 
 async function givenPair({ tlsCert, tlsKey }: TlsFlags): Promise<Pair> {
   if (tlsCert === undefined || tlsKey === undefined) throw new Error('Give both --tls-cert and --tls-key');
   const [cert, certificate] = await readCertificate(tlsCert, '--tls-cert');
-  const [key, privateKey] = await readPem(tlsKey, 'an unencrypted PEM private key for --tls-key', (text) =>
-    createPrivateKey({ key: text, passphrase: '' }),
+  const [key, privateKey] = await readPem(tlsKey, 'an unencrypted PEM private key for --tls-key', (pem) =>
+    createPrivateKey({ key: pem, passphrase: '' }),
   );
   if (!certificate.checkPrivateKey(privateKey)) {
     throw new Error(`The key in '${tlsKey}' does not belong to the first certificate in '${tlsCert}'`);

@@ -1,5 +1,5 @@
 import { createWriteStream } from 'node:fs';
-import { glob, mkdir, readlink, rm, symlink } from 'node:fs/promises';
+import { mkdir, readdir, readlink, rm, symlink } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { epochOf } from '@quern/catalog';
@@ -66,7 +66,8 @@ export class FolderUploads implements Uploads {
   }
 
   async clear(epoch: number): Promise<void> {
-    for await (const name of glob('*', { cwd: this.folder })) {
+    const names = await readdir(this.folder).catch((error) => (error.code === 'ENOENT' ? [] : Promise.reject(error)));
+    for (const name of names) {
       if (!isLeftover(name, epoch)) continue;
       await removeDraft(name, await readlink(resolve(this.folder, name)).catch(() => ''));
       await this.remove(name);

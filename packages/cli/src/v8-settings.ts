@@ -15,7 +15,7 @@ const FLAGS = [
   '--wasm-tiering-budget=500000',
 ];
 
-/** Call it before any other code of Quern loads: V8 refuses cached code that was compiled under other flags. */
-export function tuneV8() {
+/** Call it before any thread starts, and after the server's code has loaded: Node's own cached code is void after it. */
+export function tuneV8(): void {
   for (const flag of FLAGS) setFlagsFromString(flag);
 }
