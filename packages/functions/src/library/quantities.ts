@@ -23,18 +23,21 @@ const TIME_UNITS: Units = Object.entries({
 });
 
 const LEAST_WITH_EXPONENT = 100_000;
-const TWO_PLACES = new Intl.NumberFormat('en-US', {
+const TWO_PLACES: Intl.NumberFormatOptions = {
   minimumFractionDigits: 2,
   useGrouping: false,
   maximumFractionDigits: 2,
   roundingMode: 'halfEven',
-});
+};
+/** Made on first use, since the first use of `Intl` takes longer than loading all the functions. */
+let twoPlaces: Intl.NumberFormat | undefined;
 
 function inBestUnit(amount: number, units: Units, wholeWidth: number): string {
   const [name, size] = units.findLast(([, least]) => Math.abs(amount) >= least) ?? units[0];
   if (size === 1) return `${String(Math.trunc(amount)).padStart(wholeWidth)} ${name}`;
   const count = amount / size;
-  if (Math.abs(count) < LEAST_WITH_EXPONENT) return `${TWO_PLACES.format(count)} ${name}`;
+  twoPlaces ??= new Intl.NumberFormat('en-US', TWO_PLACES);
+  if (Math.abs(count) < LEAST_WITH_EXPONENT) return `${twoPlaces.format(count)} ${name}`;
   return `${count.toExponential(2).replace(/\+(\d)$/, '+0$1')} ${name}`;
 }
 
