@@ -61,6 +61,16 @@ test('an export starts again when a worker dies, but rows for a client end in an
   await expect(result).rejects.toMatchObject({ errno: 1158, message: expect.stringContaining('already sent') });
 });
 
+test('a slow query runs again although its first few rows were ready long before its worker died', async () => {
+  const { rig, workers, sql } = await startCluster();
+  const query = `SELECT number FROM numbers(3) UNION ALL SELECT SUM(number) FROM ${SLOW_ROWS}`;
+  const { result } = await rig.holdUp(workers, () => rowsOf(sql, query));
+  await setTimeout(2000);
+  await workers[0].stop('SIGKILL');
+  await rig.releaseBrake();
+  expect((await result).flat().sort()).toEqual([0, 1, 2, SLOW_ANSWER[0][1]]);
+});
+
 test('a pause of the coordinator loses no worker, and a frozen worker does not hold up KILL', async () => {
   const { rig, coordinator, workers, sql } = await startCluster();
   const paused = await rig.holdUp(workers, () => rowsOf(sql, SLOW_SUM));

@@ -35,6 +35,14 @@ export class Tenure {
     if (!this.isConfirmed) await this.check();
   }
 
+  /** Throws only if another coordinator has taken over, however recently. */
+  async recheck(): Promise<void> {
+    await Promise.allSettled([this.checking]);
+    const hasMovedOn = await this.log.hasMovedOn().catch(() => false);
+    if (hasMovedOn && this.queue.holdsEpoch) await Promise.allSettled([this.queue.submit([])]);
+    if (!this.queue.holdsEpoch) throw deposedError();
+  }
+
   /** A coordinator that has just committed need not ask. */
   async renew(): Promise<void> {
     if (this.evidenceAgeMs > CHECK_INTERVAL_MS / 2) await this.check();

@@ -41,6 +41,15 @@ it.each(['a commit', 'a read'])('shows a takeover that has been trimmed from the
   expect(tableNames(await reopen(store))).toEqual([...'abcdet']);
 });
 
+it('finds a takeover at once when asked to look again', async () => {
+  fakeClock();
+  const { store, catalog } = await setUp();
+  await catalog.tenure.recheck();
+  await reopen(store);
+  expect(catalog.tenure.isConfirmed).toBe(true);
+  await expect(catalog.tenure.recheck()).rejects.toMatchObject(DEPOSED);
+});
+
 it('confirms an idle leader without a write, and one whose own entry landed late', async () => {
   const letTimePass = fakeClock();
   const { store, catalog } = await setUp();

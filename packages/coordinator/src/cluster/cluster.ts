@@ -3,7 +3,10 @@ import type { Chunk, EngineStatus, QueryTask, WorkerReport } from '@quern/core';
 /** How long a cancelled query waits for its workers to stop. */
 export const CANCEL_WAIT_MS = 500;
 
-export type Query = Pick<QueryTask, 'queryId' | 'fragments' | 'settings'>;
+export interface Query extends Pick<QueryTask, 'queryId' | 'fragments' | 'settings'> {
+  /** Its receiver cannot give rows back, so the first ones are best held until the query can no longer fail. */
+  readonly holdsRows?: boolean;
+}
 
 export interface NodeStatus {
   readonly id: string;

@@ -87,7 +87,7 @@ export class RemoteCluster implements Cluster {
     for (const [index, link] of links.entries()) {
       link.send({ query: number, task: { plan, workers, ownSegments: shares[index] } });
     }
-    const running = new RunningQuery(number, fragments.length - 1, links);
+    const running = new RunningQuery(number, fragments.length - 1, links, query.holdsRows);
     this.running.set(number, running);
     try {
       return await running.collect(onResult, signal);
@@ -136,7 +136,6 @@ export class RemoteCluster implements Cluster {
       link.tick(WORKER_SILENCE_MS);
       if (isLeading) link.send({ heartbeat: {} });
     }
-    for (const running of this.running.values()) running.tick();
   }
 
   private welcome(caller: Member, connection: Connection): void {

@@ -1,15 +1,14 @@
 // The coordinator's view of one query while remote workers run it.
 import { deserialize } from 'node:v8';
 import { type Chunk, QuernError, type WorkerReport } from '@quern/core';
-import { ChunkReceiver, HEARTBEAT_MS, type Link, type ReceivedFrame, rawBytesOf } from '@quern/rpc';
+import { ChunkReceiver, type Link, type ReceivedFrame, rawBytesOf } from '@quern/rpc';
 import { CANCEL_WAIT_MS } from './cluster.ts';
 
 /**
  * A query can't run again once its client has rows. So its first rows are held back until it has ended, or has more
- * than this, or has run for a while with every worker answering.
+ * than this. Releasing fewer would gain little, as they would only wait in the connection's buffer.
  */
 const HELD_BYTES = 256 * 1024;
-const HELD_MS = 2 * HEARTBEAT_MS;
 
 export class RunningQuery {
   readonly workers: readonly Link[];
@@ -20,14 +19,14 @@ export class RunningQuery {
   private readonly reports: WorkerReport[] = [];
   private readonly results: ReadonlyMap<Link, ChunkReceiver>;
   private receivedBytes = 0;
-  private ageMs = 0;
   private failure?: Error;
 
-  constructor(query: number, resultFragment: number, workers: readonly Link[]) {
+  constructor(query: number, resultFragment: number, workers: readonly Link[], holdsRows = false) {
     this.query = query;
     this.workers = workers;
     this.unfinished = new Set(workers);
     this.results = new Map(workers.map((link) => [link, new ChunkReceiver(link, { query, fragment: resultFragment })]));
+    if (!holdsRows) this.released.resolve();
   }
 
   async collect(onResult: (chunk: Chunk) => Promise<void>, signal: AbortSignal): Promise<WorkerReport[]> {
@@ -55,13 +54,6 @@ export class RunningQuery {
     clearTimeout(timer);
     if (this.failure) throw signal.reason ?? this.failure;
     return this.reports;
-  }
-
-  /** Called once a heartbeat. */
-  tick(): void {
-    this.ageMs += HEARTBEAT_MS;
-    const areAnswering = this.unfinished.values().every(({ silentMs }) => silentMs < HELD_MS);
-    if (this.ageMs >= HELD_MS && areAnswering) this.released.resolve();
   }
 
   onFrame(worker: Link, { chunk, report, failure }: ReceivedFrame): void {

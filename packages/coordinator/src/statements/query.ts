@@ -2,6 +2,7 @@
 import assert from 'node:assert';
 import {
   type Chunk,
+  type ErrorKind,
   GRACE_MS,
   type Literal,
   literal,
@@ -26,6 +27,8 @@ import { parse, type Select, type Statement } from '@quern/sql';
 import { Attempts } from '../cluster/attempts.ts';
 import type { StatementContext } from './context.ts';
 import { sendListing } from './listing.ts';
+
+const FILE_ERRORS = new Set<ErrorKind>(['fileNotFound', 'fileWrite']);
 
 interface RunOptions {
   /** Without it, the rows are dropped. */
@@ -52,7 +55,11 @@ export async function run(bound: BoundStatement, context: StatementContext, opti
   const { services, state, reply, resources } = context;
   const { cluster, catalog, logger } = services;
   const keepProfile = services.activity.profiles.keeperFor(context);
-  const settings = { ...state.variables.settings, isScratch: options.isScratch, profile: profile || keepProfile !== undefined };
+  const settings = {
+    ...state.variables.settings,
+    isScratch: options.isScratch,
+    profile: profile || keepProfile !== undefined,
+  };
   using attempts = new Attempts(cluster, services.suspects, reply.signal);
   for (let { queryId } = context; ; queryId = catalog.newQueryId()) {
     let hasGivenRows = false;
@@ -73,13 +80,16 @@ export async function run(bound: BoundStatement, context: StatementContext, opti
       if (ticket.turn) await resources.usage.during('queued', ticket.turn);
       if (cluster.workerCount !== workerCount) plan = planOf(bound, context);
       resources.usage.beginRun(queryId, attempts.failures > 0);
-      const reports = await cluster.execute({ queryId, fragments: plan.fragments, settings }, receive, reply.signal);
+      const query = { queryId, fragments: plan.fragments, settings, holdsRows: !restart };
+      const reports = await cluster.execute(query, receive, reply.signal);
       resources.usage.endRun(reports);
       keepProfile?.(profileOf(plan, reports));
       return { plan, reports };
     } catch (error) {
       if (bound.kind === 'write') context.defer(() => unlessAborted(catalog.discard(queryId), reply.signal, GRACE_MS));
       if (hasReceiverFailed) throw error;
+      // A successor removes the files that only this coordinator needs, which must not look like damage.
+      if (FILE_ERRORS.has(QuernError.from(error).kind)) await unlessAborted(catalog.tenure.recheck(), reply.signal);
       await attempts.afterFailure(error, hasGivenRows && !restart);
       logger.warn({ queryId, reason: QuernError.from(error).message }, 'running the query again');
       if (hasGivenRows) await restart?.();
