@@ -1,5 +1,6 @@
 // Puts a busy cluster through faults, one after another.
 import { setTimeout } from 'node:timers/promises';
+import { unlessAborted } from '@quern/core';
 import { expect, vi } from 'vitest';
 import { Choices } from '../../random/choices.ts';
 import { rowsOf } from '../../support/client.ts';
@@ -36,9 +37,9 @@ export async function runChaos({ seed, store, network, faults }: Chaos): Promise
     await workload.progress();
     for (const fault of order) {
       struck.push(fault.name);
-      await strike(fault, nodes, workload, choices);
+      await unlessHung(strike(fault, nodes, workload, choices));
     }
-    await workload.finish();
+    await unlessHung(workload.finish());
   }
   const crash = nodes.crash.promise.then((error) => Promise.reject(error));
   await Promise.race([strikeAll(), workload.outcome, crash]).catch(async (cause) => {
@@ -63,12 +64,12 @@ export async function runChaos({ seed, store, network, faults }: Chaos): Promise
   await vi.waitFor(async () => expect(await store.files()).toEqual([]), HANG_LIMIT);
 }
 
+function unlessHung(work: Promise<void>): Promise<void> {
+  return unlessAborted(work, AbortSignal.timeout(2 * HANG_LIMIT.timeout));
+}
+
 async function strike(fault: Fault, nodes: Nodes, workload: Workload, choices: Choices): Promise<void> {
   const [idle, seat] = await nodes.connect();
-  let isDropped = false;
-  idle.on('error', () => {
-    isDropped = true;
-  });
   await setTimeout(choices.integer(0, 300));
   await vi.waitUntil(() => workload.runningCount > 1, HANG_LIMIT);
   workload.victim = fault.victim;
@@ -80,7 +81,8 @@ async function strike(fault: Fault, nodes: Nodes, workload: Workload, choices: C
     coordinator: nodes.coordinatorAt(seat),
     seat,
     takeover: async () => (await nodes.connect([nodes.otherSeat(seat)]))[0].destroy(),
-    abdication: () => vi.waitFor(() => expect(isDropped, 'an idle client is dropped').toBe(true), HANG_LIMIT),
+    refusedRead: () => expect(idle.query('SHOW TABLES')).rejects.toThrow(),
+    abdication: () => vi.waitFor(() => expect(idle.ping()).rejects.toThrow(), HANG_LIMIT),
   });
   idle.destroy();
 

@@ -31,6 +31,8 @@ export interface Client {
 /** mysql2 doesn't mark as fatal its refusal to use a connection that has closed. */
 export const isDisconnection = (error: QueryError): boolean => error.fatal || error.errno === undefined;
 
+export const isInDoubt = (error: QueryError): boolean => error.message.includes('may or may not');
+
 export function readingClient(questions: readonly Question[], choices: Choices): Client {
   return {
     async step(sql) {
@@ -74,7 +76,7 @@ export function writingClient(writer: Writer): Client {
         );
         if (!error) continue;
         if (error.errno === WRITE_CONFLICT) return;
-        const isUnknown = isDisconnection(error) || /may or may not/.test(error.message);
+        const isUnknown = isDisconnection(error) || isInDoubt(error);
         if (isUnknown && index === step.statements.length - 1) doubtful = step;
         throw new Interruption(statement, error, false);
       }

@@ -16,7 +16,9 @@ export interface Scene {
   readonly seat: Seat;
   /** Waits until the other coordinator commits. */
   takeover(): Promise<void>;
-  /** Waits until this coordinator has dropped a client that was idle, and could otherwise go on reading the past. */
+  /** Asks this coordinator for something that needs no worker, and expects an error. */
+  refusedRead(): Promise<void>;
+  /** Waits until this coordinator has dropped a client that was idle. */
   abdication(): Promise<void>;
 }
 
@@ -32,12 +34,17 @@ async function frozen({ process }: Node, meanwhile: () => Promise<unknown>): Pro
   void process.stop('SIGCONT');
 }
 
+/** On a slow machine the standby may get there first, and the new one then stands by. */
+async function restart(nodes: Nodes, seat: Seat): Promise<void> {
+  const { process } = await nodes.startCoordinator(seat);
+  await process.waitFor(/Quern is ready|Standing by/);
+}
+
 export const killWorker: Fault = {
   name: 'kill a worker',
   victim: 'worker',
-  async strike({ nodes, worker, workload }) {
+  async strike({ nodes, worker }) {
     await nodes.stop(worker, 'SIGKILL');
-    await workload.progress();
     await nodes.replaceWorkers();
   },
 };
@@ -81,7 +88,7 @@ export const KILLS_AND_FREEZES: readonly Fault[] = [
     victim: 'coordinator',
     async strike({ nodes, coordinator, seat }) {
       await nodes.stop(coordinator, 'SIGKILL');
-      await (await nodes.startCoordinator(seat)).process.waitFor(/Quern is ready/);
+      await restart(nodes, seat);
     },
   },
   {
@@ -100,8 +107,9 @@ export const KILLS_AND_FREEZES: readonly Fault[] = [
   {
     name: 'freeze the coordinator until the standby has taken over',
     victim: 'coordinator',
-    async strike({ coordinator, takeover, abdication }) {
+    async strike({ coordinator, takeover, refusedRead, abdication }) {
       await frozen(coordinator, takeover);
+      await refusedRead();
       await abdication();
     },
   },
@@ -111,7 +119,7 @@ export const KILLS_AND_FREEZES: readonly Fault[] = [
     strike: ({ nodes, worker, coordinator, seat }) =>
       frozen(worker, async () => {
         await nodes.stop(coordinator, 'SIGKILL');
-        await (await nodes.startCoordinator(seat)).process.waitFor(/Quern is ready/);
+        await restart(nodes, seat);
       }),
   },
   {
@@ -138,7 +146,7 @@ export const PLANNED_CHANGES: readonly Fault[] = [
     victim: 'coordinator',
     async strike({ nodes, coordinator, seat }) {
       expect(await nodes.stop(coordinator, 'SIGTERM')).toBe(0);
-      await (await nodes.startCoordinator(seat)).process.waitFor(/Quern is ready/);
+      await restart(nodes, seat);
     },
   },
   {

@@ -4,15 +4,17 @@ import type { Connection } from 'mysql2/promise';
 import { onTestFinished, vi } from 'vitest';
 import { definer, SET_UP as KEYED_TABLES, rowWriter } from '../../kills/writers.ts';
 import { Choices } from '../../random/choices.ts';
-import { type Client, Interruption, isDisconnection, readingClient, writingClient } from './clients.ts';
+import { type Client, Interruption, isDisconnection, isInDoubt, readingClient, writingClient } from './clients.ts';
 import { BALANCED, batchWriter, SET_UP as LEDGER_TABLES, transferWriter } from './ledger.ts';
 import { HANG_LIMIT, type Nodes } from './nodes.ts';
 import { SET_UP as FIXED_TABLES, makeQuestions } from './questions.ts';
 
 const WORKER_LOST = 1158;
+const SHUTTING_DOWN = 1053;
+const OUTAGES: unknown[] = [WORKER_LOST, SHUTTING_DOWN];
 const PAUSE_MS = 20;
 
-/** Losing a worker excuses an error only after rows. Losing the coordinator excuses any, but never a wrong answer. */
+/** Losing a worker excuses an error only after rows. Losing the coordinator excuses any that tells of an outage. */
 export type Victim = 'worker' | 'coordinator';
 
 interface Runner {
@@ -101,6 +103,8 @@ export class Workload {
 
   private excuses({ cause, hadRows }: Interruption): boolean {
     if (this.victim === 'worker') return hadRows && !isDisconnection(cause) && cause.errno === WORKER_LOST;
-    return this.victim === 'coordinator';
+    return (
+      this.victim === 'coordinator' && (isDisconnection(cause) || isInDoubt(cause) || OUTAGES.includes(cause.errno))
+    );
   }
 }
