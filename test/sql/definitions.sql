@@ -86,7 +86,7 @@ CREATE TABLE bad (a VARCHAR);
 CREATE TABLE bad (a CHAR(256));
 #> ERROR 1074 (42000): Column length too big for column 'a' (max = 255); use BLOB or TEXT instead
 CREATE TABLE bad (a DECIMAL(5, 6));
-#> ERROR 1427 (42000): For decimal(M,D), M must be >= D (column 'a').
+#> ERROR 1427 (42000): For float(M,D), double(M,D) or decimal(M,D), M must be >= D (column 'a').
 CREATE TABLE bad (a DATETIME(7));
 #> ERROR 1426 (42000): Too-big precision 7 specified for 'a'. Maximum is 6.
 CREATE TABLE bad (a TINYINT DEFAULT 128);

@@ -39,6 +39,7 @@ export type TableChange = EditRows | AlterTable;
 
 export type Change =
   | { readonly kind: 'createDatabase'; readonly database: string; readonly collation?: Collation }
+  | { readonly kind: 'alterDatabase'; readonly database: string; readonly collation: Collation }
   | { readonly kind: 'dropDatabase'; readonly database: string }
   | CreateTable
   | TableChange

@@ -76,6 +76,9 @@ class Transition {
       case 'createDatabase':
         this.createDatabase(change);
         break;
+      case 'alterDatabase':
+        this.update(change.database, () => ({ collation: change.collation }));
+        break;
       case 'dropDatabase':
         this.dropDatabase(change.database);
         break;

@@ -18,8 +18,10 @@ import type { Services } from './statements/context.ts';
 import { AutoIncrements } from './statements/inserts/auto-increments.ts';
 import { InsertGroups } from './statements/inserts/insert-groups.ts';
 import { GuardedCommits } from './transactions/guards.ts';
+import { NamedLocks } from './transactions/named-locks.ts';
 import { TableTurns } from './transactions/turns.ts';
-import { SERVER_VERSION } from './variables/system-variables.ts';
+import { SERVER_VERSION } from './variables/server-facts.ts';
+import { SessionVariables } from './variables/session-variables.ts';
 import { WarmUp } from './warm-up.ts';
 
 export interface CoordinatorOptions {
@@ -77,11 +79,13 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Coo
     queue: new QueryQueue(cluster),
     suspects: new Suspects(),
     turns: new TableTurns(),
+    namedLocks: new NamedLocks(),
     guardedCommits: new GuardedCommits(),
     moves: new RowMoves(),
     compactor,
     autoIncrements: new AutoIncrements(),
     insertGroups: new InsertGroups(),
+    globalVariables: { current: new SessionVariables() },
   };
   const handler: Handler = {
     serverVersion: SERVER_VERSION,

@@ -19,6 +19,8 @@ export interface TableColumn {
   readonly onUpdateNow?: true;
   /** A DECIMAL, FLOAT or DOUBLE that refuses negative values. An integer's type says so itself. */
   readonly isUnsigned?: true;
+  /** A DOUBLE that was declared FLOAT(M,D) or DOUBLE(M,D), and takes only what DECIMAL(M,D) would, after rounding. */
+  readonly digits?: { readonly precision: number; readonly scale: number };
   /** Text that refuses every character outside ASCII. */
   readonly isAscii?: true;
   /** Where the column was added to a table with rows: its value in every file that lacks it. */

@@ -36,18 +36,37 @@ const lastInsertId: ScalarFunction = {
   },
 };
 
-/** The coordinator does the waiting, and replaces the calls that it takes before they are bound. */
-const sleep: ScalarFunction = {
-  name: 'sleep',
-  doc: { usage: 'SLEEP(seconds)', summary: 'Waits, then gives 0. Only as a whole item of a SELECT without FROM.' },
-  arity: [1, 1],
-  bind() {
-    throw notSupported("SLEEP(), unless it is a whole item of a statement's SELECT without FROM or WHERE");
-  },
-};
+/** The coordinator makes these calls, and replaces those that it takes before they are bound. */
+function coordinatorCall(name: string, parameters: readonly string[], summary: string): ScalarFunction {
+  const title = name.toUpperCase();
+  return {
+    name,
+    doc: {
+      usage: `${title}(${parameters.join(', ')})`,
+      summary: `${summary} Only as a whole item of a SELECT without FROM.`,
+    },
+    arity: [parameters.length, parameters.length],
+    bind() {
+      throw notSupported(`${title}(), unless it is a whole item of a statement's SELECT without FROM or WHERE`);
+    },
+  };
+}
 
 export const sessionFunctions = [
-  sleep,
+  coordinatorCall('sleep', ['seconds'], 'Waits, then gives 0.'),
+  coordinatorCall(
+    'get_lock',
+    ['name', 'seconds'],
+    'Takes a named lock for the session and gives 1, or 0 if the time passes first. A negative time has no end.',
+  ),
+  coordinatorCall(
+    'release_lock',
+    ['name'],
+    'Undoes one GET_LOCK and gives 1, or 0 if another session has the lock, or NULL if none has.',
+  ),
+  coordinatorCall('release_all_locks', [], "Undoes all of the session's GET_LOCK calls, and counts them."),
+  coordinatorCall('is_free_lock', ['name'], 'Whether no session has the named lock.'),
+  coordinatorCall('is_used_lock', ['name'], 'The number of the connection that has the named lock, or NULL.'),
   lastInsertId,
   sessionFunction(
     ['row_count'],

@@ -1,5 +1,4 @@
 // ALTER TABLE, of which CREATE INDEX and DROP INDEX are forms.
-import { notSupported } from '@quern/core';
 import type { AlterAction, AlterTable, ColumnPlace, TableName, TableOptions } from './ast.ts';
 import { parseColumnDefinition, parseDefault } from './column-definition.ts';
 import { acceptConstraint, type ConstraintLists, noConstraints, parseEnforcement } from './constraint-definition.ts';
@@ -143,8 +142,7 @@ function parseAction(tokens: Tokens, draft: Draft): void {
   }
 }
 
-export function parseAlter(tokens: Tokens): AlterTable {
-  if (!tokens.accept('TABLE')) throw notSupported('the ALTER statement, other than ALTER TABLE and ALTER USER');
+export function parseAlterTable(tokens: Tokens): AlterTable {
   const draft = draftFor(tokens.tableName());
   if (tokens.isKind('word')) tokens.list(() => parseAction(tokens, draft));
   return draft;

@@ -83,7 +83,7 @@ export function parseColumnDefinition(tokens: Tokens, constraints: ConstraintLis
   const attributes: Attributes = { keys: new Set() };
   const isSerial = tokens.accept('SERIAL');
   if (isSerial) makeSerial(attributes);
-  const type = isSerial ? UNSIGNED_BIGINT : parseColumnType(tokens, name);
+  const { type, digits } = isSerial ? { type: UNSIGNED_BIGINT, digits: undefined } : parseColumnType(tokens, name);
   const isFractional = type.kind === 'decimal' || type.kind === 'float';
   const isUnsigned = (isFractional && tokens.acceptAny('UNSIGNED', 'SIGNED') === 'UNSIGNED') || undefined;
   while (
@@ -105,6 +105,7 @@ export function parseColumnDefinition(tokens: Tokens, constraints: ConstraintLis
     isDeclaredNull: nullability === 'null',
     hasOwnCollation: encoding !== undefined,
     isUnsigned,
+    digits,
     ...clauses,
   };
 }

@@ -19,6 +19,7 @@ import {
   QuernError,
   type SqlType,
   type StringType,
+  type TableColumn,
   TEXT,
   timeType,
   UNSIGNED_BIGINT,
@@ -52,6 +53,7 @@ const LARGE_BYTES: Readonly<Record<string, number>> = {
 const LARGE_STRING = /^(TINY|MEDIUM|LONG|)(TEXT|BLOB)$/;
 const MAX_LENGTH = { fixed: 255, varying: 65_535 };
 const MAX_FRACTION_DIGITS = 6;
+const MAX_FLOAT_DIGITS = 255;
 const MAX_MEMBERS = 65_535;
 const SIGNIFICAND_BITS = { float: 24, double: 53 };
 
@@ -70,22 +72,34 @@ function parsePrecisionAndScale(tokens: Tokens): [precision?: number, scale?: nu
 const precisionTooBig = (precision: number, subject: string, max: number): QuernError =>
   new QuernError('precisionTooBig', `Too-big precision ${precision} specified for '${subject}'. Maximum is ${max}.`);
 
-function parseDecimal(tokens: Tokens, subject: string, maxPrecision: number): SqlType {
-  const [written, scale = 0] = parsePrecisionAndScale(tokens);
-  const precision = written || 10;
+function checkDigits(precision: number, scale: number, subject: string, maxPrecision: number): void {
   if (scale > MAX_SCALE) {
     throw new QuernError('scaleTooBig', `Too big scale ${scale} specified for '${subject}'. Maximum is ${MAX_SCALE}.`);
   }
   if (precision > maxPrecision) throw precisionTooBig(precision, subject, maxPrecision);
   if (scale > precision) {
-    throw new QuernError('scaleAbovePrecision', `For decimal(M,D), M must be >= D (column '${subject}').`);
+    throw new QuernError(
+      'scaleAbovePrecision',
+      `For float(M,D), double(M,D) or decimal(M,D), M must be >= D (column '${subject}').`,
+    );
   }
+}
+
+function parseDecimal(tokens: Tokens, subject: string, maxPrecision: number): SqlType {
+  const [written, scale = 0] = parsePrecisionAndScale(tokens);
+  const precision = written || 10;
+  checkDigits(precision, scale, subject, maxPrecision);
   return decimalType(precision, scale);
 }
 
-function parseFloatingPoint(tokens: Tokens, subject: string, type: SqlType): SqlType {
-  const [bits, scale] = parsePrecisionAndScale(tokens);
-  if (scale !== undefined) throw notSupported('FLOAT(M,D) and DOUBLE(M,D)');
+function acceptFloatingPoint(tokens: Tokens): SqlType | undefined {
+  if (tokens.acceptAny('FLOAT', 'FLOAT4')) return FLOAT;
+  if (!tokens.acceptAny('DOUBLE', 'REAL', 'FLOAT8')) return undefined;
+  tokens.accept('PRECISION');
+  return DOUBLE;
+}
+
+function withSignificand(type: SqlType, bits: number | undefined, subject: string): SqlType {
   if (bits === undefined) return type;
   if (bits > SIGNIFICAND_BITS.double) throw precisionTooBig(bits, subject, SIGNIFICAND_BITS.double);
   return bits > SIGNIFICAND_BITS.float ? DOUBLE : type;
@@ -141,11 +155,6 @@ function parseLargeString(tokens: Tokens, size: string, binary: boolean): SqlTyp
 /** The types that a column and a cast spell alike. */
 function parseSharedType(tokens: Tokens, subject: string, maxPrecision: number): SqlType {
   if (tokens.acceptAny('DECIMAL', 'DEC', 'NUMERIC', 'FIXED')) return parseDecimal(tokens, subject, maxPrecision);
-  if (tokens.acceptAny('FLOAT', 'FLOAT4')) return parseFloatingPoint(tokens, subject, FLOAT);
-  if (tokens.acceptAny('DOUBLE', 'REAL', 'FLOAT8')) {
-    tokens.accept('PRECISION');
-    return parseFloatingPoint(tokens, subject, DOUBLE);
-  }
   if (tokens.accept('DATE')) return DATE;
   if (tokens.accept('DATETIME')) return datetimeType(parseFractionDigits(tokens, subject));
   if (tokens.accept('TIME')) return timeType(parseFractionDigits(tokens, subject));
@@ -155,7 +164,7 @@ function parseSharedType(tokens: Tokens, subject: string, maxPrecision: number):
   throw tokens.error('expected a type');
 }
 
-export function parseColumnType(tokens: Tokens, column: string): SqlType {
+function parsePlainColumnType(tokens: Tokens, column: string): SqlType {
   const { key } = tokens.current;
   if (Object.hasOwn(INTEGER_BITS, key)) return parseInteger(tokens, INTEGER_BITS[tokens.take().key]);
   if (tokens.acceptAny('BOOLEAN', 'BOOL')) return BOOLEAN;
@@ -177,7 +186,19 @@ export function parseColumnType(tokens: Tokens, column: string): SqlType {
   return parseSharedType(tokens, column, MAX_COLUMN_PRECISION);
 }
 
+/** FLOAT(M,D) is held as a DOUBLE, since a FLOAT would not give back all of the digits that it promises. */
+export function parseColumnType(tokens: Tokens, column: string): Pick<TableColumn, 'type' | 'digits'> {
+  const float = acceptFloatingPoint(tokens);
+  if (!float) return { type: parsePlainColumnType(tokens, column) };
+  const [precision, scale] = parsePrecisionAndScale(tokens);
+  if (precision === undefined || scale === undefined) return { type: withSignificand(float, precision, column) };
+  checkDigits(precision, scale, column, MAX_FLOAT_DIGITS);
+  return precision === 0 ? { type: float } : { type: DOUBLE, digits: { precision, scale } };
+}
+
 export function parseCastType(tokens: Tokens): SqlType {
+  const float = acceptFloatingPoint(tokens);
+  if (float) return withSignificand(float, parseLength(tokens), 'CAST');
   const integer = tokens.acceptAny('SIGNED', 'UNSIGNED', 'INTEGER', 'INT');
   if (integer) {
     if (integer.endsWith('SIGNED')) tokens.acceptAny('INTEGER', 'INT');

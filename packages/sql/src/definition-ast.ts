@@ -1,5 +1,5 @@
 // Statements that define databases, tables and views.
-import type { Collation, ForeignKey, Index, SqlType } from '@quern/core';
+import type { Collation, ForeignKey, Index, SqlType, TableColumn } from '@quern/core';
 import type { ColumnNode, Duplicates, ExpressionNode, NamedAccount, Select, TableName } from './ast.ts';
 
 export interface WrittenExpression {
@@ -23,6 +23,7 @@ export interface ColumnDefinition {
   /** Of a type other than an integer. */
   readonly isUnsigned?: true;
   readonly isAscii?: true;
+  readonly digits?: TableColumn['digits'];
   readonly default?: DefaultClause;
   readonly onUpdate?: ExpressionNode;
   readonly autoIncrement?: true;
@@ -46,6 +47,13 @@ export interface CreateDatabase {
   readonly name: string;
   readonly ifNotExists: boolean;
   readonly collation?: Collation;
+}
+
+export interface AlterDatabase {
+  readonly kind: 'alterDatabase';
+  /** Absent for the current one. */
+  readonly name?: string;
+  readonly collation: Collation;
 }
 
 export interface CheckDefinition {
@@ -92,6 +100,8 @@ export interface CreateView {
   readonly view: TableName;
   readonly replace: boolean;
   readonly ifNotExists: boolean;
+  /** ALTER VIEW, which replaces a view and never makes one. */
+  readonly mustExist?: true;
   readonly columnNames?: readonly string[];
   /** The text of its query. */
   readonly sql: string;
@@ -145,6 +155,7 @@ export type Drop = { readonly names: readonly TableName[]; readonly ifExists: bo
 
 export type Definition =
   | CreateDatabase
+  | AlterDatabase
   | CreateTable
   | CreateView
   | AlterTable

@@ -1,14 +1,14 @@
-// CREATE, DROP, UNDROP, RENAME and TRUNCATE.
+// CREATE, ALTER, DROP, UNDROP, RENAME and TRUNCATE.
 
 import { type Collation, notSupported } from '@quern/core';
 import { parseAccount, parseAlterUser, parseCreateUser, parseDropUser, parseRenameUser } from './account.ts';
-import { parseAlter, parseCreateIndex, parseDropIndex } from './alter-table.ts';
+import { parseAlterTable, parseCreateIndex, parseDropIndex } from './alter-table.ts';
 import type { CreateView, Statement, TableName } from './ast.ts';
 import { MISSING_INDEXES } from './index-definition.ts';
 import { parseQuery } from './select.ts';
 import { parseCreateTable } from './table-definition.ts';
 import { acceptNoEncryption, parseDefaultCollation } from './table-options.ts';
-import type { Refusals, Tokens } from './tokens.ts';
+import { type Refusals, type Tokens, wordSet } from './tokens.ts';
 
 const MISSING_OBJECTS: Refusals = {
   ...MISSING_INDEXES,
@@ -18,17 +18,30 @@ const MISSING_OBJECTS: Refusals = {
   FUNCTION: 'stored routines',
   PROCEDURE: 'stored routines',
 };
+const VIEW_OPENINGS = wordSet('ALGORITHM DEFINER SQL VIEW');
 const EXPECTED_OBJECT = 'expected DATABASE, TABLE, VIEW, INDEX or USER';
 
-function parseCreateDatabase(tokens: Tokens): Statement {
-  const ifNotExists = tokens.acceptPhrase('IF', 'NOT', 'EXISTS');
-  const name = tokens.name();
+/** Of a database's options, only its collation is kept. */
+function parseDatabaseOptions(tokens: Tokens): Collation | undefined {
   for (let collation: Collation | undefined; ; ) {
     if (acceptNoEncryption(tokens)) continue;
     const next = parseDefaultCollation(tokens, collation);
-    if (!next) return { kind: 'createDatabase', name, ifNotExists, collation };
+    if (!next) return collation;
     collation = next;
   }
+}
+
+function parseCreateDatabase(tokens: Tokens): Statement {
+  const ifNotExists = tokens.acceptPhrase('IF', 'NOT', 'EXISTS');
+  return { kind: 'createDatabase', name: tokens.name(), ifNotExists, collation: parseDatabaseOptions(tokens) };
+}
+
+function parseAlterDatabase(tokens: Tokens): Statement {
+  const name = tokens.isName() && !tokens.is('CHARACTER') && !tokens.is('CHARSET') ? tokens.name() : undefined;
+  const collation = parseDatabaseOptions(tokens);
+  tokens.refuse({ READ: 'READ ONLY for a database' });
+  if (!collation) throw tokens.error('expected CHARACTER SET or COLLATE');
+  return { kind: 'alterDatabase', name, collation };
 }
 
 /** No result depends on the algorithm: a view is always merged into its query. */
@@ -69,6 +82,14 @@ function parseCreate(tokens: Tokens): Statement {
   if (tokens.accept('TABLE')) return parseCreateTable(tokens, replace, false);
   if (tokens.acceptPhrase('TEMPORARY', 'TABLE')) return parseCreateTable(tokens, replace, true);
   return parseCreateView(tokens, replace);
+}
+
+function parseAlter(tokens: Tokens): Statement {
+  if (tokens.accept('TABLE')) return parseAlterTable(tokens);
+  if (tokens.accept('USER')) return parseAlterUser(tokens);
+  if (tokens.acceptAny('DATABASE', 'SCHEMA')) return parseAlterDatabase(tokens);
+  if (VIEW_OPENINGS.has(tokens.current.key)) return { ...parseCreateView(tokens, true), mustExist: true };
+  throw notSupported('ALTER of anything but a database, a table, a view or a user');
 }
 
 function parseDropped(tokens: Tokens): { names: TableName[]; ifExists: boolean } {
@@ -119,7 +140,7 @@ function parseTruncate(tokens: Tokens): Statement {
 
 export const DEFINITION_STATEMENTS = {
   CREATE: parseCreate,
-  ALTER: (tokens: Tokens) => (tokens.accept('USER') ? parseAlterUser(tokens) : parseAlter(tokens)),
+  ALTER: parseAlter,
   DROP: parseDrop,
   UNDROP: parseUndrop,
   RENAME: parseRename,

@@ -10,6 +10,7 @@ export type SelectItem =
       readonly expression: ExpressionNode;
       /** The alias, or else the heading that MySQL makes from the text. */
       readonly name: string;
+      readonly lacksAlias?: boolean;
     };
 
 export interface DerivedTable {
@@ -143,7 +144,7 @@ export interface Select {
   readonly body: QueryBody;
   readonly orderBy: readonly OrderItem<KeyNode>[];
   readonly limit?: { readonly offset: number; readonly count: number };
-  /** The user variables, in lower case, that take a statement's one row. */
+  /** The user variables, in lower case, that take a statement's one row. DO has none. */
   readonly into?: readonly string[];
   readonly outfile?: Outfile;
   /** FOR UPDATE, FOR SHARE or LOCK IN SHARE MODE. */

@@ -4,18 +4,20 @@ import { parseGrant, parseRevoke } from './account-grants.ts';
 import type { Delete, Insert, Select, Statement, Update } from './ast.ts';
 import { parseDelete, parseUpdate } from './change.ts';
 import { DEFINITION_STATEMENTS } from './definition.ts';
+import { parseExpression } from './expression.ts';
 import { parseInsert, parseReplace } from './insert.ts';
 import { parseKill } from './kill.ts';
 import { parseLoad } from './load.ts';
+import { selectOf } from './nodes.ts';
 import { parseDeallocate, parseExecute, parsePrepare } from './prepared.ts';
 import { parseSelectBody, parseWith, startsQuery } from './select.ts';
 import { parseSet } from './set.ts';
-import { parseDescribe, parseShow } from './show.ts';
+import { parseDescribe, parseHelp, parseShow } from './show.ts';
 import { Tokens, wordSet } from './tokens.ts';
 import { TRANSACTION_STATEMENTS } from './transaction.ts';
 
 const MISSING_STATEMENTS = wordSet(`
-  ANALYZE CALL CHECK CHECKSUM DO HANDLER HELP REPAIR RESET SHUTDOWN XA
+  CALL CHECK CHECKSUM HANDLER REPAIR RESET SHUTDOWN XA
 `);
 
 const CHANGES = wordSet('INSERT REPLACE UPDATE DELETE');
@@ -50,11 +52,13 @@ const STATEMENTS: Readonly<Record<string, (tokens: Tokens) => Statement>> = {
   EXECUTE: parseExecute,
   DEALLOCATE: parseDeallocate,
   USE: (tokens) => ({ kind: 'use', database: tokens.name() }),
+  DO: (tokens) => ({ ...selectOf(tokens.list(() => parseExpression(tokens))), into: [] }),
   GRANT: parseGrant,
   REVOKE: parseRevoke,
   FLUSH: parseFlush,
   KILL: parseKill,
-  SET: parseSet,
+  SET: (tokens) => parseSet(tokens, parseStatement),
+  HELP: parseHelp,
   SHOW: parseShow,
   EXPLAIN: parseExplain,
   DESCRIBE: parseExplain,

@@ -18,4 +18,4 @@ export type TransactionStatement =
   | ({ readonly kind: 'setTransaction' } & TransactionCharacteristics)
   | { readonly kind: 'lockTables'; readonly locks: readonly TableLock[] }
   | { readonly kind: 'unlockTables' }
-  | { readonly kind: 'optimize'; readonly tables: readonly TableName[] };
+  | { readonly kind: 'optimize' | 'analyze'; readonly tables: readonly TableName[] };

@@ -1,4 +1,4 @@
-// Transactions, table locks and OPTIMIZE TABLE.
+// Transactions, table locks, and OPTIMIZE and ANALYZE TABLE.
 import type { Statement } from './ast.ts';
 import { type Tokens, wordSet } from './tokens.ts';
 import type { TableLock, TransactionCharacteristics } from './transaction-ast.ts';
@@ -79,6 +79,14 @@ function parseLock(tokens: Tokens): TableLock {
   return { table, mode: 'write' };
 }
 
+function parseMaintenance(tokens: Tokens, kind: 'optimize' | 'analyze'): Statement {
+  tokens.acceptAny('NO_WRITE_TO_BINLOG', 'LOCAL');
+  expectAny(tokens, 'TABLE', 'TABLES');
+  const tables = tokens.list(() => tokens.tableName());
+  tokens.refuse({ UPDATE: 'histograms', DROP: 'histograms' });
+  return { kind, tables };
+}
+
 export const TRANSACTION_STATEMENTS: Readonly<Record<string, (tokens: Tokens) => Statement>> = {
   START: parseStart,
   BEGIN: (tokens) => {
@@ -101,9 +109,6 @@ export const TRANSACTION_STATEMENTS: Readonly<Record<string, (tokens: Tokens) =>
     expectAny(tokens, 'TABLE', 'TABLES');
     return { kind: 'unlockTables' };
   },
-  OPTIMIZE: (tokens) => {
-    tokens.acceptAny('NO_WRITE_TO_BINLOG', 'LOCAL');
-    expectAny(tokens, 'TABLE', 'TABLES');
-    return { kind: 'optimize', tables: tokens.list(() => tokens.tableName()) };
-  },
+  OPTIMIZE: (tokens) => parseMaintenance(tokens, 'optimize'),
+  ANALYZE: (tokens) => parseMaintenance(tokens, 'analyze'),
 };

@@ -82,6 +82,7 @@ function check(statement: Statement, needs: TableNeeds, context: StatementContex
       checkLoad(statement, needs, context);
       break;
     case 'optimize':
+    case 'analyze':
       for (const table of statement.tables) needs.target(table, ['SELECT', 'INSERT']);
       break;
     case 'lockTables':
@@ -89,6 +90,8 @@ function check(statement: Statement, needs: TableNeeds, context: StatementContex
       break;
     case 'use':
     case 'showTables':
+    case 'showOfDatabase':
+    case 'showCreateDatabase':
       usableDatabase(access.rights, snapshot, context.databaseOr(statement.database));
       break;
     case 'showColumns':
@@ -130,6 +133,9 @@ function check(statement: Statement, needs: TableNeeds, context: StatementContex
     case 'setTransaction':
     case 'unlockTables':
     case 'describeFile':
+    case 'setStatement':
+    case 'help':
+    case 'showOfServer':
     case 'showVariables':
     case 'showStatus':
     case 'showWarnings':
@@ -147,6 +153,7 @@ function checkActive({ services, state }: StatementContext): void {
   } catch (error) {
     endTransaction(state);
     unlockTables(state);
+    services.namedLocks.releaseAll(state.client.connectionId);
     throw error;
   }
 }

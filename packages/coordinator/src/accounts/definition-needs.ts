@@ -63,6 +63,9 @@ export function checkDefinition(statement: Definition, needs: TableNeeds, contex
     case 'dropDatabase':
       rights.demandOnDatabase(statement.kind === 'createDatabase' ? 'CREATE' : 'DROP', statement.name);
       break;
+    case 'alterDatabase':
+      rights.demandOnDatabase('ALTER', context.databaseOr(statement.name));
+      break;
     case 'createTable':
       checkCreate(statement, needs, context);
       break;

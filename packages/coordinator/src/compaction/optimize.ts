@@ -27,6 +27,11 @@ async function optimizeStored({ database, name, id }: Table, context: StatementC
   });
 }
 
+function report(operation: string, tables: readonly Table[], { reply }: StatementContext): Promise<Outcome> {
+  const rows = tables.map(({ database, name }) => [`${database}.${name}`, operation, 'status', 'OK']);
+  return sendListing({ columns: ['Table', 'Op', 'Msg_type', 'Msg_text'], rows }, reply);
+}
+
 export async function optimize(names: readonly TableName[], context: StatementContext): Promise<Outcome> {
   const tables = names.map((name) => context.tableNamed(name));
   for (const table of tables) {
@@ -34,6 +39,14 @@ export async function optimize(names: readonly TableName[], context: StatementCo
     if (temporary) await optimizeTemporary(temporary, context);
     else await optimizeStored(table, context);
   }
-  const rows = tables.map(({ database, name }) => [`${database}.${name}`, 'optimize', 'status', 'OK']);
-  return sendListing({ columns: ['Table', 'Op', 'Msg_type', 'Msg_text'], rows }, context.reply);
+  return report('optimize', tables, context);
+}
+
+/** Each segment is written with its statistics, so they are never stale. */
+export async function analyze(names: readonly TableName[], context: StatementContext): Promise<Outcome> {
+  return report(
+    'analyze',
+    names.map((name) => context.tableNamed(name)),
+    context,
+  );
 }

@@ -2,7 +2,7 @@ import { type Catalog, clockMicros, type HeldSnapshot, type Snapshot } from '@qu
 import { type Literal, QuernError, suggestion, type Table, type View } from '@quern/core';
 import type { SessionContext } from '@quern/functions';
 import type { Reply } from '@quern/mysql';
-import type { BindContext, SystemTable } from '@quern/planner';
+import type { BindContext } from '@quern/planner';
 import { checkingFiles, type FileAccess } from '@quern/planner';
 import type { TableName, VariableScope } from '@quern/sql';
 import type { Logger } from 'pino';
@@ -16,14 +16,17 @@ import type { RowMoves } from '../compaction/row-moves.ts';
 import type { FileServices } from '../files/file-services.ts';
 import { StatementFiles } from '../files/statement-files.ts';
 import type { QueryQueue } from '../queue/query-queue.ts';
-import type { SessionState } from '../session-state.ts';
-import { findSystemTable, refuseSystemDatabase } from '../system/databases.ts';
+import type { SessionState, Warning } from '../session-state.ts';
+import { findSystemTable, refuseSystemDatabase, SYSTEM_DATABASES } from '../system/databases.ts';
+import type { OpenTable } from '../system/declaration.ts';
 import type { GuardedCommits } from '../transactions/guards.ts';
+import type { NamedLocks } from '../transactions/named-locks.ts';
 import type { Transaction } from '../transactions/transaction.ts';
 import type { TableTurns } from '../transactions/turns.ts';
 import { removeUnusedFiles } from '../transactions/uncommitted-files.ts';
+import { readVariable } from '../variables/reading.ts';
 import type { SessionVariables } from '../variables/session-variables.ts';
-import { SERVER_VERSION } from '../variables/system-variables.ts';
+import { SERVER_VERSION } from '../variables/server-facts.ts';
 import type { AutoIncrements } from './inserts/auto-increments.ts';
 import type { InsertGroups } from './inserts/insert-groups.ts';
 import { StatementResources } from './resources.ts';
@@ -39,11 +42,14 @@ export interface Services {
   readonly logger: Logger;
   readonly files: FileServices;
   readonly turns: TableTurns;
+  readonly namedLocks: NamedLocks;
   readonly guardedCommits: GuardedCommits;
   readonly moves: RowMoves;
   readonly compactor: Compactor;
   readonly autoIncrements: AutoIncrements;
   readonly insertGroups: InsertGroups;
+  /** What SET GLOBAL has set, with which each new session starts. */
+  readonly globalVariables: { current: SessionVariables };
 }
 
 /** What differs between the parts of one statement. */
@@ -56,6 +62,7 @@ interface Scope {
   /** Tables of the statement's own, which hide all others of their names. */
   readonly privateTables: readonly Table[];
   readonly isWithinView?: boolean;
+  readonly systemTables?: (database: string, name: string) => OpenTable | undefined;
 }
 
 const currentUserOf = ({ rights: { account } }: Access): string => `${account.user}@${account.host}`;
@@ -87,6 +94,8 @@ export class StatementContext implements BindContext {
   readonly snapshot: Snapshot;
   readonly session: SessionContext;
   readonly transaction: Transaction | undefined;
+  /** Those of the statement before this one. */
+  readonly earlierWarnings: readonly Warning[];
   private readonly scope: Scope;
   private readonly root: StatementContext;
   private openFiles?: StatementFiles;
@@ -101,6 +110,7 @@ export class StatementContext implements BindContext {
     this.services = services;
     this.state = state;
     this.reply = reply;
+    this.earlierWarnings = part?.parent.earlierWarnings ?? state.warnings;
     this.root = part?.parent.root ?? this;
     this.resources = part?.parent.resources ?? new StatementResources();
     this.queryId = services.catalog.newQueryId();
@@ -149,6 +159,10 @@ export class StatementContext implements BindContext {
     return this.derive({ transaction, snapshot });
   }
 
+  withSystemTables(systemTables: Scope['systemTables']): StatementContext {
+    return this.derive({ systemTables });
+  }
+
   replyingTo(reply: Reply): StatementContext {
     return new StatementContext(this.services, this.state, reply, { parent: this, scope: this.scope });
   }
@@ -189,7 +203,12 @@ export class StatementContext implements BindContext {
     return this.tablesOutsideCatalog.find((table) => table.name === name && table.database === database);
   }
 
-  systemTable(database: string, name: string): SystemTable | undefined {
+  get systemDatabases(): typeof SYSTEM_DATABASES {
+    return SYSTEM_DATABASES;
+  }
+
+  systemTable(database: string, name: string): OpenTable | undefined {
+    if (this.scope.systemTables) return this.scope.systemTables(database, name);
     return findSystemTable(database, name, this);
   }
 
@@ -250,12 +269,7 @@ export class StatementContext implements BindContext {
   }
 
   variable(name: string, scope: VariableScope): Literal {
-    return (scope === 'user' ? this.state.variables : this.variables).read(name, scope);
-  }
-
-  get variables(): SessionVariables {
-    const { database, variables } = this.state;
-    return variables.inDatabase(database === undefined ? undefined : this.snapshot.contents.get(database)?.collation);
+    return readVariable(name, scope, this);
   }
 
   private get tablesOutsideCatalog(): readonly Table[] {

@@ -4,8 +4,8 @@ import type { Statement } from '@quern/sql';
 import { authorized, usableDatabase } from '../accounts/authorize.ts';
 import { isAccountStatement, runAccountStatement } from '../accounts/statements.ts';
 import { kill } from '../activity/kill.ts';
-import { withTimeLimit } from '../activity/time-limit.ts';
-import { optimize } from '../compaction/optimize.ts';
+import { withStatementTimeLimit, withTimeLimit } from '../activity/time-limit.ts';
+import { analyze, optimize } from '../compaction/optimize.ts';
 import {
   beginTransaction,
   commitTransaction,
@@ -16,7 +16,7 @@ import {
   useSavepoint,
 } from '../transactions/control.ts';
 import { lockTables, unlockTables } from '../transactions/table-locks.ts';
-import { setVariables } from './assignments.ts';
+import { setVariables, withSettings } from './assignments.ts';
 import { deleteRows, update } from './changes.ts';
 import type { StatementContext } from './context.ts';
 import { commitsImplicitly, define, isDefinition } from './definitions/index.ts';
@@ -28,7 +28,7 @@ import { runSelect } from './select.ts';
 import { show } from './show.ts';
 
 export const execute = (statement: Statement, context: StatementContext): Promise<Outcome> =>
-  authorized(statement, context, dispatch);
+  withStatementTimeLimit(statement, context, (limited) => authorized(statement, limited, dispatch));
 
 async function dispatch(statement: Statement, context: StatementContext): Promise<Outcome> {
   const { state, services } = context;
@@ -59,11 +59,15 @@ async function dispatch(statement: Statement, context: StatementContext): Promis
       return usingTables((inner) => deleteRows(statement, inner));
     case 'optimize':
       return outsideTransaction(context, (inner) => optimize(statement.tables, inner));
+    case 'analyze':
+      return outsideTransaction(context, (inner) => analyze(statement.tables, inner));
     case 'use':
       state.database = usableDatabase(context.access.rights, context.snapshot, statement.database);
       return {};
     case 'set':
       return usingTables((inner) => setVariables(statement.assignments, inner));
+    case 'setStatement':
+      return withSettings(statement.assignments, context, (inner) => execute(statement.statement, inner));
     case 'prepare':
       return prepare(statement.name, statement.text, context);
     case 'execute': {

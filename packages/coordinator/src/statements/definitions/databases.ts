@@ -1,7 +1,7 @@
 import type { Change } from '@quern/catalog';
 import type { Outcome } from '@quern/mysql';
 import { checkName } from '@quern/planner';
-import type { CreateDatabase } from '@quern/sql';
+import type { AlterDatabase, CreateDatabase } from '@quern/sql';
 import { refuseSystemDatabase } from '../../system/databases.ts';
 import { takeTurns } from '../../transactions/session-turns.ts';
 import type { StatementContext } from '../context.ts';
@@ -15,6 +15,14 @@ export async function createDatabase(
   refuseSystemDatabase(database);
   const change: Change = { kind: 'createDatabase', database, collation };
   return { affectedRows: Number(await commitOrNote([change], ifNotExists && 'databaseExists', context)) };
+}
+
+/** Its tables keep their collations. */
+export async function alterDatabase({ name, collation }: AlterDatabase, context: StatementContext): Promise<Outcome> {
+  const database = context.databaseOr(name);
+  refuseSystemDatabase(database);
+  await context.services.catalog.submit([{ kind: 'alterDatabase', database, collation }]);
+  return { affectedRows: 1 };
 }
 
 export async function dropDatabase(database: string, ifExists: boolean, context: StatementContext): Promise<Outcome> {

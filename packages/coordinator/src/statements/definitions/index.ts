@@ -5,13 +5,14 @@ import type { Definition, Statement } from '@quern/sql';
 import type { StatementContext } from '../context.ts';
 import { alterTable, truncate } from './alter-table.ts';
 import { createTable } from './create-table.ts';
-import { createDatabase, dropDatabase } from './databases.ts';
+import { alterDatabase, createDatabase, dropDatabase } from './databases.ts';
 import { drop, undropTable } from './drop.ts';
 import { renameTables } from './rename.ts';
 import { createView } from './views.ts';
 
 const KINDS: Readonly<Record<Definition['kind'], true>> = {
   createDatabase: true,
+  alterDatabase: true,
   dropDatabase: true,
   createTable: true,
   alterTable: true,
@@ -32,6 +33,8 @@ function run(statement: Definition, context: StatementContext): Promise<Outcome>
   switch (statement.kind) {
     case 'createDatabase':
       return createDatabase(statement, context);
+    case 'alterDatabase':
+      return alterDatabase(statement, context);
     case 'dropDatabase':
       return dropDatabase(statement.name, statement.ifExists, context);
     case 'createTable':

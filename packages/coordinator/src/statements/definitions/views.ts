@@ -58,6 +58,9 @@ export async function createView(statement: CreateView, context: StatementContex
   const { name } = statement.view;
   const database = context.databaseOr(statement.view.database);
   checkName(name, 'table');
+  if (statement.mustExist && !context.snapshot.view(database, name) && !context.snapshot.table(database, name)) {
+    throw new QuernError('unknownTable', `Table '${database}.${name}' doesn't exist`);
+  }
   const definer = statement.definer && definerOf(statement.definer, context);
   const { columns } = await context.bind(() => bindQuery(parseSelect(sql), defining({ database, name }, context)));
   const columnNames = columnNamesOf(statement, columns);

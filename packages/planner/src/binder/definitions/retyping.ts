@@ -18,6 +18,7 @@ import {
 import type { SessionContext } from '@quern/functions';
 import { evaluate } from '../expression.ts';
 import { defaultOf, toStored } from '../stored-values.ts';
+import { limitOf } from './fixed-digits.ts';
 
 const MAX_CHARACTER_BYTES = 4;
 
@@ -50,9 +51,15 @@ function keepsValues(from: SqlType, to: SqlType): boolean {
   return from.timestamp === to.timestamp && from.fractionDigits < to.fractionDigits;
 }
 
+const keepsDigits = ({ digits: from }: TableColumn, { digits: to }: TableColumn): boolean =>
+  !to || (from !== undefined && from.scale <= to.scale && limitOf(from) <= limitOf(to));
+
 /** Whether every stored value other than NULL means the same, and is allowed, in the new column. */
 export const keepsStoredValues = (from: TableColumn, to: TableColumn): boolean =>
-  keepsValues(from.type, to.type) && (from.isUnsigned ?? !to.isUnsigned) && (from.isAscii ?? !to.isAscii);
+  keepsValues(from.type, to.type) &&
+  keepsDigits(from, to) &&
+  (from.isUnsigned ?? !to.isUnsigned) &&
+  (from.isAscii ?? !to.isAscii);
 
 /** What the rows that a table has take in a new NOT NULL column without a default. */
 function zeroOf({ name, type }: TableColumn): Value {

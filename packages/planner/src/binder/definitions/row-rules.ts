@@ -1,9 +1,10 @@
-// What a table's definition adds to every write: computed defaults, ON UPDATE, UNSIGNED, ASCII and CHECK.
+// What a table's definition adds to every write: computed defaults, ON UPDATE, UNSIGNED, digits, ASCII and CHECK.
 import assert from 'node:assert';
 import {
   BIGINT,
   type Check,
   columnIdsIn,
+  DOUBLE,
   type Expression,
   literal,
   type Table,
@@ -17,6 +18,7 @@ import { factoryAfter, nodesIn } from '../../nodes.ts';
 import { Deferred } from '../deferred.ts';
 import { fold } from '../folding.ts';
 import { defaultOf, inSessionTime, storedRow, toStored } from '../stored-values.ts';
+import { limitOf, roundedFor } from './fixed-digits.ts';
 import { bindStored } from './stored-expression.ts';
 
 const enforcedChecksOf = ({ checks = [] }: Table): Check[] => checks.filter(({ isEnforced }) => isEnforced);
@@ -70,16 +72,22 @@ class Row {
   }
 }
 
-const hasLimits = ({ isUnsigned, isAscii }: TableColumn): boolean => Boolean(isUnsigned ?? isAscii);
+const hasLimits = ({ isUnsigned, isAscii, digits }: TableColumn): boolean => Boolean(isUnsigned ?? isAscii ?? digits);
 
 /** The limits of a column that are not its type's. */
 function withinLimits(row: Row, column: TableColumn, session: SessionContext): Expression {
   const value = row.stored(column.id);
-  if (!hasLimits(column)) return value;
+  let guarded = value;
+  if (column.digits) {
+    const limit = literal(limitOf(column.digits), DOUBLE);
+    const isTooLarge = bindCall('less_or_equal', [limit, bindCall('abs', [value], session)], session);
+    guarded = row.guard('range_guard', isTooLarge, 'Out of range value')(guarded);
+  }
   if (column.isUnsigned) {
     const isNegative = bindCall('less', [value, literal(0n, BIGINT)], session);
-    return row.guard('range_guard', isNegative, 'Out of range value, below zero,')(value);
+    return row.guard('range_guard', isNegative, 'Out of range value, below zero,')(guarded);
   }
+  if (!column.isAscii) return guarded;
   const lengths = ['char_length', 'length'].map((name) => bindCall(name, [value], session));
   return row.guard('text_guard', bindCall('less', lengths, session), 'Incorrect string value, outside ASCII,')(value);
 }
@@ -128,14 +136,15 @@ export function bindWrite(
   }
   const row = new Row(plan, session);
   const plain = table.columns.filter((column) => !isComputed(column));
-  const values = storedRow({ ...table, columns: plain }, given, session);
+  const rounded = new Map([...given].map(([column, value]) => [column, roundedFor(column, value, session)]));
+  const values = storedRow({ ...table, columns: plain }, rounded, session);
   for (const [position, column] of plain.entries()) row.set(column, values[position]);
   for (const column of table.columns) {
     if (column.default?.kind !== 'expression' || !isComputed(column)) continue;
     const computed = bindStored(column.default.expression, session, row.read);
     const [condition, other] = [takesDefault?.get(column), given.get(column)];
     const value = condition && other ? chosen(condition, [computed, other], column, session) : computed;
-    row.set(column, toStored(value, column.type, session));
+    row.set(column, toStored(roundedFor(column, value, session), column.type, session));
   }
   return row.writeOf(table, guardedValues(row, table, session));
 }

@@ -5,6 +5,7 @@ import type { ColumnDefinition, DefaultClause, ExpressionNode } from '@quern/sql
 import type { BindContext } from '../context.ts';
 import { bindConstant, evaluate, isNumber } from '../expression.ts';
 import { toStored } from '../stored-values.ts';
+import { limitOf, roundedFor } from './fixed-digits.ts';
 import { storedFrom } from './written-expression.ts';
 
 const LITERAL_KINDS: readonly ExpressionNode['kind'][] = ['null', 'number', 'string', 'bits', 'temporal'];
@@ -25,10 +26,10 @@ export function bindColumn(
   collation: Collation | undefined,
   context: BindContext,
 ): TableColumn {
-  const { name, comment, hasOwnCollation, isUnsigned, isAscii, autoIncrement, onUpdate } = definition;
+  const { name, comment, hasOwnCollation, isUnsigned, isAscii, digits, autoIncrement, onUpdate } = definition;
   const type = hasOwnCollation ? definition.type : withCollation(definition.type, collation ?? DEFAULT_COLLATION);
   checkMembers(type, name);
-  const column = { id, name, type, isUnsigned, isAscii, autoIncrement, comment };
+  const column = { id, name, type, isUnsigned, isAscii, digits, autoIncrement, comment };
   if (!onUpdate) return column;
   if (isNowOf(column, onUpdate, context)) return { ...column, onUpdateNow: true };
   throw new QuernError('invalidOnUpdate', `Invalid ON UPDATE clause for '${name}' column`);
@@ -56,7 +57,9 @@ export function bindDefault(
     return { kind: 'expression', expression: storedFrom(clause, table, refuse, context.session) };
   }
   try {
-    const { value } = evaluate(toStored(bindConstant(node, context, isNumber(type)), type, context.session));
+    const written = roundedFor(column, bindConstant(node, context, isNumber(type)), context.session);
+    const { value } = evaluate(toStored(written, type, context.session));
+    if (column.digits && Math.abs(Number(value)) >= limitOf(column.digits)) throw invalidDefault(column);
     if (column.isUnsigned && Number(value) < 0) throw invalidDefault(column);
     if (column.isAscii && value instanceof Uint8Array && !isAsciiText(value)) throw invalidDefault(column);
     return { kind: 'value', value };

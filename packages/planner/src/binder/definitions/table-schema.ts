@@ -49,9 +49,9 @@ export function storableType(type: SqlType): SqlType {
 function selectedColumn({ name, column: { type }, origin }: ResultColumn, id: number): TableColumn {
   // A file's instants may lie outside the years that a TIMESTAMP holds.
   if (!origin) return { id, name, type: storableType(type.kind === 'datetime' ? { ...type, timestamp: false } : type) };
-  const { default: declared, comment, isUnsigned, onUpdateNow } = origin;
+  const { default: declared, comment, isUnsigned, digits, onUpdateNow } = origin;
   const readsColumns = declared?.kind === 'expression' && columnIdsIn(declared.expression).length > 0;
-  const kept = { default: readsColumns ? undefined : declared, comment, isUnsigned, onUpdateNow };
+  const kept = { default: readsColumns ? undefined : declared, comment, isUnsigned, digits, onUpdateNow };
   return { id, name, type: withNullable(origin.type, type.nullable), ...kept };
 }
 
