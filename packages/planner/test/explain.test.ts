@@ -1,5 +1,5 @@
 import type { StepProfile, WorkerReport } from '@quern/core';
-import { explain } from '@quern/planner';
+import { explain, profileOf } from '@quern/planner';
 import { expect, test } from 'vitest';
 import { plan } from './planning.ts';
 

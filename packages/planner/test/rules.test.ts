@@ -7,7 +7,7 @@ import {
   type Sink,
   type Source,
 } from '@quern/core';
-import { explain, PLANNER_OPTIMIZATIONS } from '@quern/planner';
+import { explain, PLANNER_OPTIMIZATIONS, profileOf } from '@quern/planner';
 import { describe, expect, test } from 'vitest';
 import { SEARCH_OPTIMIZATIONS } from '../src/search/options.ts';
 import { plan } from './planning.ts';

@@ -1,5 +1,13 @@
 import { inputsOf, type SegmentStatistics, type Table } from '@quern/core';
-import { type BindContext, bindQuery, bindTableSchema, explain, planStatement, type QueryPlan } from '@quern/planner';
+import {
+  type BindContext,
+  bindQuery,
+  bindTableSchema,
+  explain,
+  planStatement,
+  profileOf,
+  type QueryPlan,
+} from '@quern/planner';
 import { parse } from '@quern/sql';
 import { describe, expect, test } from 'vitest';
 import { FULL_SKETCH } from './planning.ts';
