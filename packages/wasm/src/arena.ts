@@ -3,15 +3,20 @@ import type { Account } from './account.ts';
 import { variable, when } from './builder/control.ts';
 import { callHost, currentHeap, routine } from './builder/module.ts';
 import { type I64, i64 } from './builder/numbers.ts';
-import type { Address, Heap } from './heap.ts';
+import { type Address, type Heap, PAGE_BYTES } from './heap.ts';
 
 const FIRST_BLOCK_BYTES = 32 * 1024;
 const MAX_BLOCK_BYTES = 4 * 1024 * 1024;
+const MIN_BLOCKS_IN_HEAP = 256;
 /** What generated code takes from the arena at a time. */
 const SLAB_BYTES = 16 * 1024;
 const ALIGNMENT = 16;
 /** The handle holds the next free address of the current slab, and the slab's end. */
 const HANDLE_BYTES = 16;
+
+/** A small heap may have only short runs of free pages, between the blocks that are in use. */
+const maxBlockBytesOf = ({ sizeBytes }: Heap): number =>
+  Math.min(MAX_BLOCK_BYTES, Math.ceil(sizeBytes / MIN_BLOCKS_IN_HEAP / PAGE_BYTES) * PAGE_BYTES);
 
 const byHandle = new WeakMap<Heap, Map<Address, Arena>>();
 
@@ -48,7 +53,7 @@ export class Arena {
     if (this.handleAddress === 0) this.start();
     const size = Math.ceil(bytes / ALIGNMENT) * ALIGNMENT;
     if (this.cursor + size > this.end) {
-      const blockBytes = Math.min(this.sizeBytes, MAX_BLOCK_BYTES);
+      const blockBytes = Math.min(this.sizeBytes, maxBlockBytesOf(this.heap));
       if (size * 2 > blockBytes) return this.addBlock(size);
       this.cursor = this.addBlock(blockBytes);
       this.end = this.cursor + blockBytes;
