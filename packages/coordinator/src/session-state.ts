@@ -45,10 +45,14 @@ export interface SessionState {
   rowCount: number;
 }
 
-export const newSessionState = (client: Client, database?: string): SessionState => ({
+export const newSessionState = (
+  client: Client,
+  database?: string,
+  variables = new SessionVariables(),
+): SessionState => ({
   client,
   database,
-  variables: new SessionVariables(),
+  variables,
   warnings: [],
   temporaryTables: [],
   preparedStatements: new Map(),

@@ -17,6 +17,10 @@ export interface Token {
 
 /** The MySQL release whose versioned comments are executed. */
 const MYSQL_VERSION = 80033;
+/** Comments marked for MariaDB are executed up to this release of it, whose max_statement_time its dumps set. */
+const MARIADB_VERSION = 100100;
+/** Neither MySQL nor MariaDB executes a comment of this version, and their clients pass it on. */
+export const OWN_VERSION = 99901;
 const ERROR_CONTEXT_BYTES = 80;
 const NO_BYTES = Buffer.alloc(0);
 const SPACE = 0x20;
@@ -115,10 +119,14 @@ export class Lexer {
 
   private openComment(): void {
     const start = this.at;
-    if (this.source[start + 2] === '!') {
-      this.at += 3;
+    const isForMariadb = this.source.startsWith('M!', start + 2);
+    if (isForMariadb || this.source[start + 2] === '!') {
+      this.at += isForMariadb ? 4 : 3;
       const version = this.match(VERSION) ?? '';
-      if (Number(version) <= MYSQL_VERSION) {
+      const isExecuted = isForMariadb
+        ? version !== '' && Number(version) <= MARIADB_VERSION
+        : Number(version) <= MYSQL_VERSION || Number(version) === OWN_VERSION;
+      if (isExecuted) {
         this.at += version.length;
         this.inExecutedComment = true;
         return;

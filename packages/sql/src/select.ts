@@ -47,7 +47,13 @@ function parseItem(tokens: Tokens): SelectItem {
   ) {
     return { kind: 'star', database: expression.table, table: expression.name };
   }
-  return { kind: 'expression', expression, name: parseAlias(tokens) ?? headingOf(tokens, expression, start) };
+  const alias = parseAlias(tokens);
+  return {
+    kind: 'expression',
+    expression,
+    name: alias ?? headingOf(tokens, expression, start),
+    lacksAlias: alias === undefined,
+  };
 }
 
 function parseLimit(tokens: Tokens): Select['limit'] {

@@ -40,7 +40,18 @@ function parseSetTransaction(tokens: Tokens, scope: 'session' | 'global' | undef
   return { kind: 'set', assignments };
 }
 
-export function parseSet(tokens: Tokens): Statement {
+function parseStatementSetting(tokens: Tokens): VariableAssignment {
+  const name = tokens.name().toLowerCase();
+  tokens.expect('=');
+  return { scope: 'session', name, value: parseSystemValue(tokens) };
+}
+
+export function parseSet(tokens: Tokens, parseStatement: (tokens: Tokens) => Statement): Statement {
+  if (tokens.accept('STATEMENT')) {
+    const assignments = tokens.list(parseStatementSetting);
+    tokens.expect('FOR');
+    return { kind: 'setStatement', assignments, statement: tokens.nested(() => parseStatement(tokens)) };
+  }
   if (tokens.accept('PASSWORD')) return parseSetPassword(tokens);
   const firstScope = parseScope(tokens);
   if (tokens.is('TRANSACTION')) return parseSetTransaction(tokens, firstScope);

@@ -1,10 +1,11 @@
 // Statements as they were written. Names are unresolved and keep their case, except where noted.
 import type { AccountStatement } from './account-ast.ts';
-import type { ExpressionNode, FileTable, Select, TableName, ValueNode, VariableScope } from './ast.ts';
+import type { ExpressionNode, Select, ValueNode, VariableScope } from './ast.ts';
 import type { Delete, Update } from './change-ast.ts';
 import type { Definition } from './definition-ast.ts';
 import type { Insert } from './insert-ast.ts';
 import type { Load } from './load-ast.ts';
+import type { Show } from './show-ast.ts';
 import type { TransactionStatement } from './transaction-ast.ts';
 
 export type * from './account-ast.ts';
@@ -12,6 +13,7 @@ export type * from './change-ast.ts';
 export type * from './definition-ast.ts';
 export type * from './insert-ast.ts';
 export type * from './load-ast.ts';
+export type * from './show-ast.ts';
 export type * from './transaction-ast.ts';
 
 export interface Assignment {
@@ -26,17 +28,6 @@ export interface VariableAssignment {
   readonly name: string;
   readonly value: ValueNode;
 }
-
-/** `like` is the pattern of a LIKE clause. DESCRIBE is SHOW COLUMNS. */
-export type Show =
-  | { readonly kind: 'showDatabases'; readonly like?: string }
-  | { readonly kind: 'showTables'; readonly database?: string; readonly full: boolean; readonly like?: string }
-  | { readonly kind: 'showColumns'; readonly table: TableName; readonly full: boolean; readonly like?: string }
-  | { readonly kind: 'showCreateTable' | 'showCreateView' | 'showIndexes'; readonly table: TableName }
-  | { readonly kind: 'showVariables' | 'showStatus'; readonly scope: 'session' | 'global'; readonly like?: string }
-  | { readonly kind: 'showProcesslist'; readonly full: boolean }
-  | { readonly kind: 'describeFile'; readonly file: FileTable }
-  | { readonly kind: 'showWarnings' };
 
 export type Statement =
   | Select
@@ -57,6 +48,11 @@ export type Statement =
       readonly statement: Select | Insert | Update | Delete;
     }
   | { readonly kind: 'set'; readonly assignments: readonly VariableAssignment[] }
+  | {
+      readonly kind: 'setStatement';
+      readonly assignments: readonly VariableAssignment[];
+      readonly statement: Statement;
+    }
   | { readonly kind: 'prepare'; readonly name: string; readonly text: ExpressionNode }
   | { readonly kind: 'execute'; readonly name: string; readonly parameters: readonly ExpressionNode[] }
   | { readonly kind: 'executeImmediate'; readonly text: ExpressionNode; readonly parameters: readonly ExpressionNode[] }

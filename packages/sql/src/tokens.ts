@@ -28,7 +28,7 @@ const tooManyTokens = (): QuernError =>
 export const wordSet = (words: string): ReadonlySet<string> => new Set(words.trim().split(/\s+/));
 
 /** Those of MySQL's reserved words that would make this grammar ambiguous as names. */
-const RESERVED = wordSet(`
+export const RESERVED = wordSet(`
   ALL ALTER AND AS ASC BETWEEN BINARY BOTH BY CASE CHECK COLLATE CONSTRAINT CONVERT CREATE CROSS CURRENT_DATE
   CURRENT_TIME CURRENT_TIMESTAMP CURRENT_USER DEFAULT DELETE DESC DESCRIBE DISTINCT DISTINCTROW DIV DROP DUAL ELSE
   EXCEPT EXISTS EXPLAIN FALSE FOR FORCE FOREIGN FROM FULLTEXT GROUP HAVING IF IGNORE IN INDEX INNER INSERT INTERSECT

@@ -28,7 +28,15 @@ import { runSelect } from './select.ts';
 import { show } from './show.ts';
 
 export const execute = (statement: Statement, context: StatementContext): Promise<Outcome> =>
-  withStatementTimeLimit(statement, context, (limited) => authorized(statement, limited, dispatch));
+  withStatementTimeLimit(statement, context, (limited) =>
+    authorized(statement, limited, context.state.variables.keepsNotes ? dispatch : dispatchWithoutNotes),
+  );
+
+async function dispatchWithoutNotes(statement: Statement, context: StatementContext): Promise<Outcome> {
+  const outcome = await dispatch(statement, context);
+  context.state.warnings = context.state.warnings.filter(({ level }) => level !== 'Note');
+  return outcome;
+}
 
 async function dispatch(statement: Statement, context: StatementContext): Promise<Outcome> {
   const { state, services } = context;

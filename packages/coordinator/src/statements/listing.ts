@@ -1,5 +1,5 @@
 import { chunkOf, type SqlType, TEXT, type Value, withNullable } from '@quern/core';
-import type { Outcome, Reply } from '@quern/mysql';
+import type { ColumnDefinition, Outcome, Reply } from '@quern/mysql';
 
 export type Cell = string | bigint | null;
 
@@ -11,13 +11,28 @@ export interface Listing {
 
 const valueOfCell = (cell: Cell): Value => (typeof cell === 'string' ? Buffer.from(cell) : cell);
 
-export async function sendListing({ columns, rows }: Listing, reply: Reply): Promise<Outcome> {
+export async function sendValues(
+  columns: readonly ColumnDefinition[],
+  rows: readonly (readonly Value[])[],
+  reply: Reply,
+): Promise<Outcome> {
+  reply.beginResult(columns);
+  await reply.sendRows(
+    chunkOf(
+      columns.map(({ type }) => type),
+      rows,
+    ),
+  );
+  return {};
+}
+
+export function sendListing({ columns, rows }: Listing, reply: Reply): Promise<Outcome> {
   const definitions = columns.map((column) =>
     typeof column === 'string' ? { name: column, type: withNullable(TEXT, true) } : column,
   );
-  const types = definitions.map(({ type }) => type);
-  const values = rows.map((row) => row.map(valueOfCell));
-  reply.beginResult(definitions);
-  await reply.sendRows(chunkOf(types, values));
-  return {};
+  return sendValues(
+    definitions,
+    rows.map((row) => row.map(valueOfCell)),
+    reply,
+  );
 }

@@ -14,7 +14,7 @@ async function discardRow(statement: Select, context: StatementContext): Promise
 }
 
 export async function runSelect(written: Select, context: StatementContext): Promise<Outcome> {
-  const statement = await afterSessionCalls(written, context);
+  const statement = context.state.variables.limited(await afterSessionCalls(written, context));
   const { into, outfile } = statement;
   const { sendQuery } = context.state;
   if (outfile) return exportRows(statement, outfile, context);

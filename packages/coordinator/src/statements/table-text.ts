@@ -1,18 +1,21 @@
 // A table's definition in words: the parts of SHOW COLUMNS, and the statement of SHOW CREATE TABLE.
 import {
   type Check,
+  type Collation,
   collationOf,
   DEFAULT_COLLATION,
   type ForeignKey,
   formatValue,
   type Index,
   isJson,
+  padsSpaces,
   type StoredExpression,
   type Table,
   type TableColumn,
   typeName,
 } from '@quern/core';
 import { toLocalMicros } from '@quern/functions';
+import { OWN_VERSION } from '@quern/sql';
 import { CHARACTER_SET } from '../variables/parsers.ts';
 
 const ESCAPES: Record<string, string> = { "'": "''", '\\': '\\\\', '\n': '\\n', '\r': '\\r', '\0': '\\0' };
@@ -25,7 +28,15 @@ const commentClause = (comment: string | undefined): string => (comment ? ` COMM
 
 const isBinary = ({ type }: TableColumn): boolean => type.kind === 'string' && type.binary;
 
-export const typeText = ({ type, isUnsigned }: TableColumn): string => typeName(type) + (isUnsigned ? ' unsigned' : '');
+export const typeText = ({ type, digits, isUnsigned }: TableColumn): string =>
+  typeName(type) + (digits ? `(${digits.precision},${digits.scale})` : '') + (isUnsigned ? ' unsigned' : '');
+
+/** MariaDB lacks MySQL 8's collations. It skips the first comment, and alone runs the second, which has its nearest. */
+export function defaultCollationClause(collation: Collation): string {
+  if (padsSpaces(collation)) return `COLLATE=${collation}`;
+  const nearest = collation.replace('0900', collation === DEFAULT_COLLATION ? 'nopad' : 'uca1400_nopad');
+  return `/*!80017 COLLATE=${collation} */ /*M!101000 COLLATE=${nearest} */`;
+}
 
 const nowText = ({ type }: TableColumn): string =>
   type.kind === 'datetime' && type.fractionDigits > 0
@@ -37,7 +48,7 @@ const namesText = (columns: Table['columns'], ids: readonly number[]): string =>
     .map(({ name }) => quoteName(name))
     .join(', ');
 
-const expressionText = ({ parts }: StoredExpression, columns: Table['columns']): string =>
+export const expressionText = ({ parts }: StoredExpression, columns: Table['columns']): string =>
   parts.map((part) => (typeof part === 'number' ? namesText(columns, [part]) : part)).join('');
 
 export function extraText(column: TableColumn): string {
@@ -128,12 +139,12 @@ function foreignKeyText(
 
 function optionsText(table: Table): string {
   const { columns, sortKey, indexes = [], collation = DEFAULT_COLLATION, comment, nextAutoIncrement = 1n } = table;
-  const options = [`DEFAULT CHARSET=${CHARACTER_SET}`, `COLLATE=${collation}`];
+  const options = [`DEFAULT CHARSET=${CHARACTER_SET}`, defaultCollationClause(collation)];
   const isNumbered = columns.some(({ autoIncrement }) => autoIncrement);
   if (isNumbered && nextAutoIncrement > 1n) options.unshift(`AUTO_INCREMENT=${nextAutoIncrement}`);
   if (comment) options.push(`COMMENT=${quoteText(comment)}`);
   const isImplied = sortKey.join() === indexes.find(({ kind }) => kind === 'primary')?.columns.join();
-  if (sortKey.length > 0 && !isImplied) options.push(`ORDER BY (${namesText(columns, sortKey)})`);
+  if (sortKey.length > 0 && !isImplied) options.push(`/*!${OWN_VERSION} ORDER BY (${namesText(columns, sortKey)}) */`);
   return options.join(' ');
 }
 

@@ -1,4 +1,4 @@
-import { shownText, stateOf, visibleTo } from '../activity/processes.ts';
+import { shownError, shownText, stateOf, visibleTo } from '../activity/processes.ts';
 import type { StatementContext } from '../statements/context.ts';
 import { instant, integer, milliseconds, systemTable, text } from './declaration.ts';
 
@@ -36,5 +36,5 @@ export const queries = systemTable(listStatements, {
   spilled_bytes: integer(({ usage, live }) => usage.spilledBytes + live('spilledBytes')),
   retries: integer(({ usage }) => usage.retries),
   error_code: integer(({ ending }) => ending?.errorCode),
-  error_message: text(({ ending }) => ending?.errorMessage),
+  error_message: text(shownError),
 });

@@ -24,13 +24,13 @@ const SWITCHES = new Map([
 
 export type Parser<T> = (text: string, variable: string) => T;
 
-const badValue = (text: string, variable: string, choices: readonly string[]): QuernError =>
+export const badValue = (text: string, variable: string, choices: readonly string[]): QuernError =>
   new QuernError(
     'badVariableValue',
     `Variable '${variable}' can't be set to the value of '${text}'. It takes: ${choices.join(', ')}`,
   );
 
-const wordsOf = (list: string): string[] => [
+export const wordsOf = (list: string): string[] => [
   ...new Set(
     list
       .toLowerCase()
@@ -65,18 +65,18 @@ export function only(value: string): Parser<string> {
   };
 }
 
-const FULL_GROUP_BY = 'ONLY_FULL_GROUP_BY';
-const KEEP_ZERO = 'NO_AUTO_VALUE_ON_ZERO';
-const FIXED_MODES =
-  'STRICT_TRANS_TABLES,NO_ZERO_IN_DATE,NO_ZERO_DATE,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION';
-export const SQL_MODE = `${FULL_GROUP_BY},${FIXED_MODES}`;
+export const ALL_ROWS = 2n ** 64n - 1n;
 
-export const parseSqlMode: Parser<string> = (text, variable) => {
-  const modes = [SQL_MODE, FIXED_MODES].flatMap((mode) => [mode, mode.replace(/(?=STRICT)/, `${KEEP_ZERO},`)]);
-  const mode = modes.find((known) => haveSameWords(text, known));
-  if (mode) return mode;
-  const choices = `${FULL_GROUP_BY} can be dropped and ${KEEP_ZERO} added`;
-  throw notSupported(`${variable} = '${text}'. It is '${SQL_MODE}', but that ${choices}`);
+export const parseRowLimit: Parser<bigint> = (text, variable) => {
+  const count = wholeNumberWithin(0, Number.MAX_SAFE_INTEGER)(text, variable);
+  return count === Number.MAX_SAFE_INTEGER ? ALL_ROWS : BigInt(count);
+};
+
+const SECONDS_PER_YEAR = 31_536_000;
+
+export const parseSeconds: Parser<number> = (text, variable) => {
+  if (text.trim() === '' || Number.isNaN(Number(text))) throw badValue(text, variable, ['a number of seconds']);
+  return Math.min(Math.max(Number(text), 0), SECONDS_PER_YEAR);
 };
 
 const ISOLATION_LEVELS = ['READ-UNCOMMITTED', 'READ-COMMITTED', 'REPEATABLE-READ'];
@@ -93,8 +93,8 @@ export const takesSnapshotPerStatement = (level: string): boolean => level !== '
 export const parseCharacterSet: Parser<string> = (text, variable) =>
   UTF8_NAMES.includes(text.toLowerCase()) ? CHARACTER_SET : only(CHARACTER_SET)(text, variable);
 
-/** NULL and binary ask for results as they are stored, which is in utf8mb4. */
-export const parseResultCharacterSet: Parser<string> = (text, variable) =>
+/** NULL and binary ask for text that is not converted, which is utf8mb4. */
+export const parseUnconverted: Parser<string> = (text, variable) =>
   ['null', 'binary'].includes(text.toLowerCase()) ? CHARACTER_SET : parseCharacterSet(text, variable);
 
 export const parseCollation: Parser<string> = (text) => {

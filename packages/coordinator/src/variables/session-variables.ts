@@ -13,23 +13,20 @@ import {
   literal,
   membersOf,
   NULL_TYPE,
-  notSupported,
   QuernError,
   type QuerySettings,
   TEXT,
   withCollation,
 } from '@quern/core';
 import type { Timeouts } from '@quern/mysql';
-import type { VariableScope } from '@quern/sql';
+import type { Select, VariableScope } from '@quern/sql';
 import type { Characteristics } from '../transactions/transaction.ts';
-import { optimizationsIn, takesSnapshotPerStatement } from './parsers.ts';
-import {
-  ALIASES,
-  SYSTEM_VARIABLES,
-  type SystemVariable,
-  type SystemVariableName,
-  type VariableValue,
-} from './system-variables.ts';
+import type { VariableValue } from './declaration.ts';
+import { ALL_ROWS, optimizationsIn, takesSnapshotPerStatement } from './parsers.ts';
+import { ALIASES, declarationOf, type SystemVariableName } from './system-variables.ts';
+
+const MAX_USER_VARIABLES = 10_000;
+const MAX_USER_BYTES = 256 * 1024 * 1024;
 
 export interface VariableChange {
   readonly scope: VariableScope;
@@ -38,24 +35,23 @@ export interface VariableChange {
   readonly value?: Literal;
 }
 
-const DECLARATIONS: ReadonlyMap<string, SystemVariable> = new Map(Object.entries(SYSTEM_VARIABLES));
-
-function declarationOf(name: string): SystemVariable {
-  const declaration = DECLARATIONS.get(name);
-  if (declaration === undefined) throw new QuernError('unknownVariable', `Unknown system variable '${name}'`);
-  return declaration;
-}
-
 export function textOf({ value, type }: Literal): string {
   if (value === null) return 'NULL';
   return value instanceof Uint8Array ? Buffer.from(value).toString() : formatValue(value, type);
 }
 
-function checkedValue({ scope, name, value }: VariableChange): VariableValue {
+function checkedValue({ name, value }: VariableChange, defaults: SessionVariables | undefined): VariableValue {
   const { initial, parse } = declarationOf(name);
   if (parse === undefined) throw new QuernError('readOnlyVariable', `Variable '${name}' is a read only variable`);
-  if (scope === 'global') throw notSupported('SET GLOBAL');
-  return value === undefined ? initial : parse(textOf(value), name);
+  return value === undefined ? (defaults?.systemValue(name) ?? initial) : parse(textOf(value), name);
+}
+
+function checkSize(user: ReadonlyMap<string, Literal>): void {
+  let bytes = 0;
+  for (const [name, { value }] of user) bytes += name.length + (value instanceof Uint8Array ? value.length : 0);
+  if (user.size <= MAX_USER_VARIABLES && bytes <= MAX_USER_BYTES) return;
+  const limit = `${MAX_USER_VARIABLES} user variables, with ${MAX_USER_BYTES} bytes in all`;
+  throw new QuernError('tooMuchWork', `A session can have ${limit}. Use a temporary table`);
 }
 
 /** A user variable keeps only the text of an ENUM or of JSON, the number of a YEAR, and a FLOAT as a DOUBLE. */
@@ -66,7 +62,10 @@ function plainValue(given: Literal): Literal {
   return membersOf(type) || isJson(type) ? literal(value, withCollation(TEXT, collationOf(type))) : given;
 }
 
-/** The variables of one session. Immutable, so that a SET which fails part-way changes nothing. */
+const hasLimit = ({ limit, body }: Select): boolean =>
+  limit !== undefined || (body.kind === 'select' && hasLimit(body));
+
+/** The variables of one session, or the global ones. Immutable, so that a SET which fails part-way changes nothing. */
 export class SessionVariables {
   readonly autocommit: boolean;
   readonly characteristics: Characteristics;
@@ -75,20 +74,26 @@ export class SessionVariables {
   readonly collation: Collation | undefined;
   readonly settings: QuerySettings;
   readonly maxExecutionMs: number;
+  readonly maxStatementMs: number;
+  readonly keepsNotes: boolean;
   readonly timeouts: Timeouts;
+  private readonly rowLimit: number | undefined;
   private readonly system: ReadonlyMap<string, VariableValue>;
   private readonly user: ReadonlyMap<string, Literal>;
 
   constructor(system = new Map<string, VariableValue>(), user: ReadonlyMap<string, Literal> = new Map()) {
     this.system = system;
     this.user = user;
-    const current = (name: SystemVariableName) => this.systemValue(name, 'session');
+    const current = (name: SystemVariableName) => this.systemValue(name);
     this.autocommit = current('autocommit') === true;
     this.characteristics = {
       isReadOnly: current('transaction_read_only') === true,
       takesSnapshotPerStatement: takesSnapshotPerStatement(String(current('transaction_isolation'))),
     };
     this.maxExecutionMs = Number(current('max_execution_time'));
+    this.maxStatementMs = 1000 * Number(current('max_statement_time'));
+    this.keepsNotes = current('sql_notes') === true;
+    this.rowLimit = current('sql_select_limit') === ALL_ROWS ? undefined : Number(current('sql_select_limit'));
     this.timeouts = {
       idleMs: 1000 * Number(current('wait_timeout')),
       readMs: 1000 * Number(current('net_read_timeout')),
@@ -105,42 +110,30 @@ export class SessionVariables {
     };
   }
 
-  read(name: string, scope: VariableScope): Literal {
-    if (scope === 'user') return this.user.get(name) ?? literal(null, NULL_TYPE);
-    const value = this.systemValue(name, scope);
-    return typeof value === 'string' ? literal(Buffer.from(value), TEXT) : literal(BigInt(value), BIGINT);
+  userValue(name: string): Literal {
+    return this.user.get(name) ?? literal(null, NULL_TYPE);
   }
 
-  /** Each system variable's name and value, as SHOW VARIABLES spells them. */
-  list(scope: VariableScope): [string, string][] {
-    return [...DECLARATIONS.keys()].map((name) => {
-      const value = this.systemValue(name, scope);
-      if (typeof value === 'boolean') return [name, value ? 'ON' : 'OFF'];
-      return [name, String(value)];
-    });
+  systemValue(name: string): VariableValue {
+    return this.system.get(ALIASES.get(name) ?? name) ?? declarationOf(name).initial;
   }
 
-  with(changes: readonly VariableChange[]): SessionVariables {
+  /** DEFAULT stands for the value in `defaults`, or without them for the first. */
+  with(changes: readonly VariableChange[], defaults?: SessionVariables): SessionVariables {
     const system = new Map(this.system);
     const user = new Map(this.user);
     for (const change of changes) {
-      if (change.scope !== 'user') system.set(ALIASES.get(change.name) ?? change.name, checkedValue(change));
+      if (change.scope !== 'user') system.set(ALIASES.get(change.name) ?? change.name, checkedValue(change, defaults));
       else if (change.value !== undefined) user.set(change.name, plainValue(change.value));
       else throw new QuernError('syntax', `The user variable @${change.name} has no DEFAULT`);
     }
+    checkSize(user);
     return new SessionVariables(system, user);
   }
 
-  /** As they are seen from a database that has this collation of its own. */
-  inDatabase(collation: Collation | undefined): SessionVariables {
-    return collation
-      ? new SessionVariables(new Map(this.system).set('collation_database', collation), this.user)
-      : this;
-  }
-
-  private systemValue(name: string, scope: VariableScope): VariableValue {
-    return (
-      (scope === 'session' ? this.system.get(ALIASES.get(name) ?? name) : undefined) ?? declarationOf(name).initial
-    );
+  /** Applies sql_select_limit. A LIMIT of the query's own takes precedence, and rows that are not sent have none. */
+  limited(select: Select): Select {
+    if (this.rowLimit === undefined || select.into || select.outfile || hasLimit(select)) return select;
+    return { ...select, limit: { offset: 0, count: this.rowLimit } };
   }
 }

@@ -3,10 +3,13 @@ import type { SessionContext } from '@quern/functions';
 import type { TableName, VariableScope } from '@quern/sql';
 import type { FileAccess } from './files/access.ts';
 
+/** False where no row with that text in that column can be in the result. Only for a column that compares by bytes. */
+export type MayHold = (column: string, text: string) => boolean;
+
 /** A table whose rows the server computes for each statement that reads it. */
 export interface SystemTable {
   readonly columns: readonly { readonly name: string; readonly type: SqlType }[];
-  rows(): readonly (readonly Value[])[];
+  read(mayHold: MayHold): { readonly rowCount: number; valuesAt(position: number): Value[] };
 }
 
 /** What a statement can refer to. */

@@ -1,6 +1,6 @@
 // Resolves a statement's names and types, and gives its logical plan.
 export { bindDelete, bindUpdate } from './changes.ts';
-export type { BindContext, SystemTable } from './context.ts';
+export type { BindContext, MayHold, SystemTable } from './context.ts';
 export * from './definitions/index.ts';
 export { bindConstant } from './expression.ts';
 export * from './files/index.ts';

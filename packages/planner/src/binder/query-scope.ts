@@ -9,7 +9,7 @@
 // A name that none of these has is sought in the enclosing queries.
 import { type Expression, expressionKey, QuernError, withNullable } from '@quern/core';
 import { findAggregate, isVolatile } from '@quern/functions';
-import type { ColumnNode, ExpressionNode, FunctionNode, GroupBy, KeyNode, SelectBlock } from '@quern/sql';
+import type { ColumnNode, ExpressionNode, FunctionNode, GroupBy, KeyNode, SelectBlock, SelectItem } from '@quern/sql';
 import { asNullable } from '../nodes.ts';
 import { Aggregation } from './aggregation.ts';
 import { checkArgumentCount } from './calls.ts';
@@ -46,9 +46,7 @@ export class QueryScope extends RowScope {
     const resolve = this.resolver(clause, this.groupedNames);
     const inner: Resolve = (node) => resolve(node) ?? this.reference(this.list.findEarlier(node, clause));
     const binder = this.resultBinder(clause, resolve, this.resolver(clause), inner);
-    this.list = new SelectList(block.items, this.groupedNames, ({ name, expression }) =>
-      this.bindItem(name, expression, binder),
-    );
+    this.list = new SelectList(block.items, this.groupedNames, (item) => this.bindItem(item, binder));
   }
 
   newOutputs(): Outputs {
@@ -114,10 +112,13 @@ export class QueryScope extends RowScope {
     return [...super.candidates(node), ...(node.table === undefined ? this.list.items.map(({ name }) => name) : [])];
   }
 
-  private bindItem(name: string, node: ExpressionNode, binder: ExpressionBinder): Item {
+  private bindItem(item: Extract<SelectItem, { kind: 'expression' }>, binder: ExpressionBinder): Item {
     const { deferred } = this;
+    const node = item.expression;
     const expression = binder.bind(node);
-    const origin = node.kind === 'column' ? this.names.find(node)[0]?.origin : undefined;
+    const field = node.kind === 'column' ? this.names.find(node)[0] : undefined;
+    const origin = field?.origin;
+    const name = (item.lacksAlias && field?.heading) || item.name;
     const isKeyOfSet = this.hasSets && !this.sets;
     if (isKeyOfSet && (expression.kind === 'literal' || isVolatile(expression)))
       return { name, expression: asNullable(deferred.evaluateOnce(expression, name)) };

@@ -44,7 +44,8 @@ export function bindSelect(select: Select, outer: Environment, carriesDigits = f
   switch (body.kind) {
     case 'block': {
       if (!body.from) environment.statement.countTable();
-      const source = body.from ? bindFrom(body.from, environment, environment.outer) : oneRow();
+      const filter = body.where && { where: body.where };
+      const source = body.from ? bindFrom(body.from, environment, environment.outer, filter) : oneRow();
       return bindBlock(body, select, source, environment, carriesDigits);
     }
     case 'compound':

@@ -2,8 +2,7 @@
 import { BIGINT, type Column, type Expression, QuernError, type StoredColumn, type Table } from '@quern/core';
 import type { ColumnNode, TableFunction } from '@quern/sql';
 import type { ColumnFactory, Plan, ResultColumn, Scan } from '../logical-plan.ts';
-import { values } from '../nodes.ts';
-import type { BindContext, SystemTable } from './context.ts';
+import type { BindContext } from './context.ts';
 import type { Relation } from './environment.ts';
 import { bindConstant } from './expression.ts';
 import { ambiguousColumn, type Clause, nameKey, positionsOf } from './names.ts';
@@ -15,6 +14,8 @@ export interface Field {
   readonly name: string;
   readonly expression: Expression;
   readonly origin?: ResultColumn['origin'];
+  /** Set where a result is headed so however the query spells the name, as in MySQL's information_schema. */
+  readonly heading?: string;
   /** Set where it is the row id of a stored table. */
   readonly rowsOf?: Table;
 }
@@ -60,7 +61,7 @@ const isQualifiedAs = (own: Qualifier, { database, table }: Qualifier): boolean 
   (table === undefined || table === own.table) && (database === undefined || database === own.database);
 
 /** A field is created when it is first named, so a query pays nothing for the other columns of a wide table. */
-function tableNames(
+export function tableNames(
   own: Qualifier,
   columns: readonly { readonly name: string }[],
   createField: (position: number) => Field,
@@ -126,15 +127,6 @@ export function tableSource(
     return [{ name: node.name, expression: plan.rowId, rowsOf: table }];
   };
   return { plan, names: { ...names, find } };
-}
-
-export function systemSource(table: SystemTable, own: Qualifier, context: BindContext, factory: ColumnFactory): Source {
-  const columns = table.columns.map(({ name, type }) => factory.create(name, type));
-  const names = tableNames(own, table.columns, (position) => ({
-    name: table.columns[position].name,
-    expression: inSessionTime(columns[position], context.session),
-  }));
-  return { plan: values(columns, table.rows()), names };
 }
 
 export function renamed(relation: Relation, names: readonly string[] | undefined): Relation {

@@ -73,5 +73,5 @@ export async function createView(statement: CreateView, context: StatementContex
 
 export function createViewText({ name, columnNames, sql, definer }: View): string {
   const security = definer ? `DEFINER=${quoteAccount(definer)} SQL SECURITY DEFINER` : 'SQL SECURITY INVOKER';
-  return `CREATE ${security} VIEW ${quoteName(name)} (${columnNames.map(quoteName).join(', ')}) AS ${sql}`;
+  return `CREATE ALGORITHM=UNDEFINED ${security} VIEW ${quoteName(name)} (${columnNames.map(quoteName).join(', ')}) AS ${sql}`;
 }
