@@ -1,7 +1,7 @@
 // The rows that a recursive UNION has given so far, as a growing index of their packed keys.
 import { BYTES, type Expression, QuernError } from '@quern/core';
 import { textOf } from '@quern/functions';
-import { type Address, type Arena, BLOCK_ROWS, forRange, when } from '@quern/wasm';
+import { type Address, type Arena, BLOCK_ROWS, forRange, outOfMemory, when } from '@quern/wasm';
 import { RowKernel } from '../compiler/row-kernel.ts';
 import { keptIn } from '../compiler/vector-access.ts';
 import { emptyHashIndex, entryFor, type HashIndex, hashParameters, SLOT_BYTES, Slots } from '../join/hash-index.ts';
@@ -10,6 +10,9 @@ import { storeWords } from '../join/table-rows.ts';
 import { selectRows } from '../operators/row-filter.ts';
 import type { Batch } from '../pipeline/batch.ts';
 import type { StepContext } from '../pipeline/step.ts';
+
+/** The rest is for the rounds. */
+const MAX_HEAP_SHARE = 0.7;
 
 export class SeenRows {
   private readonly context: StepContext;
@@ -53,21 +56,22 @@ export class SeenRows {
 
   /** Leaves live only the rows that have not been seen, and remembers them. */
   keepNew(): void {
-    try {
-      this.sift();
-    } catch (error) {
-      if (!(error instanceof QuernError) || error.kind !== 'outOfMemory') throw error;
-      const reason = `A recursive UNION has to remember its ${this.rowCount} rows, which UNION ALL would not`;
-      throw new QuernError('outOfMemory', `${error.message}. ${reason}`);
-    }
-  }
-
-  private sift(): void {
     const { batch } = this;
-    if (this.rowCount + batch.count > this.capacity) this.grow(2 * (this.rowCount + batch.count));
+    const grows = this.rowCount + batch.count > this.capacity;
+    this.checkSize(grows);
+    if (grows) this.grow(2 * (this.rowCount + batch.count));
     this.packed.mirror(batch);
     batch.select(this.selection, this.kernel.run(this.selection, this.parameters, this.records.handle));
     this.rowCount += batch.count;
+  }
+
+  /** Says what is too large, before some other allocation fails for it. */
+  private checkSize(grows: boolean): void {
+    const { sizeBytes } = this.context.heap;
+    const indexBytes = (this.indexMemory?.sizeBytes ?? 0) * (grows ? 3 : 1);
+    if (this.records.sizeBytes + indexBytes <= sizeBytes * MAX_HEAP_SHARE) return;
+    const reason = `A recursive UNION has to remember its ${this.rowCount} rows, which UNION ALL would not`;
+    throw new QuernError('outOfMemory', `${outOfMemory(sizeBytes).message}. ${reason}`);
   }
 
   private grow(capacity: number): void {
