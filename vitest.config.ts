@@ -11,6 +11,8 @@ const STORED_DATA = 'test/{backup,full-disk,kills,random-changes,retention}.test
 const CLUSTER = 'test/cluster/**/*.test.ts';
 /** These drive other people's programs, most of which come from Debian. */
 const CLIENTS = 'test/clients/**/*.test.ts';
+/** These need Chromium. */
+const CONSOLE = 'test/console/**/*.test.ts';
 /** These pack Quern and install it, and so need the npm registry. */
 const PACKAGE = 'test/package/**/*.test.ts';
 
@@ -23,12 +25,13 @@ export default defineConfig({
         test: {
           ...shared,
           name: 'default',
-          exclude: [NEEDS_MARIADB, STORED_DATA, CLUSTER, CLIENTS, PACKAGE, '**/node_modules/**'],
+          exclude: [NEEDS_MARIADB, STORED_DATA, CLUSTER, CLIENTS, CONSOLE, PACKAGE, '**/node_modules/**'],
         },
       },
       { test: { ...shared, name: 'stored', include: [STORED_DATA] } },
       { test: { ...shared, name: 'cluster', include: [CLUSTER] } },
       { test: { ...shared, name: 'clients', include: [CLIENTS], testTimeout: 180_000, hookTimeout: 180_000 } },
+      { test: { ...shared, name: 'console', include: [CONSOLE], testTimeout: 120_000 } },
       { test: { name: 'package', include: [PACKAGE], testTimeout: 300_000, hookTimeout: 600_000 } },
       { test: { ...shared, name: 'mariadb', include: [NEEDS_MARIADB] } },
     ],

@@ -33,6 +33,11 @@ const SESSION_STATEMENTS: ReadonlySet<Statement['kind']> = new Set([
   'lockTables',
 ] as const);
 
+const needsSession = (statement: Statement): boolean =>
+  SESSION_STATEMENTS.has(statement.kind) ||
+  (statement.kind === 'select' && statement.into !== undefined) ||
+  (statement.kind === 'createTable' && statement.temporary);
+
 export interface HttpStatement {
   readonly sql: Buffer;
   readonly database?: string;
@@ -74,7 +79,7 @@ export class HttpSession extends Session {
   }
 
   protected override execute(statement: Statement, context: StatementContext): Promise<Outcome> {
-    if (SESSION_STATEMENTS.has(statement.kind)) {
+    if (needsSession(statement)) {
       throw notSupported('this statement over HTTP, where each request is a session of its own. Use a MySQL client');
     }
     this.record = this.running?.record;

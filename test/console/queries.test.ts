@@ -1,0 +1,198 @@
+import { readFile } from 'node:fs/promises';
+import { expect, test } from 'vitest';
+import { button, drop, editorOf, expectCells, PATIENCE, run, start, useConsole, write } from './browser.ts';
+
+const MARKUP = '<img src=x onerror=alert(1)>';
+
+const app = useConsole([
+  'CREATE DATABASE shop',
+  'CREATE DATABASE zoo',
+  'CREATE TABLE shop.orders (id INT, customer_name VARCHAR(50), amount DECIMAL(10, 2))',
+  `INSERT INTO shop.orders VALUES (1, '=1+1', -2.50), (2, 'Zoë', 7)`,
+  `CREATE TABLE shop.\`${MARKUP}\` AS SELECT '${MARKUP}' AS \`${MARKUP}\`, 1 AS n`,
+]);
+
+const clipboard = () => app.page.evaluate(() => navigator.clipboard.readText());
+const schemaIsRead = () => app.page.getByText('orders', { exact: true }).waitFor();
+
+test('values are exact, and NULL differs from text', async () => {
+  const { page } = app;
+  await page.setViewportSize({ width: 2000, height: 700 });
+  await run(
+    page,
+    `SELECT 18446744073709551615 AS b, 12345678901234567890.1200 AS \`1\`, NULL AS c, 'NULL' AS c, '' AS e,
+      'a",}\\\\' AS \`f":\`, CAST('{"k": [9007199254740993, "}"]}' AS JSON) AS g`,
+  );
+  const document = expect.stringMatching(/^\{"k": ?\[9007199254740993, ?"}"]}$/);
+  await expectCells(page).toEqual([
+    '18446744073709551615',
+    '12345678901234567890.1200',
+    'NULL',
+    'NULL',
+    '',
+    'a",}\\',
+    document,
+  ]);
+  expect(await page.locator('[role=gridcell].null').getAttribute('aria-colindex')).toBe('3');
+});
+
+test('the grid holds only the cells in sight, and the keyboard reaches the last', async () => {
+  const { page } = app;
+  const columns = Array.from({ length: 40 }, (_, index) => `number + ${index} AS c${index}`);
+  await run(page, `SELECT ${columns} FROM numbers(100000) ORDER BY number`);
+  await page.getByText('100,000 rows in').waitFor();
+  await page.getByRole('grid').press('Control+End');
+  await expectCells(page).toContain('100038');
+  expect(await page.getByRole('gridcell').count()).toBeLessThan(600);
+  await page.keyboard.press('Shift+ArrowUp');
+  await page.keyboard.press('Shift+ArrowLeft');
+  await expect.poll(() => page.getByRole('gridcell', { selected: true }).count(), PATIENCE).toBe(4);
+  await page.keyboard.press('Control+c');
+  await expect.poll(clipboard, PATIENCE).toBe('100036\t100037\n100037\t100038');
+});
+
+test('a result past the limit is cut, and says so', async () => {
+  for (const limit of ['', 'LIMIT 900000000']) {
+    await run(app.page, `SELECT number FROM numbers(1000000000) ${limit}`);
+    expect(await app.page.getByRole('status').textContent()).toMatch(/^The first 250,000 rows/);
+  }
+});
+
+test('stored text stays text in every view', async () => {
+  const { page } = app;
+  await page.getByRole('region', { name: 'Tables' }).getByText(MARKUP).click();
+  await button(page, 'Show rows').click();
+  await expectCells(page).toEqual([MARKUP, '1']);
+  const images = () => page.locator('main img').count();
+  expect(await images()).toBe(0);
+  await button(page, 'Chart').click();
+  await page.locator('.u-legend').getByText(MARKUP).waitFor();
+  expect(await images()).toBe(0);
+  await button(page, 'Profile').click();
+  await page.locator('.fragment').getByText(MARKUP).first().waitFor();
+  await page.getByRole('link', { name: 'Activity' }).click();
+  await page.getByRole('table', { name: 'Recent' }).getByText(MARKUP).first().waitFor();
+  expect(await images()).toBe(0);
+});
+
+test('a download and a copy for a spreadsheet keep formulas as text', async () => {
+  const { page } = app;
+  await run(page, 'SELECT customer_name, amount FROM shop.orders ORDER BY id');
+  const downloaded = async (format: RegExp): Promise<string> => {
+    await button(page, 'Download').click();
+    const [download] = await Promise.all([page.waitForEvent('download'), button(page, format).click()]);
+    return readFile(await download.path(), 'utf8');
+  };
+  expect(await downloaded(/spreadsheet/)).toMatch(/^\uFEFFcustomer_name,amount\n"?'=1\+1"?,-2.50\nZoë,7.00\n$/);
+  expect(await downloaded(/Plain/)).toBe('customer_name,amount\n=1+1,-2.50\nZoë,7.00\n');
+  await page.getByRole('grid').press('Control+a');
+  await page.locator('.inspector').waitFor();
+  await page.keyboard.press('Control+c');
+  await expect.poll(clipboard, PATIENCE).toBe("'=1+1\t-2.50\nZoë\t7.00");
+});
+
+test('a script runs in order, follows USE, and stops at an error, which is marked', async () => {
+  const { page } = app;
+  await run(
+    page,
+    `USE zoo; CREATE TABLE notes (s TEXT); -- it's; a comment
+    INSERT INTO notes VALUES ('a;\\'b'); SELECT s FROM notes; /* ; */ SELECT 'é' FROM notes WHERE ORDER BY 1; DROP TABLE notes`,
+  );
+  expect(await page.getByRole('alert').textContent()).toContain('Error 1064');
+  expect(await page.locator('.error-place').textContent()).toBe('ORDER');
+  await button(page, /^4/).click();
+  await expectCells(page).toEqual(["a;'b"]);
+  await page.getByRole('region', { name: 'Tables' }).getByText('notes').waitFor();
+  await run(page, 'SELECT s, nope FROM notes');
+  expect(await page.locator('.error-place').textContent()).toBe('nope');
+});
+
+test('an error after many rows is shown in place of them', async () => {
+  await run(app.page, 'SELECT number, 9223372036854600000 + number FROM numbers(200000)');
+  expect(await app.page.getByRole('alert').textContent()).toMatch(/out of range|broke off/);
+  expect(await app.page.getByRole('grid').count()).toBe(0);
+});
+
+test('tables and columns are completed', async () => {
+  const { page } = app;
+  await schemaIsRead();
+  for (const [text, completion] of [
+    ['SELECT * FROM orde', 'orders'],
+    ['SELECT * FROM orders o WHERE o.amo', 'amount'],
+    ['SELECT * FROM orders WHERE cust', 'customer_name'],
+  ]) {
+    await write(page, text);
+    await expect
+      .poll(async () => {
+        await page.keyboard.press('Control+Space');
+        return page.locator('.cm-completionLabel').allTextContents();
+      }, PATIENCE)
+      .toContain(completion);
+  }
+});
+
+test('history outlives the page', async () => {
+  const { page } = app;
+  await run(page, 'SELECT 41 + 1');
+  await write(page, 'SELECT 7 -- unfinished');
+  await page.reload();
+  await button(page, 'History').click();
+  await button(page, /41 \+ 1/).click();
+  await expect.poll(() => editorOf(page).innerText(), PATIENCE).toMatch(/^SELECT 7[\s\S]*;\s+SELECT 41 \+ 1$/);
+  await page.keyboard.press('Control+Enter');
+  await expectCells(page).toEqual(['42']);
+});
+
+test('Cancel stops the query on the server', async () => {
+  const { page, root } = app;
+  const state = async () => (await root.query("SELECT state FROM system.queries WHERE query = 'SELECT SLEEP(500)'"))[0];
+  await start(page, 'SELECT SLEEP(500)');
+  await expect.poll(state, PATIENCE).toEqual([{ state: 'sleeping' }]);
+  await button(page, 'Cancel').click();
+  await page.getByText('Cancelled').waitFor();
+  await expect.poll(state, PATIENCE).toEqual([{ state: 'cancelled' }]);
+});
+
+test('a chart gives the values under the pointer', async () => {
+  const { page } = app;
+  await run(page, "SELECT DATE '2026-03-03' - INTERVAL number DAY AS day, number * 1000 AS n FROM numbers(3)");
+  await button(page, 'Chart').click();
+  for (const kind of ['Bars', 'Points', 'Line']) {
+    await button(page, kind).click();
+    const values = async () => {
+      await page.locator('.u-over').hover({ position: { x: 5, y: 50 } });
+      return page.locator('.u-value').allTextContents();
+    };
+    await expect.poll(values, PATIENCE).toEqual(['2026-03-01', '2,000']);
+  }
+});
+
+test('a dropped file makes a table, another adds to it, and a bad one adds nothing', async () => {
+  const { page, root } = app;
+  await schemaIsRead();
+  await drop(page, 'Tea Sales.csv', 'id,item\n1,green\n2,black\n');
+  await button(page, 'Create table').click();
+  await page.getByText('Loaded 2 rows into shop.tea_sales').waitFor();
+  await button(page, 'Show rows').click();
+  await expectCells(page).toEqual(['1', 'green', '2', 'black']);
+  await drop(page, 'tea sales.jsonl', '{"id": 3, "item": "white"}\n');
+  await button(page, 'Add rows').click();
+  await page.getByText('Loaded 1 row').waitFor();
+  await page.keyboard.press('Escape');
+  await page.getByText(/^3 · [\d.]+ (Ki)?B$/).waitFor();
+  await drop(page, 'tea_sales.csv', 'id,item\n4,red\nfive,blue\n');
+  await button(page, 'Add rows').click();
+  expect(await page.getByRole('alert').textContent()).toContain('five');
+  expect((await root.query('SELECT COUNT(*) AS n FROM shop.tea_sales'))[0]).toEqual([{ n: 3 }]);
+});
+
+test('the theme follows the system until it is switched', async () => {
+  const { page } = app;
+  const ground = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  const light = await ground();
+  await page.emulateMedia({ colorScheme: 'dark' });
+  await expect.poll(ground, PATIENCE).not.toBe(light);
+  await button(page, 'Switch between light and dark').click();
+  await page.reload();
+  await expect.poll(ground, PATIENCE).toBe(light);
+});
