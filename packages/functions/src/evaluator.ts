@@ -29,10 +29,13 @@ export function checkBetweenCalls(check: () => void): void {
   checkWanted = check;
 }
 
+/** For a single call that takes long. */
+export const checkStillWanted = (): void => checkWanted?.();
+
 function noteCall(): void {
   uncheckedBytes += BYTES_PER_CALL;
   if (uncheckedBytes < BYTES_PER_CHECK) return;
-  checkWanted?.();
+  checkStillWanted();
   uncheckedBytes = 0;
 }
 

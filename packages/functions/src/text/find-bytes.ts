@@ -16,6 +16,7 @@ import {
   whileLoop,
 } from '@quern/wasm';
 import type { Text } from '../sql-value.ts';
+import { findFirstLong, MAX_SHORT_NEEDLE_BYTES } from './find-long.ts';
 
 const VECTOR_BYTES = 16;
 const STRIDE_BYTES = 4 * VECTOR_BYTES;
@@ -120,6 +121,8 @@ function search(haystack: I64, startsEnd: I64, probes: readonly Probe[], isAt: (
 /** The offset of the needle's first occurrence, or -1. It may read 15 bytes past the haystack's end. */
 export function findBytes(haystack: I64, length: I64, needle: Uint8Array): I64 {
   if (needle.length === 0) return i64(0);
+  if (needle.length > MAX_SHORT_NEEDLE_BYTES)
+    return findFirstLong(haystack, length, new StaticMemory(needle).address(), i32(needle.length))[0];
   const probes = rarePositions(needle).map((position): Probe => {
     const lanes = V128.splat(1, i32(needle[position]));
     return (address, offset) => V128.load(address, offset + position).eq(1, lanes);
@@ -129,6 +132,9 @@ export function findBytes(haystack: I64, length: I64, needle: Uint8Array): I64 {
 
 const find = routine(['i64', 'i32', 'i64', 'i32'], ['i32'], (haystack, length, needle, needleLength) => {
   when(needleLength.isZero(), () => returnValue(i32(0)));
+  when(needleLength.gt(MAX_SHORT_NEEDLE_BYTES), () =>
+    returnValue(findFirstLong(haystack, length.toI64(), needle, needleLength)[0].toI32()),
+  );
   const last = needleLength.sub(1).toI64();
   const probes = [i64(0), last].map((position): Probe => {
     const lanes = V128.splat(1, needle.add(position).loadI32(1));

@@ -3,6 +3,7 @@
 import { BOOLEAN, QuernError, type Value } from '@quern/core';
 import {
   block,
+  callHost,
   choose,
   equalBytes,
   type I32,
@@ -22,10 +23,12 @@ import { comparingCollation } from '../collation/coercion.ts';
 import { foldedPattern, foldedText, foldsCharacters } from '../collation/folding.ts';
 import { asString } from '../conversion.ts';
 import type { ScalarFunction } from '../declaration.ts';
+import { checkStillWanted } from '../evaluator.ts';
 import { type Text, textOf } from '../sql-value.ts';
 import { anyBinary, bufferOf } from './arguments.ts';
 import { characterBytes, isContinuation } from './characters.ts';
 import { findBytes, hasBytesAt } from './find-bytes.ts';
+import { MAX_SHORT_NEEDLE_BYTES } from './find-long.ts';
 
 const [PERCENT, UNDERSCORE] = Buffer.from('%_');
 
@@ -35,6 +38,11 @@ type Piece = Token[];
 
 /** A pattern with more is walked at run time, so that code does not grow with it. */
 const MAX_WILDCARDS = 32;
+
+/** A piece with `_` may be compared in full at every place, which only the walker bounds. */
+const isCostlyToFind = (piece: Piece): boolean =>
+  piece.length > 1 &&
+  piece.reduce((sum, token) => sum + (token === 'any' ? 1 : token.length), 0) > MAX_SHORT_NEEDLE_BYTES;
 
 /** `%_` means the same as `_%` and is read so, and therefore no piece but the first starts with `_`. */
 function parsePattern(pattern: Buffer, escapeText: Buffer): Piece[] | undefined {
@@ -60,7 +68,7 @@ function parsePattern(pattern: Buffer, escapeText: Buffer): Piece[] | undefined 
     else if (!followsPercent) pieces.push([]);
   }
   endLiteral();
-  return pieces;
+  return pieces.slice(1, -1).some(isCostlyToFind) ? undefined : pieces;
 }
 
 /** The part of a text that no piece has taken yet. */
@@ -131,6 +139,17 @@ function matchPieces(text: Text, [first, ...others]: readonly Piece[], binary: b
 /** Not 0, which may be the address of an empty pattern. */
 const NO_RETRY = -1;
 
+/** Of text that matched in part and is read again. It can grow as the product of the two lengths. */
+const MAX_REREAD_BYTES = 2 ** 30;
+const REREAD_BYTES_PER_CHECK = 2 ** 22;
+
+function checkRereading(bytes: number): void {
+  checkStillWanted();
+  if (bytes <= MAX_REREAD_BYTES) return;
+  const problem = `LIKE has compared over ${MAX_REREAD_BYTES} bytes of one value in vain`;
+  throw new QuernError('tooMuchWork', `${problem}. Use a shorter pattern, or LOCATE`);
+}
+
 /** Walks the text and the pattern together. At a mismatch, the latest `%` takes one more character. */
 const walker = (binary: boolean) =>
   routine(
@@ -139,6 +158,7 @@ const walker = (binary: boolean) =>
     (start, end, pattern, patternEnd, escapeText, escapeLength) => {
       const [cursor, token] = [variable(start), variable(pattern)];
       const [retryCursor, retryToken] = [variable(start), variable(i64(NO_RETRY))];
+      const [reread, nextCheck] = [variable(i32(0)), variable(i32(REREAD_BYTES_PER_CHECK))];
       const escapes = (at: I64): I32 =>
         choose(
           at.loadI32(1).eq(escapeText.loadI32(1)).and(escapeLength.gt(0)).and(at.at(escapeLength).lt(patternEnd)),
@@ -165,6 +185,11 @@ const walker = (binary: boolean) =>
         });
         when(hasText.not().or(retryToken.get().eq(patternEnd)), () => returnValue(i32(1)));
         when(retryToken.get().eq(NO_RETRY), () => returnValue(i32(0)));
+        reread.update((bytes) => bytes.add(position.sub(retryCursor.get()).toI32()));
+        when(reread.get().gt(nextCheck.get()), () => {
+          callHost(['i32'], [], checkRereading, reread.get());
+          nextCheck.set(reread.get().add(REREAD_BYTES_PER_CHECK));
+        });
         retryCursor.update((address) => address.at(characterBytes(address, binary)));
         cursor.set(retryCursor.get());
         token.set(retryToken.get());

@@ -7,6 +7,7 @@ import { SqlVariable, Text, textOf } from '../sql-value.ts';
 import { anyBinary, countOf, stringTypeOf } from './arguments.ts';
 import { textAfter } from './characters.ts';
 import { findText } from './find-bytes.ts';
+import { findLastLong, MAX_SHORT_NEEDLE_BYTES } from './find-long.ts';
 
 /** Passes over at most `wanted` delimiters. `end` is the offset after the last of them, or 0. */
 function passForward(text: Text, delimiter: Text, wanted: I64): { passed: I64; end: I32 } {
@@ -30,6 +31,11 @@ function searchBackward(text: Text, delimiter: Text, count: I64): I32 {
   whileLoop(
     () => end.get().ge(delimiter.length),
     ({ exit, next }) => {
+      when(delimiter.length.gt(MAX_SHORT_NEEDLE_BYTES), () => {
+        const [offset] = findLastLong(text.address, end.get().toI64(), delimiter.address, delimiter.length);
+        exit.jumpIf(offset.lt(0));
+        end.set(offset.toI32().add(delimiter.length));
+      });
       const start = end.get().sub(delimiter.length);
       const address = text.address.at(start);
       when(address.loadI32(1).eq(firstByte), () =>
