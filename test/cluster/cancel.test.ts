@@ -24,8 +24,9 @@ const WORK = {
     'SELECT SUM(a.number ^ b.number) FROM numbers(1000000) a JOIN numbers(1000000) b ON a.number % 1 = b.number % 1',
   recursion: 'WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT COUNT(*) FROM r',
   'costly function': `SELECT MAX(SHA2(REPEAT(number, 100000), 512)) FROM ${MANY}`,
-  'one endless call':
+  'one long LIKE':
     "SELECT COUNT(*) FROM numbers(2) WHERE REPEAT('a', 5000000 + number) LIKE CONCAT('%', REPEAT('a_', 20000), 'b%')",
+  'one endless batch': `SELECT MAX(LOCATE(CONCAT('a', number, 'a'), REPEAT('a', 2000000))) FROM ${MANY}`,
   write: `INSERT INTO t SELECT number FROM ${MANY}`,
   export: `SELECT number FROM ${MANY} WHERE number % 1000 = 0 INTO OUTFILE 'endless.csv'`,
 };
@@ -69,6 +70,21 @@ describe.each([0, 2])('with %i worker processes', (workers) => {
     await expectKilled(client, outcome);
     await expectIdleWorkers();
     expect(await rowsOf(client, 'SELECT COUNT(*) FROM t')).toEqual([[0]]);
+  });
+
+  test.each([
+    `SELECT MAX(SHA2(REPEAT(number, 4000000), 512)) FROM ${MANY}`,
+    `SELECT COUNT(*) FROM ${MANY} WHERE SHA2(REPEAT(number, 4000000), 512) = ''`,
+  ])('short queries pass one whose batches would be huge: %s', async (sql) => {
+    const client = await connect();
+    const outcome = codeOf(client.query(sql));
+    await waitForState(root, client.threadId, 'running');
+    for (let turn = 0; turn < 5; turn++) {
+      const short = 'SELECT /*+ MAX_EXECUTION_TIME(5000) */ MAX(memory_used_bytes) < 256 << 20 FROM system.nodes';
+      expect(await rowsOf(root, short)).toEqual([[1]]);
+      await root.query('SELECT SLEEP(0.1)');
+    }
+    await expectKilled(client, outcome);
   });
 
   test('a disconnect and a time limit stop the workers too', async () => {
