@@ -105,12 +105,23 @@ describe('one statement holds the event loop only for seconds', () => {
   const repeated = (count: number, separator: string, item: (index: number) => string): string =>
     Array.from({ length: count }, (_, index) => item(index)).join(separator);
   const ENDLESS_SEARCH = "REPEAT('a', 8000000) LIKE CONCAT('%', REPEAT('a_', 20000), 'b%')";
+  // Each search is within the limit of one LIKE.
+  const searches = (text: string) =>
+    repeated(200, ' + ', (index) => `(${text} LIKE CONCAT('%', REPEAT('a_', ${100 + index}), 'b%'))`);
   const WIDE = `WITH w AS (SELECT ${repeated(4000, ', ', (index) => `a + ${index} c${index}`)} FROM t)`;
+
+  beforeAll(async () => void (await sql.query('CREATE TABLE keyed (id INT PRIMARY KEY, n INT)')));
 
   test.each([
     ['too many tokens', () => `SELECT 1${';'.repeat(16_000_000)}`, /more than 16000000/],
     ['a large plan', () => `${WIDE} ${repeated(4000, ' UNION ALL ', () => 'SELECT * FROM w')}`, /too long to plan/],
-    ['a costly constant', () => `SET @found = ${ENDLESS_SEARCH}`, /constant takes more than 3 seconds/],
+    ['a costly constant', () => `SET @found = ${ENDLESS_SEARCH}`, /constant takes more than 3 seconds|LIKE has/],
+    [
+      "one row's upsert",
+      () =>
+        `INSERT INTO keyed VALUES (1, 1), (1, 1), (1, 1) ON DUPLICATE KEY UPDATE n = ${searches("REPEAT('a', 500000 + n)")}`,
+      /One row's values take more than 3 seconds/,
+    ],
     [
       'DISTINCT sets',
       () => `SELECT ${repeated(2000, ', ', (index) => `COUNT(DISTINCT a + ${index})`)} FROM t`,
@@ -124,6 +135,27 @@ describe('one statement holds the event loop only for seconds', () => {
     });
     expect(loopSeconds() - start).toBeLessThan(8);
     expect(await rowsOf(sql, "SELECT LENGTH(UPPER(REPEAT('a', 100000)))")).toEqual([[100_000]]);
+  });
+
+  test('an upsert works after one was cut off', async () => {
+    await sql.query(
+      "INSERT INTO keyed VALUES (2, 1), (2, 1), (2, 1) ON DUPLICATE KEY UPDATE n = LENGTH(REPEAT('ab', n))",
+    );
+    expect(await rowsOf(sql, 'SELECT * FROM keyed')).toEqual([[2, 4]]);
+  });
+
+  test('an INSERT computes any number of values', { timeout: 180_000 }, async () => {
+    await sql.query('CREATE TABLE computed (id INT AUTO_INCREMENT PRIMARY KEY, bytes BINARY(3), at DATETIME)');
+    const row = (index: number) =>
+      `('${index + 1}', UNHEX('${(2 ** 20 + index).toString(16)}'), FROM_UNIXTIME(${index + 1}))`;
+    await sql.query(`INSERT INTO computed VALUES ${repeated(200_000, ',', row)}`);
+    const right = 'CONV(HEX(bytes), 16, 10) = (1 << 20) + id - 1 AND UNIX_TIMESTAMP(at) = id';
+    expect(await rowsOf(sql, `SELECT COUNT(*) FROM computed WHERE ${right}`)).toEqual([[200_000]]);
+  });
+
+  test('a LIKE gives up on one value', async () => {
+    const search = ENDLESS_SEARCH.replace('8000000', '8000000 + number');
+    await expect(sql.query(`SELECT ${search} FROM numbers(1)`)).rejects.toThrow(/LIKE has compared/);
   });
 
   test('placeholders and their values are limited', async () => {

@@ -3,6 +3,8 @@
 import { QuernError } from '@quern/core';
 
 export const MAX_PLANNING_MS = 3000;
+/** A statement of fewer steps is an ordinary one on a slow machine, and has this long instead. */
+const ORDINARY = { steps: 1_000_000, maxMs: 15_000 };
 /** A small statement ends before the first look at the clock. */
 const STEPS_PER_CHECK = 1024;
 
@@ -10,6 +12,7 @@ interface Stretch {
   readonly startMs: number;
   /** Of the long strings that have been computed. */
   constantBytes: number;
+  steps: number;
 }
 
 let stretch: Stretch | undefined;
@@ -29,7 +32,7 @@ function currentStretch(): Stretch {
   if (stretch) return stretch;
   // A tick that a microtask queues runs after all other microtasks, so an await that waits for nothing ends no stretch.
   queueMicrotask(() => process.nextTick(endStretch));
-  stretch = { startMs: processorMs(), constantBytes: 0 };
+  stretch = { startMs: processorMs(), constantBytes: 0, steps: 0 };
   return stretch;
 }
 
@@ -44,12 +47,14 @@ export function countConstantBytes(count: number): void {
 export function countSteps(count = 1): void {
   stepsLeft -= count;
   if (stepsLeft > 0) return;
+  const current = currentStretch();
+  current.steps += STEPS_PER_CHECK - stepsLeft;
   stepsLeft = STEPS_PER_CHECK;
-  const { startMs } = currentStretch();
-  if (processorMs() - startMs <= MAX_PLANNING_MS) return;
+  const limitMs = current.steps < ORDINARY.steps ? ORDINARY.maxMs : MAX_PLANNING_MS;
+  if (processorMs() - current.startMs <= limitMs) return;
   // Until the binder is left, every step fails: folding takes an error for the constant's own, and goes on.
   stepsLeft = 0;
   queueMicrotask(endStretch);
-  const limit = `the limit is ${MAX_PLANNING_MS / 1000} seconds`;
+  const limit = `the limit is ${limitMs / 1000} seconds`;
   throw new QuernError('tooMuchWork', `The statement takes too long to plan: ${limit}. Split it into smaller ones`);
 }

@@ -78,7 +78,7 @@ export class HeldRows implements Disposable {
   }
 
   async keysOf(row: Row): Promise<Keys> {
-    const partAt = await this.keyFunction.at(row);
+    const partAt = await this.keyFunction.at(row, this.context.reply.signal);
     let position = 0;
     return this.indexes.map(({ columns }) => {
       const parts = columns.map(() => partAt(position++));

@@ -1,7 +1,7 @@
 // INSERT and REPLACE, with the counts that MySQL reports for them.
 import { QuernError } from '@quern/core';
 import type { Outcome } from '@quern/mysql';
-import { bindInsert, bindInsertedLiterals } from '@quern/planner';
+import { bindInsert, bindInsertedLiterals, withValuesComputed } from '@quern/planner';
 import type { Insert } from '@quern/sql';
 import { characteristicsOf, type Warning } from '../../session-state.ts';
 import { changeRows } from '../../transactions/change-rows.ts';
@@ -43,8 +43,9 @@ function outcomeOf(
 const insertAlone = (statement: Insert, outer: StatementContext): Promise<Outcome> =>
   changeRows(outer, async (context) => {
     let numbering: Numbering | undefined;
+    const computed = await withValuesComputed(statement, context, context.reply.signal);
     const bound = await context.bind(() =>
-      bindInsert(statement, context, (table) => {
+      bindInsert(computed, context, (table) => {
         numbering = Numbering.of(table, context);
         return numbering?.number;
       }),

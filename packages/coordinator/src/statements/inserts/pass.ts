@@ -159,7 +159,7 @@ export class Pass implements Disposable {
       const row = (await singleRow(query, this.request.context.nested())) ?? assert.fail('An update gave no row');
       return row.map(({ value }) => value);
     }
-    const resultAt = await direct.at(pair);
+    const resultAt = await direct.at(pair, this.request.context.reply.signal);
     return columns.map(({ name }, position) => {
       try {
         return resultAt(position);

@@ -1,4 +1,4 @@
-export { type BoundInsert, bindInsert, bindInsertedLiterals } from './insert.ts';
+export { type BoundInsert, bindInsert, bindInsertedLiterals, withValuesComputed } from './insert.ts';
 export { keyFunctionOf } from './key-function.ts';
 export { bindJoinedUpdate, bindRowUpdate, type RowUpdate } from './updates.ts';
 export type { Upsert } from './upsert.ts';

@@ -10,9 +10,18 @@ import { withInstants } from '../instants.ts';
 import { countMismatch } from '../row-list.ts';
 import { bindQuery } from '../select.ts';
 import { columnsNamed } from '../stored-values.ts';
+import { takesComputing, withComputedCells } from './computed-cells.ts';
 import { checked } from './updates.ts';
 import { type Upsert, upsertOf, withCarriedItems } from './upsert.ts';
-import { bindValues, type LiteralRows, literalRowsOf, type Numberer, type Rows } from './values.ts';
+import {
+  bindValues,
+  checkCounts,
+  type LiteralRows,
+  literalRowsOf,
+  type Numberer,
+  type Rows,
+  scopeOf,
+} from './values.ts';
 
 export type BoundInsert = BoundWrite & { readonly upsert?: Upsert };
 
@@ -73,6 +82,19 @@ export function bindInsertedLiterals(
   const [{ rows }, targets] = [insert.source, targetsOf(insert, table)];
   if (needsOwnDefaults(rows, table, targets)) return undefined;
   return literalRowsOf(rows, table, targets, context, numbererOf(table));
+}
+
+/** The same statement, which `bindInsert` can bind quickly however many values it computes. */
+export async function withValuesComputed(insert: Insert, outer: BindContext, signal: AbortSignal): Promise<Insert> {
+  const { source } = insert;
+  if (source.kind !== 'values' || source.rows.length === 1) return insert;
+  const context = forWriting(outer);
+  const table = findTable(insert.table, context);
+  const targets = targetsOf(insert, table);
+  checkCounts(source.rows, targets);
+  if (!source.rows.some((row) => row.some((node, position) => takesComputing(node, targets[position])))) return insert;
+  const rows = await withComputedCells(source.rows, targets, context, scopeOf(table), signal);
+  return { ...insert, source: { ...source, rows } };
 }
 
 /** With `numbererOf`, literal rows get their AUTO_INCREMENT values at once, and need no second pass. */

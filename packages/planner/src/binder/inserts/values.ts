@@ -10,17 +10,18 @@ import {
   withNullable,
 } from '@quern/core';
 import { assignTo, type SessionContext } from '@quern/functions';
-import { hasSubquery, selectOf, type ValueNode } from '@quern/sql';
+import { selectOf, type ValueNode } from '@quern/sql';
 import { type BoundWrite, ColumnFactory, type Plan } from '../../logical-plan.ts';
 import type { BindContext } from '../context.ts';
 import { bindWrite } from '../definitions/row-rules.ts';
 import { type Environment, environmentOf, type Relation } from '../environment.ts';
-import { bindConstant, evaluate, isNumber, NO_COLUMNS, type Scope } from '../expression.ts';
+import { evaluate, NO_COLUMNS, type Scope } from '../expression.ts';
 import { Outputs } from '../outputs.ts';
 import { countMismatch } from '../row-list.ts';
 import { bindSelect } from '../select.ts';
 import { branchOf } from '../set-operations.ts';
 import { columnNamed, defaultOf, toStored } from '../stored-values.ts';
+import { bindCell, takesQuery } from './computed-cells.ts';
 import { FLAG_ID, withDefaultFlags } from './default-flags.ts';
 import { LiteralColumn } from './literal-column.ts';
 
@@ -58,7 +59,6 @@ function bindCells(
   { scope, number }: Cells,
 ): Literal[] {
   const cells: Literal[] = [];
-  const isNumeric = isNumber(target.type);
   let defaultValue: Expression | undefined;
   for (let row = 0; row < rows.length; row++) {
     const node = rows[row].at(position) ?? DEFAULT;
@@ -67,7 +67,7 @@ function bindCells(
       defaultValue ??= defaultOf(target, context.session);
       cell = evaluate(defaultValue);
     } else {
-      cell = bindConstant(node, context, isNumeric, scope);
+      cell = bindCell(node, target, context, scope);
     }
     cells.push(number && target.autoIncrement ? numbered(cell, target, number, context) : cell);
   }
@@ -109,9 +109,6 @@ function bindComputedRow(row: Rows[number], targets: readonly TableColumn[], env
   return { plan, values };
 }
 
-const isComputed = (node: ValueNode): boolean =>
-  node.kind !== 'number' && node.kind !== 'string' && node.kind !== 'default' && hasSubquery(node);
-
 /** Each row that has a subquery is a query of its own. Its values go straight to the targets' types, as literals do. */
 function bindComputedRows(rows: Rows, targets: readonly TableColumn[], environment: Environment, scope: Scope): Input {
   const { context, statement } = environment;
@@ -125,7 +122,7 @@ function bindComputedRows(rows: Rows, targets: readonly TableColumn[], environme
     start = end + 1;
   };
   for (const [index, row] of rows.entries()) {
-    if (!row.some(isComputed)) continue;
+    if (!row.some(takesQuery)) continue;
     addConstantRows(index);
     inputs.push(bindComputedRow(row, targets, environment));
   }
@@ -137,7 +134,7 @@ function bindComputedRows(rows: Rows, targets: readonly TableColumn[], environme
   return { plan: statement.finish({ kind: 'union', columns, branches }), values: columns };
 }
 
-const scopeOf = (table: Table): Scope => ({
+export const scopeOf = (table: Table): Scope => ({
   ...NO_COLUMNS,
   column({ name }) {
     throw notSupported(`a value that reads the column '${columnNamed(table, name).name}' of the row being inserted`);
@@ -175,7 +172,7 @@ export function bindLiteralRows(parts: readonly LiteralRows[], session: SessionC
   return writeOf(inputOf(columns, rowCountOf(parts), first.targets, new ColumnFactory()), first, session);
 }
 
-function checkCounts(rows: Rows, named: readonly TableColumn[]): void {
+export function checkCounts(rows: Rows, named: readonly TableColumn[]): void {
   const mismatch = rows.findIndex((row) => row.length !== named.length);
   if (mismatch >= 0) throw countMismatch(mismatch);
 }
@@ -189,7 +186,7 @@ export function literalRowsOf(
   number?: Numberer,
 ): LiteralRows | undefined {
   checkCounts(written, named);
-  if (written.some((row) => row.some(isComputed))) return undefined;
+  if (written.some((row) => row.some(takesQuery))) return undefined;
   const { rows, flags } = withDefaultFlags(written, named);
   // A target past the end of the rows takes its default.
   const unnamed = table.columns.filter((column) => column.autoIncrement && !named.includes(column));
