@@ -178,6 +178,25 @@ test("CREATE USER gives no hold on an administrator's account", async () => {
     expect(await codeOf(clerk.query(sql))).toBe(1227);
 });
 
+test('the accounts of tutorials work: root@localhost is root, and x@localhost logs in from here', async () => {
+  await asRoot("ALTER USER 'root'@'localhost' IDENTIFIED WITH mysql_native_password BY 'first'");
+  expect(await rowsOf(root, 'SHOW WARNINGS')).toEqual([['Note', 1396, expect.stringContaining('any host')]]);
+  expect([await loginCode('root'), await loginCode('root', 'first')]).toEqual([1045, 0]);
+  await asRoot(
+    "GRANT ALL PRIVILEGES ON *.* TO 'root'@'localhost' WITH GRANT OPTION",
+    "SET PASSWORD FOR 'root'@'localhost' = ''",
+    "DROP USER IF EXISTS 'root'@'localhost'",
+    "CREATE USER 'near'@'localhost' IDENTIFIED BY 'second'",
+    "GRANT ALL PRIVILEGES ON shop.* TO 'near'@'localhost'",
+    'FLUSH PRIVILEGES',
+  );
+  expect(await column(root, "SHOW GRANTS FOR 'root'@'localhost'")).toEqual(await column(root, 'SHOW GRANTS'));
+  const near = await connect('near', { password: 'second', database: 'shop' });
+  expect(await rowsOf(near, 'SELECT CURRENT_USER(), y FROM b')).toEqual([['near@localhost', 1]]);
+  expect(await codeOf(near.query("ALTER USER root@localhost IDENTIFIED BY 'mine'"))).toBe(1227);
+  expect(await codeOf(root.query('GRANT SELECT ON *.* TO bob@localhost'))).toBe(1410);
+});
+
 test("a view has its definer's present rights", async () => {
   const author = await newUser('author', 'SELECT ON shop.b', 'CREATE VIEW ON other.*');
   await author.query('CREATE VIEW other.mine AS SELECT CURRENT_USER() AS who, y FROM shop.b');
@@ -276,8 +295,15 @@ test('no password reaches an error, the recent queries or the log', async () => 
     "PREPARE s FROM 'ALTER USER sly IDENTIFIED BY ''hunter2'' nonsense'",
     "EXECUTE IMMEDIATE 'ALTER\\nUSER sly IDENTIFIED BY ?' USING 'hunter2'",
     "EXECUTE s USING 'hunter2'",
+    "SET @p = 'hunter2'",
+    "SET @a = 1, @`p`:=CONCAT('hunter2')",
+    "SELECT 'hunter2' INTO @p",
+    `SET @q = CONCAT('ALTER USER sly IDENTIFIED BY "', @p, '"')`,
+    'PREPARE s FROM @q',
+    'EXECUTE s',
   ];
   for (const sql of statements) expect(await messageOf(root.query(sql))).not.toContain('hunter2');
+  expect(await codeOf(root.query("SET @p = 'hunter2"))).toBe(1064);
   const recent = JSON.stringify(await rowsOf(root, 'SELECT * FROM system.queries'));
   expect(recent).toContain('CREATE USER sly <secret>');
   expect(recent + server.process.output).not.toContain('hunter2');

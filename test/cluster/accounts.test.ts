@@ -36,6 +36,20 @@ test('each statement needs its privileges and no more', async () => {
   }
 });
 
+test("a root that is kept to this machine stays so after a restart, and the password's file still resets it", async () => {
+  const first = await start('renamed', await withRootPassword('one'));
+  await (await first.connect({ password: 'one' })).query('RENAME USER root TO root@localhost');
+  await first.close();
+  const second = await start('renamed', await withRootPassword('one'));
+  const root = await second.connect({ password: 'one', rowsAsArray: true });
+  expect(await rowsOf(root, 'SELECT host FROM system.users')).toEqual([['localhost']]);
+  await second.close();
+  const third = await start('renamed', await withRootPassword('two'));
+  expect([await codeOf(third.connect({ password: 'one' })), await codeOf(third.connect({ password: 'two' }))]).toEqual([
+    1045, 0,
+  ]);
+});
+
 test('accounts outlast a crash and a backup, and no file holds a password', async () => {
   const first = await start('kept', await withRootPassword('hunter1'));
   const root = await first.connect({ password: 'hunter1' });

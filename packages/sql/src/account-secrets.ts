@@ -24,8 +24,18 @@ export function startOfSecret(source: string): number | undefined {
   return sign ? sign.index + sign[0].length : undefined;
 }
 
+const USER_VARIABLE = String.raw`(?<!@)@(?:[\w$.\x80-\xff]{1,256}|(['"\x60]).{1,256}?\1)`;
+/** Scripts build account statements for PREPARE from variables, so any text that goes into one may be a password. */
+const SETS_USER_VARIABLE = new RegExp(String.raw`${USER_VARIABLE}(?:${GAP})?:?=|\bINTO(?:${GAP})?@`, 'i');
+
+/** Where the part of a statement begins that others may not see, if there is one. It takes only short text. */
+function startOfHidden(source: string): number | undefined {
+  const [secret, quote] = [startOfSecret(source), source.search(/['"]/)];
+  return quote >= 0 && quote < (secret ?? source.length) && SETS_USER_VARIABLE.test(source) ? quote : secret;
+}
+
 /** The start of a statement, fit for others to see. */
 export function textToShow(sql: Buffer, maxBytes: number): string {
-  const end = startOfSecret(sql.toString('latin1', 0, maxBytes));
-  return end === undefined ? sql.toString('utf8', 0, maxBytes) : `${sql.toString('utf8', 0, end)} ${HIDDEN}`;
+  const end = startOfHidden(sql.toString('latin1', 0, maxBytes));
+  return end === undefined ? sql.toString('utf8', 0, maxBytes) : `${sql.toString('utf8', 0, end).trimEnd()} ${HIDDEN}`;
 }

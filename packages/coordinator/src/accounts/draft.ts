@@ -1,14 +1,26 @@
 import type { Change } from '@quern/catalog';
-import { type Account, type AccountName, isSameAccount, QuernError } from '@quern/core';
+import { type Account, type AccountName, FIRST_ROOT, isSameAccount, QuernError } from '@quern/core';
 import type { NamedAccount } from '@quern/sql';
 import type { StatementContext } from '../statements/context.ts';
-import type { Rights } from './rights.ts';
+import { labelOf, type Rights } from './rights.ts';
 
 /** Logins and changes take time in proportion to it. */
 const MAX_ACCOUNTS = 10_000;
 
 export const nameOf = (named: NamedAccount, { account }: Rights): AccountName =>
   named === 'current' ? account : named;
+
+const LOCAL_ROOT = { user: FIRST_ROOT.user, host: 'localhost' };
+
+/** MySQL's first account is 'root'@'localhost', and scripts name it. Until there is one, that name means Quern's first. */
+export function meantBy(named: NamedAccount, { services, state }: StatementContext): NamedAccount {
+  if (named === 'current' || !isSameAccount(named, LOCAL_ROOT)) return named;
+  const exists = (name: AccountName) => services.catalog.tip.accounts.some((account) => isSameAccount(account, name));
+  if (exists(LOCAL_ROOT) || !exists(FIRST_ROOT)) return named;
+  const message = `There is no ${labelOf(named)}, so it stands for ${labelOf(FIRST_ROOT)}, which can log in from any host`;
+  state.warnings.push({ level: 'Note', error: new QuernError('accountOperationFailed', message) });
+  return { user: FIRST_ROOT.user, host: FIRST_ROOT.host };
+}
 
 export const isSuper = ({ grants }: Account): boolean => grants.some(({ privileges }) => privileges.includes('SUPER'));
 

@@ -3,7 +3,7 @@ import { type Account, type GrantTarget, PRIVILEGE_LEVELS, PRIVILEGES, type Priv
 import { checkName } from '@quern/planner';
 import type { ChangeGrants, NamedAccount } from '@quern/sql';
 import type { StatementContext } from '../statements/context.ts';
-import { Draft, nameOf } from './draft.ts';
+import { Draft, meantBy, nameOf } from './draft.ts';
 import { labelOf, type Rights } from './rights.ts';
 import { failOrNote } from './users.ts';
 
@@ -83,7 +83,7 @@ export function changeGrants(statement: ChangeGrants, context: StatementContext)
   if (kind === 'grant') checkTarget(target, named, context);
   const draft = new Draft(context);
   for (const name of accounts) {
-    const account = draft.findToChange(name);
+    const account = draft.findToChange(kind === 'grant' ? meantBy(name, context) : name);
     const held = account?.grants.find((grant) => isOn(grant, target))?.privileges ?? [];
     if (kind === 'grant') {
       if (!account) {

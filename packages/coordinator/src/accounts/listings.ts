@@ -4,7 +4,7 @@ import { HIDDEN, type ShowAccount, type TableName } from '@quern/sql';
 import type { StatementContext } from '../statements/context.ts';
 import type { Listing } from '../statements/listing.ts';
 import { quoteName, quoteText } from '../statements/table-text.ts';
-import { isSuper, nameOf } from './draft.ts';
+import { isSuper, meantBy, nameOf } from './draft.ts';
 import { allPrivilegesOn, noSuchGrant } from './grants.ts';
 import { labelOf } from './rights.ts';
 
@@ -54,9 +54,10 @@ function createUserText(account: Account, showsHash: boolean): string {
   return `CREATE USER ${quoteAccount(account)} IDENTIFIED WITH '${method}'${hash} ${options}`;
 }
 
-export function accountListing({ kind, account: named }: ShowAccount, { access, snapshot }: StatementContext): Listing {
+export function accountListing({ kind, account: named }: ShowAccount, context: StatementContext): Listing {
+  const { access, snapshot } = context;
   const { rights } = access;
-  const name = nameOf(named, rights);
+  const name = nameOf(meantBy(named, context), rights);
   if (!isSameAccount(name, rights.account)) rights.demand(...SEEING_ACCOUNTS);
   const account = snapshot.accounts.find((other) => isSameAccount(other, name));
   const heading = `for ${name.user}@${name.host}`;

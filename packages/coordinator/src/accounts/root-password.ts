@@ -3,6 +3,7 @@ import { type Catalog, readAccounts } from '@quern/catalog';
 import { type Account, FIRST_ROOT, isSameAccount } from '@quern/core';
 import { openStore, type StoreLocation } from '@quern/storage';
 import type { Accounts } from './accounts.ts';
+import { accountFor } from './hosts.ts';
 import { hashOf, matchesSlowHash, slowHashOf } from './passwords.ts';
 
 /** The file is read as the process starts. */
@@ -28,16 +29,24 @@ async function isApplied(password: string, { passwordHash, passwordFile }: Accou
  * a password that ALTER USER has replaced. A new one is the way back in, so it also undoes a drop, lock or revoke.
  */
 export async function applyRootPassword(password: string, catalog: Catalog, accounts: Accounts): Promise<void> {
-  const root = catalog.snapshot.accounts.find((account) => isSameAccount(account, FIRST_ROOT));
-  if (root && (await isApplied(password, root))) {
+  const present = catalog.snapshot.accounts;
+  const root = present.find((account) => isSameAccount(account, FIRST_ROOT));
+  // A root that was renamed, as to keep it to one host, must not come back under its old name.
+  const holder = root ?? present.find(({ passwordFile }) => passwordFile);
+  if (holder && (await isApplied(password, holder))) {
     // If it is still the password, this lets every client log in without sending it.
-    await accounts.matches(root, Buffer.from(password));
+    await accounts.matches(holder, Buffer.from(password));
     return;
   }
-  const { id = randomUUID(), method = FIRST_ROOT.method, requiresTls = false } = root ?? {};
-  const passwordHash = await hashOf(password, method);
   const passwordFile = { hash: await slowHashOf(password), readMs: READ_MS };
-  const account: Account = { ...FIRST_ROOT, id, method, requiresTls, passwordHash, passwordFile };
-  await catalog.submit([{ kind: 'putAccount', account }]);
-  accounts.remember(account, password);
+  // An account with a closer host would go on taking root's logins on this machine, with the password that was lost.
+  const closer = accountFor(present, FIRST_ROOT.user, '127.0.0.1');
+  const reset: Account[] = [];
+  for (const old of closer && closer !== root ? [root, closer] : [root]) {
+    const { id = randomUUID(), host = FIRST_ROOT.host, method = FIRST_ROOT.method, requiresTls = false } = old ?? {};
+    const passwordHash = await hashOf(password, method);
+    reset.push({ ...FIRST_ROOT, id, host, method, requiresTls, passwordHash, passwordFile });
+  }
+  await catalog.submit(reset.map((account) => ({ kind: 'putAccount', account })));
+  for (const account of reset) accounts.remember(account, password);
 }

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { type Account, type AccountName, isSameAccount, NATIVE_PASSWORD, notSupported, QuernError } from '@quern/core';
 import type { AccountChange, DefineUsers, NamedAccount, UserClause } from '@quern/sql';
 import type { StatementContext } from '../statements/context.ts';
-import { Draft, nameOf } from './draft.ts';
+import { Draft, meantBy, nameOf } from './draft.ts';
 import { hostPattern } from './hosts.ts';
 import { checkedHash, hashOf } from './passwords.ts';
 import { labelOf } from './rights.ts';
@@ -57,9 +57,12 @@ function changesOwnPassword({ kind, users, options }: DefineUsers, own: AccountN
 }
 
 export async function defineUsers(statement: DefineUsers, context: StatementContext): Promise<void> {
-  const { kind, users, options, isLenient } = statement;
+  const { kind, options, isLenient } = statement;
+  const users = statement.users.map((clause) =>
+    kind === 'alterUser' ? { ...clause, account: meantBy(clause.account, context) } : clause,
+  );
   const { rights } = context.access;
-  if (!changesOwnPassword(statement, rights.account)) rights.demand('CREATE USER');
+  if (!changesOwnPassword({ ...statement, users }, rights.account)) rights.demand('CREATE USER');
   const secrets: (Secret | undefined)[] = [];
   for (const clause of users) {
     const present = new Draft(context).find(clause.account);

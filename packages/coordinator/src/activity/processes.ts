@@ -1,5 +1,5 @@
 // The process list, and what else one user may see of others' work.
-import { textToShow } from '@quern/sql';
+import { HIDDEN, textToShow } from '@quern/sql';
 import type { StatementContext } from '../statements/context.ts';
 import { MAX_TEXT_BYTES, type StatementRecord } from './client-statement.ts';
 
@@ -21,6 +21,12 @@ export function visibleTo({ access, state }: StatementContext): (work: Pick<Stat
 }
 
 export const shownText = ({ text }: StatementRecord): string => textToShow(Buffer.from(text), MAX_TEXT_BYTES);
+
+/** A message may quote the part of its statement that is hidden. */
+export function shownError(record: StatementRecord): string | undefined {
+  const message = record.ending?.errorMessage;
+  return message && shownText(record).endsWith(HIDDEN) ? message.replace(/['"].*/s, HIDDEN) : message;
+}
 
 export const stateOf = ({ ending, usage }: StatementRecord): string => ending?.outcome ?? usage.wait ?? 'running';
 
