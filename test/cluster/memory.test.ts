@@ -1,6 +1,6 @@
 // Aggregations larger than the heap, and queries that compete for it.
 import type { Connection } from 'mysql2/promise';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { connectToDatabase, rowsOf } from '../support/client.ts';
 import { startTestServer, type TestServer } from '../support/server.ts';
 import { mountSmallDisk } from '../support/small-disk.ts';
@@ -77,6 +77,20 @@ describe.each([
     expect(await rowsOf(sql, 'SELECT SUM(number) FROM numbers(1000)')).toEqual([[499_500]]);
     for (const { threadId } of long) await sql.query(`KILL QUERY ${threadId}`);
     expect(await Promise.all(ends)).toEqual(long.map(() => 1317));
+  });
+
+  test('KILL reaches a query that is queued', async () => {
+    const long = await connections(10);
+    const ends = long.map((other) => other.query(ENDLESS).catch((error) => error.errno));
+    // Unlike a system table, the list needs no worker, so it is still true when it arrives.
+    const queued = await vi.waitUntil(
+      async () => (await rowsOf(sql, 'SHOW PROCESSLIST')).findLast((row) => row[6] === 'queued')?.[0],
+      WAIT,
+    );
+    await sql.query(`KILL QUERY ${queued}`);
+    expect(await ends[long.findIndex(({ threadId }) => threadId === queued)]).toBe(1317);
+    for (const { threadId } of long) await sql.query(`KILL QUERY ${threadId}`);
+    await Promise.all(ends);
   });
 
   test('all memory comes back', async () => {
