@@ -83,6 +83,7 @@ async function serveClients(
       isLoopback: await isLoopback(host),
       closedPaths: closedPathsOf(flags),
       allowedS3: flags.allowS3,
+      tempDir: await tempDirOf(flags),
       warmUpMs: flags.warmUp,
       retentionMs: flags.retention,
     });

@@ -34,6 +34,7 @@ export interface CoordinatorOptions {
   readonly allowedS3?: readonly string[];
   /** How far back AS OF and UNDROP reach. */
   readonly retentionMs: number;
+  readonly tempDir: string;
   readonly host: string;
   /** Whether only this machine can reach the host. */
   readonly isLoopback: boolean;
@@ -89,6 +90,7 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Coo
   };
   const handler: Handler = {
     serverVersion: SERVER_VERSION,
+    tempDir: options.tempDir,
     credentialsOf: (applicant) => accounts.credentialsOf(applicant),
     openSession: (client) => new Session(services, client),
   };

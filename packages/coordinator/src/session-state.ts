@@ -3,6 +3,7 @@ import { QuernError, type Segment, type Table } from '@quern/core';
 import type { Client } from '@quern/mysql';
 import type { BoundQuery } from '@quern/planner';
 import type { StatementContext } from './statements/context.ts';
+import type { Prepared } from './statements/prepared.ts';
 import type { HeldTurns } from './transactions/session-turns.ts';
 import type { Characteristics, Transaction } from './transactions/transaction.ts';
 import { SessionVariables } from './variables/session-variables.ts';
@@ -12,13 +13,6 @@ export interface Warning {
   readonly error: QuernError;
   /** Set where it stands for several that are not listed. */
   readonly count?: number;
-}
-
-export interface PreparedStatement {
-  /** Its text, cut at each placeholder. */
-  readonly pieces: readonly Buffer[];
-  /** The current one when it was prepared. */
-  readonly database: string | undefined;
 }
 
 /** What a session keeps from one statement to the next. */
@@ -31,7 +25,7 @@ export interface SessionState {
   /** Their segments are never in the log, so after a crash the next start removes them. */
   temporaryTables: readonly Table[];
   /** By name, in lower case. */
-  readonly preparedStatements: Map<string, PreparedStatement>;
+  readonly preparedStatements: Map<string, Prepared>;
   transaction?: Transaction;
   /** What SET TRANSACTION has asked of the next transaction alone. */
   nextTransaction?: Partial<Characteristics>;

@@ -1,13 +1,15 @@
 import { setImmediate } from 'node:timers/promises';
 import { QuernError } from '@quern/core';
-import type { Client, ClientSession, Outcome, Reply } from '@quern/mysql';
-import { parse, type Statement } from '@quern/sql';
+import type { Client, ClientSession, ListedColumn, Outcome, PreparedStatement, Reply } from '@quern/mysql';
+import { parse, type Statement, type Template } from '@quern/sql';
 import { usableDatabase } from './accounts/authorize.ts';
 import type { WatchedSession } from './activity/activity.ts';
 import { endingOf, MAX_TEXT_BYTES, type StatementRecord, WatchedReply } from './activity/client-statement.ts';
 import { newSessionState, type SessionState } from './session-state.ts';
 import { type Services, StatementContext } from './statements/context.ts';
+import { listColumns, silentReply } from './statements/describe.ts';
 import { execute } from './statements/execute.ts';
+import { inDatabaseOf, prepareText } from './statements/prepared.ts';
 import { endTransaction } from './transactions/control.ts';
 import { unlockTables } from './transactions/table-locks.ts';
 import { removeUnusedFiles } from './transactions/uncommitted-files.ts';
@@ -15,19 +17,27 @@ import { removeUnusedFiles } from './transactions/uncommitted-files.ts';
 /** Other clients get a turn between the parsing and the planning of a longer one. */
 const LONG_STATEMENT_BYTES = 1 << 20;
 
+const startOf = (sql: Buffer): string => sql.toString('utf8', 0, MAX_TEXT_BYTES);
+
+const asksForUtf8 = (statement: Statement): boolean =>
+  statement.kind === 'set' &&
+  statement.assignments.some(({ scope, name }) => scope === 'session' && name === 'character_set_client');
+
 /** Runs one client's statements, one at a time. */
 export class Session implements ClientSession, WatchedSession {
   readonly client: Client;
   running: WatchedSession['running'];
   idleSinceMs = performance.now();
   statementCount = 0;
+  isLatin1: boolean;
   protected readonly services: Services;
   protected state: SessionState;
 
   constructor(services: Services, client: Client) {
     this.services = services;
     this.client = client;
-    this.state = newSessionState(client);
+    this.isLatin1 = client.isLatin1 === true;
+    this.state = newSessionState(client, undefined, services.globalVariables.current);
     services.activity.open(this);
   }
 
@@ -58,7 +68,8 @@ export class Session implements ClientSession, WatchedSession {
 
   reset(): void {
     this.release();
-    this.state = newSessionState(this.state.client, this.state.database);
+    this.isLatin1 = this.client.isLatin1 === true;
+    this.state = newSessionState(this.client, this.state.database, this.services.globalVariables.current);
   }
 
   close(): void {
@@ -66,7 +77,67 @@ export class Session implements ClientSession, WatchedSession {
     this.services.activity.close(this);
   }
 
-  async query(sql: Buffer, clientReply: Reply): Promise<Outcome> {
+  query(sql: Buffer, reply: Reply): Promise<Outcome> {
+    return this.watch(startOf(sql), reply, async (context, record) => {
+      const statement = parse(sql);
+      if (sql.length > LONG_STATEMENT_BYTES) await setImmediate();
+      return this.run(statement, context, record);
+    });
+  }
+
+  prepare(sql: Buffer, signal: AbortSignal): ReturnType<ClientSession['prepare']> {
+    const text = startOf(sql);
+    return this.watch(text, silentReply(signal), async (preparing, record) => {
+      record.kind = 'prepare';
+      const { template, database, columns, close } = await prepareText(sql, preparing);
+      return {
+        parameterCount: template.parameterCount,
+        columns,
+        close,
+        execute: this.runner(text, template, database),
+      };
+    });
+  }
+
+  columnsOf(table: string, pattern: string, signal: AbortSignal): Promise<ListedColumn[]> {
+    return this.watch('', silentReply(signal), (context, record) => {
+      record.kind = 'showColumns';
+      return listColumns(table, pattern, context);
+    });
+  }
+
+  statistics(): string {
+    const { startMs, sessions, counts } = this.services.activity;
+    const seconds = (performance.now() - startMs) / 1000;
+    const rate = (counts.total / seconds).toFixed(3);
+    return `Uptime: ${Math.floor(seconds)}  Threads: ${sessions.size}  Questions: ${counts.total}  Queries per second avg: ${rate}`;
+  }
+
+  /** Apart from `prepare`, so that the function keeps alive nothing of that statement's context. */
+  private runner(text: string, template: Template, database: string | undefined): PreparedStatement['execute'] {
+    return (parameters, reply) =>
+      this.watch(text, reply, (context, record) =>
+        this.run(template.with(parameters), inDatabaseOf({ database }, context), record),
+      );
+  }
+
+  private async run(statement: Statement, context: StatementContext, record: StatementRecord): Promise<Outcome> {
+    const { state } = this;
+    record.kind = statement.kind;
+    if (statement.kind !== 'showWarnings') state.warnings = [];
+    const outcome = await this.execute(statement, context);
+    record.usage.rows ||= outcome.affectedRows ?? 0;
+    state.rowCount = context.reply.hasResult ? -1 : (outcome.affectedRows ?? 0);
+    if (this.isLatin1 && asksForUtf8(statement)) this.isLatin1 = false;
+    return outcome;
+  }
+
+  /** Does work for the client as a statement, which others can see and kill, and which is counted and logged. */
+  private async watch<T>(
+    text: string,
+    clientReply: Reply,
+    work: (context: StatementContext, record: StatementRecord) => Promise<T>,
+  ): Promise<T> {
     const { services, state } = this;
     const startMs = performance.now();
     const { connectionId, user, host } = this.client;
@@ -77,7 +148,7 @@ export class Session implements ClientSession, WatchedSession {
       // The client itself would keep its socket for as long as the record is kept.
       client: { connectionId, user, host },
       database: state.database,
-      text: sql.toString('utf8', 0, MAX_TEXT_BYTES),
+      text,
       startedAtMs: Date.now(),
       startMs,
       usage: context.resources.usage,
@@ -86,14 +157,7 @@ export class Session implements ClientSession, WatchedSession {
     this.statementCount++;
     let failure: QuernError | undefined;
     try {
-      const statement = parse(sql);
-      record.kind = statement.kind;
-      if (sql.length > LONG_STATEMENT_BYTES) await setImmediate();
-      if (statement.kind !== 'showWarnings') state.warnings = [];
-      const outcome = await this.execute(statement, context);
-      record.usage.rows ||= outcome.affectedRows ?? 0;
-      state.rowCount = reply.hasResult ? -1 : (outcome.affectedRows ?? 0);
-      return outcome;
+      return await work(context, record);
     } catch (error) {
       failure = QuernError.from(error);
       state.warnings = [{ level: 'Error', error: failure }];
@@ -119,6 +183,8 @@ export class Session implements ClientSession, WatchedSession {
     const { services, state } = this;
     endTransaction(state);
     unlockTables(state);
+    services.namedLocks.releaseAll(state.client.connectionId);
+    for (const prepared of state.preparedStatements.values()) prepared.close();
     state.temporaryTables = [];
     void removeUnusedFiles(services, state);
   }

@@ -35,6 +35,8 @@ export class Admission {
   }
 
   admit(visitor: Visitor, isAdministrator: boolean): void {
+    // One that changes its user must be entitled to the place that it has.
+    this.users.delete(visitor);
     this.requirePlace(isAdministrator);
     this.leave(visitor);
     this.users.add(visitor);

@@ -5,7 +5,7 @@ import type { Client, ClientSession, Outcome } from './handler.ts';
 import { type Limits, LOGIN_PACKET_BYTES } from './limits.ts';
 import { connectionLost, PacketReader } from './packet-reader.ts';
 import { PacketWriter } from './packet-writer.ts';
-import { MARKER, STATUS_AUTOCOMMIT, STATUS_IN_TRANSACTION } from './protocol.ts';
+import { MARKER, STATUS } from './protocol.ts';
 import type { ReceivingRoom } from './receiving-room.ts';
 import type { TlsOffer } from './tls.ts';
 
@@ -19,14 +19,14 @@ export interface ChannelSettings {
   readonly tlsOffer?: TlsOffer;
 }
 
-export interface SessionStatus {
+interface SessionStatus {
   readonly autocommit: boolean;
   readonly isInTransaction: boolean;
   readonly warningCount: number;
 }
 
 const flagsOf = (status: SessionStatus): number =>
-  (status.autocommit ? STATUS_AUTOCOMMIT : 0) | (status.isInTransaction ? STATUS_IN_TRANSACTION : 0);
+  (status.autocommit ? STATUS.autocommit : 0) | (status.isInTransaction ? STATUS.inTransaction : 0);
 const warningsOf = (status: SessionStatus): number => Math.min(status.warningCount, 0xffff);
 
 /** A client that has stopped sending has gone, even if replies that it will never read are still queued. */
@@ -124,16 +124,22 @@ export class Channel {
   writeOk(
     status: SessionStatus,
     { affectedRows = 0, lastInsertId = 0n, info }: Outcome = {},
+    flags = 0,
     marker = MARKER.ok,
   ): void {
     this.writer.begin().integer(marker, 1).length(affectedRows).wideLength(lastInsertId);
-    this.writer.integer(flagsOf(status), 2).integer(warningsOf(status), 2);
+    this.writer.integer(flagsOf(status) | flags, 2).integer(warningsOf(status), 2);
     if (info !== undefined) this.writer.prefixedText(info);
     this.writer.end();
   }
 
-  writeEof(status: SessionStatus): void {
-    this.writer.begin().integer(MARKER.eof, 1).integer(warningsOf(status), 2).integer(flagsOf(status), 2).end();
+  writeEof(status: SessionStatus, flags = 0): void {
+    this.writer
+      .begin()
+      .integer(MARKER.eof, 1)
+      .integer(warningsOf(status), 2)
+      .integer(flagsOf(status) | flags, 2)
+      .end();
   }
 
   /** Replaces whatever has not been sent, so a statement that fails early gives an error and no result at all. */

@@ -5,7 +5,7 @@ import { civilFromDays } from '@quern/core';
 const [ZERO, MINUS, POINT, COLON, SPACE] = Buffer.from('0-.: ');
 const WORD = 2 ** 32;
 const MILLION = 1_000_000;
-const SECONDS_PER_DAY = 86_400;
+export const SECONDS_PER_DAY = 86_400;
 
 /** Exactly `count` digits of a value below 2^31, which keeps the arithmetic in integers. */
 function writePadded(target: Buffer, at: number, value: number, count: number): number {
@@ -30,7 +30,7 @@ function writeWhole(target: Buffer, at: number, value: number, minDigits: number
 }
 
 /** Long division by a million, rounding down, in steps that a double holds exactly. */
-function divideByMillion(high: number, low: number): { quotient: number; remainder: number } {
+export function divideByMillion(high: number, low: number): { quotient: number; remainder: number } {
   const highQuotient = Math.floor(high / MILLION);
   const rest = (high - highQuotient * MILLION) * WORD + (low >>> 0);
   const lowQuotient = Math.floor(rest / MILLION);
@@ -49,12 +49,33 @@ export function writeSigned(target: Buffer, at: number, high: number, low: numbe
   return writeUnsigned(target, at + 1, low === 0 ? -high | 0 : ~high, -low | 0, minDigits);
 }
 
-export function writeDecimal(target: Buffer, at: number, high: number, low: number, scale: number): number {
-  const end = writeSigned(target, at, high, low, scale + 1);
+function insertPoint(target: Buffer, end: number, scale: number): number {
   if (scale === 0) return end;
   for (let index = end; index > end - scale; index--) target[index] = target[index - 1];
   target[end - scale] = POINT;
   return end + 1;
+}
+
+export function writeDecimal(target: Buffer, at: number, high: number, low: number, scale: number): number {
+  return insertPoint(target, writeSigned(target, at, high, low, scale + 1), scale);
+}
+
+/** No two decimals with fewer digits than these have the same nearest double, or print alike as a FLOAT. */
+const DISTINCT = { double: 1e15, float: 1e6 };
+const LEAST_PLAIN = 1e-6;
+
+/** Most floats were short decimals once. The first scale at which one reads back the same is its shortest text. */
+export function writeShortFloat(target: Buffer, at: number, value: number, isSingle: boolean): number | undefined {
+  const magnitude = Math.abs(value);
+  if (!(magnitude >= LEAST_PLAIN)) return undefined;
+  const limit = isSingle ? DISTINCT.float : DISTINCT.double;
+  for (let scale = 0, unit = 1; ; scale++, unit *= 10) {
+    const scaled = Math.floor(magnitude * unit + 0.5);
+    if (scaled >= limit) return undefined;
+    if ((isSingle ? Math.fround(scaled / unit) : scaled / unit) !== magnitude) continue;
+    target[at] = MINUS;
+    return insertPoint(target, writeWhole(target, value < 0 ? at + 1 : at, scaled, scale + 1), scale);
+  }
 }
 
 function writeField(target: Buffer, at: number, separator: number, value: number, count: number): number {

@@ -1,11 +1,24 @@
 // What the protocol needs from the database behind it. Whatever a method throws reaches the client as an error.
-import type { AuthMethod, Chunk, SqlType } from '@quern/core';
+import type { AuthMethod, Chunk, Index, SqlType, TableColumn } from '@quern/core';
+import type { Parameter } from '@quern/sql';
+
+export interface Origin extends TableColumn {
+  readonly database: string;
+  readonly table: string;
+  /** What the query calls the table. */
+  readonly alias?: string;
+  readonly indexes?: readonly Index[];
+}
 
 export interface ColumnDefinition {
   readonly name: string;
   readonly type: SqlType;
   /** Set where the values are those of a table's column. */
-  readonly origin?: { readonly database: string; readonly table: string; readonly name: string };
+  readonly origin?: Origin;
+}
+
+export interface ListedColumn extends ColumnDefinition {
+  readonly defaultText: string | null;
 }
 
 /** A statement's line to its client. One that never calls `beginResult` is answered with OK. */
@@ -39,13 +52,30 @@ export interface Timeouts {
   readonly writeMs: number;
 }
 
+export interface PreparedStatement {
+  readonly parameterCount: number;
+  execute(parameters: readonly Parameter[], reply: Reply): Promise<Outcome>;
+  /** Called once, and before its session is reset or closed. */
+  close(): void;
+}
+
 export interface ClientSession {
+  /** Whether the client opened as latin1 or ASCII, and has not asked for UTF-8 since. */
+  readonly isLatin1: boolean;
   readonly timeouts: Timeouts;
   readonly autocommit: boolean;
   readonly isInTransaction: boolean;
   readonly warningCount: number;
   /** The statement comes as bytes, since its string literals need not be UTF-8. */
   query(sql: Buffer, reply: Reply): Promise<Outcome>;
+  /** The columns are as far as they are known without the parameters. Each result describes its own. */
+  prepare(
+    sql: Buffer,
+    signal: AbortSignal,
+  ): Promise<PreparedStatement & { readonly columns: readonly ColumnDefinition[] }>;
+  columnsOf(table: string, pattern: string, signal: AbortSignal): Promise<readonly ListedColumn[]>;
+  /** The line that `mysqladmin status` prints. */
+  statistics(): string;
   useDatabase(name: string): void;
   /** Forgets all but the user and the current database. */
   reset(): void;
@@ -84,6 +114,7 @@ export interface Client {
   readonly host: string;
   /** Whether it wants an UPDATE to count the rows that it found, and not only those that it changed. */
   readonly foundRows: boolean;
+  readonly isLatin1?: boolean;
   readonly port: number;
   readonly tls?: { readonly cipher: string; readonly version: string };
   /** Drops the connection, which aborts its statement's `Reply.signal`. */
@@ -92,6 +123,8 @@ export interface Client {
 
 export interface Handler {
   readonly serverVersion: string;
+  /** For the rows of cursors. */
+  readonly tempDir: string;
   credentialsOf(applicant: Applicant): Credentials;
   openSession(client: Client): ClientSession;
 }

@@ -3,8 +3,10 @@ import { randomBytes } from 'node:crypto';
 import { NATIVE_PASSWORD, notSupported, QuernError } from '@quern/core';
 import { authenticate } from './authentication.ts';
 import type { Channel } from './channel.ts';
+import { Fields } from './fields.ts';
 import type { Handler, Identity } from './handler.ts';
-import { CAPABILITY, STATUS_AUTOCOMMIT } from './protocol.ts';
+import { LOGIN_PACKET_BYTES } from './limits.ts';
+import { CAPABILITY, STATUS } from './protocol.ts';
 
 const PROTOCOL_VERSION = 10;
 const SERVER_CAPABILITIES = Object.values(CAPABILITY).reduce((all, flag) => all | flag);
@@ -13,11 +15,8 @@ const REQUIRED_CAPABILITIES = CAPABILITY.protocol41 | CAPABILITY.secureConnectio
 const UTF8MB4_BIN = 46;
 const FIXED_RESPONSE_BYTES = 32;
 
-/**
- * Inclusive ranges of the collation numbers with which a client may open: those of UTF-8, then binary, ASCII and
- * latin1. C clients name latin1 whenever no locale is set, and pass bytes through unchanged.
- */
-const ACCEPTED_COLLATIONS = [
+/** Inclusive ranges of the collation numbers of UTF-8, then binary, for which text is sent as it is held. */
+const UTF8_COLLATIONS = [
   [33, 33],
   [45, 46],
   [76, 76],
@@ -25,18 +24,19 @@ const ACCEPTED_COLLATIONS = [
   [192, 247],
   [255, 255],
   [63, 63],
-  [11, 11],
-  [8, 8],
 ];
+/** C clients name latin1 whenever no locale is set. The last two are those of ASCII. */
+const LATIN1_COLLATIONS = [5, 8, 15, 31, 47, 48, 49, 94, 11, 65];
 
 interface Request {
   /** Those that both sides have. */
   readonly capabilities: number;
   readonly user: string;
   readonly database: string;
+  readonly isLatin1: boolean;
 }
 
-export type Login = Request & Identity;
+export type Login = Request & Identity & { readonly nonce: string };
 
 interface Response extends Request {
   readonly proof: Buffer;
@@ -55,38 +55,69 @@ function sendGreeting(
     .integer((SERVER_CAPABILITIES | tlsCapability) & 0xffff, 2)
     .integer(UTF8MB4_BIN, 1);
   writer
-    .integer(STATUS_AUTOCOMMIT, 2)
+    .integer(STATUS.autocommit, 2)
     .integer(SERVER_CAPABILITIES >>> 16, 2)
     .integer(nonce.length + 1, 1);
   writer.text('\0'.repeat(10)).terminatedText(nonce.slice(8)).terminatedText(NATIVE_PASSWORD).end();
   writer.send();
 }
 
-function parseResponse(packet: Buffer): Response {
-  const malformed = () => new QuernError('badHandshake', 'Bad handshake');
-  if (packet.length < FIXED_RESPONSE_BYTES) throw malformed();
-  const wanted = packet.readUInt32LE(0);
-  if ((wanted & REQUIRED_CAPABILITIES) !== REQUIRED_CAPABILITIES) throw malformed();
-  const collation = packet[8];
-  if (!ACCEPTED_COLLATIONS.some(([first, last]) => collation >= first && collation <= last)) {
-    throw notSupported(`the client's character set (collation number ${collation}): connect with utf8mb4`);
-  }
+const malformed = (): QuernError => new QuernError('badHandshake', 'Bad handshake');
 
-  let at = FIXED_RESPONSE_BYTES;
-  const terminatedText = (): string => {
-    const start = at;
-    const terminator = packet.indexOf(0, start);
-    at = terminator < 0 ? packet.length : terminator + 1;
-    return packet.toString('utf8', start, terminator < 0 ? at : terminator);
-  };
-  const user = terminatedText();
-  if (at >= packet.length || at + 1 + packet[at] > packet.length) throw malformed();
-  const proof = packet.subarray(at + 1, at + 1 + packet[at]);
-  at += 1 + proof.length;
-  const capabilities = wanted & SERVER_CAPABILITIES;
-  const database = capabilities & CAPABILITY.connectWithDatabase ? terminatedText() : '';
-  const method = capabilities & CAPABILITY.pluginAuth ? terminatedText() : NATIVE_PASSWORD;
-  return { capabilities, user, database, proof, method };
+function namesLatin1(collation: number): boolean {
+  if (UTF8_COLLATIONS.some(([first, last]) => collation >= first && collation <= last)) return false;
+  if (LATIN1_COLLATIONS.includes(collation)) return true;
+  throw notSupported(`the client's character set (collation number ${collation}): connect with utf8mb4`);
+}
+
+const methodOf = (fields: Fields, capabilities: number): string =>
+  (capabilities & CAPABILITY.pluginAuth && fields.terminatedText()) || NATIVE_PASSWORD;
+
+function parseResponse(packet: Buffer): Response {
+  const fields = new Fields(packet, malformed);
+  const fixed = fields.bytes(FIXED_RESPONSE_BYTES);
+  const capabilities = fixed.readUInt32LE(0) & SERVER_CAPABILITIES;
+  if ((capabilities & REQUIRED_CAPABILITIES) !== REQUIRED_CAPABILITIES) throw malformed();
+  const isLatin1 = namesLatin1(fixed[8]);
+  const user = fields.terminatedText();
+  const proof = fields.bytes(fields.integer(1));
+  const database = capabilities & CAPABILITY.connectWithDatabase ? fields.terminatedText() : '';
+  return { capabilities, user, database, isLatin1, proof, method: methodOf(fields, capabilities) };
+}
+
+function parseChange(packet: Buffer, { capabilities, isLatin1: wasLatin1 }: Login): Response {
+  const fields = new Fields(packet.subarray(1), malformed);
+  const user = fields.terminatedText();
+  const proof = fields.bytes(fields.integer(1));
+  const database = fields.terminatedText();
+  const collation = fields.isAtEnd ? 0 : fields.integer(2);
+  const isLatin1 = collation === 0 ? wasLatin1 : namesLatin1(collation);
+  return { capabilities, user, database, isLatin1, proof, method: methodOf(fields, capabilities) };
+}
+
+async function check(
+  channel: Channel,
+  handler: Handler,
+  response: Response,
+  host: string,
+  nonce: string,
+): Promise<Login> {
+  const { proof, method, ...request } = response;
+  const applicant = { user: request.user, host, isSecure: channel.tls !== undefined };
+  const identity = await authenticate(channel, applicant, handler.credentialsOf(applicant), { proof, method, nonce });
+  return { ...request, ...identity, nonce };
+}
+
+/** As `logIn`, for COM_CHANGE_USER. Clients make their proof from the greeting's nonce. */
+export async function logInAgain(
+  channel: Channel,
+  handler: Handler,
+  packet: Buffer,
+  earlier: Login,
+  host: string,
+): Promise<Login> {
+  if (packet.length > LOGIN_PACKET_BYTES) throw malformed();
+  return check(channel, handler, parseChange(packet, earlier), host, earlier.nonce);
 }
 
 /** Leaves the closing OK to the caller. */
@@ -94,8 +125,5 @@ export async function logIn(channel: Channel, handler: Handler, connectionId: nu
   // Twenty printable characters, since some clients read the nonce as a C string.
   const nonce = randomBytes(15).toString('base64');
   sendGreeting(channel, handler.serverVersion, connectionId, nonce);
-  const response = parseResponse(await channel.readHandshakeResponse());
-  const applicant = { user: response.user, host, isSecure: channel.tls !== undefined };
-  const identity = await authenticate(channel, applicant, handler.credentialsOf(applicant), { ...response, nonce });
-  return { ...response, ...identity };
+  return check(channel, handler, parseResponse(await channel.readHandshakeResponse()), host, nonce);
 }

@@ -1,12 +1,25 @@
-import type { Socket } from 'node:net';
 import { FRAME_HEADER_BYTES, MAX_FRAME_BYTES } from './protocol.ts';
 
+/** A result is sent in writes of about this size, so a smaller one takes a single write. */
+export const PART_BYTES = 64 * 1024;
 const SMALL_BUFFER_BYTES = 16 * 1024;
 /** What a buffer for a long reply holds beyond the bytes that made it necessary. */
 const SPARE_BYTES = 512 * 1024;
 const NO_BUFFER = Buffer.alloc(0);
 
 const MAX_LENGTH_BYTES = 9;
+
+/** `write` gives false once more than enough is queued. */
+interface Socket {
+  write(bytes: Uint8Array): boolean;
+}
+
+/** Where rows go. */
+export interface PacketOutput {
+  readonly writer: PacketWriter;
+  /** Resolves when there is room for more. */
+  drained(signal?: AbortSignal): Promise<void>;
+}
 
 /** Writes a length-encoded integer, and gives the position after it. */
 export function writeLength(target: Buffer, at: number, value: number): number {
@@ -95,6 +108,15 @@ export class PacketWriter {
     return value === '' ? this.length(0) : this.length(Buffer.byteLength(value)).text(value);
   }
 
+  prefixedBytes(value: Buffer): this {
+    return this.length(value.length).bytes(value);
+  }
+
+  /** Passes on a frame that was built elsewhere, under the next number. */
+  frame(payload: Buffer): void {
+    this.begin().bytes(payload).writeHeader(this.packetStart, payload.length);
+  }
+
   terminatedText(value: string): this {
     return this.text(value).integer(0, 1);
   }
@@ -127,6 +149,12 @@ export class PacketWriter {
       this.position = this.unsentStart = 0;
     }
     return hasRoom;
+  }
+
+  private bytes(value: Buffer): this {
+    this.reserve(value.length);
+    this.position += value.copy(this.buffer, this.position);
+    return this;
   }
 
   private writeHeader(at: number, frameBytes: number): void {

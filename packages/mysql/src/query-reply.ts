@@ -1,58 +1,77 @@
-import { type Chunk, notSupported, QuernError, type SqlType, unlessAborted } from '@quern/core';
-import type { Channel, SessionStatus } from './channel.ts';
-import { writeColumnDefinition } from './column-definition.ts';
+import { type Chunk, notSupported, QuernError, unlessAborted } from '@quern/core';
+import type { RowFormat } from './cells.ts';
 import type { ColumnDefinition, Outcome, Reply } from './handler.ts';
+import { chunkAsLatin1 } from './latin1.ts';
+import { PART_BYTES, type PacketOutput } from './packet-writer.ts';
 import { CAPABILITY, MARKER } from './protocol.ts';
-import { TextRows } from './text-rows.ts';
+import { type Peer, writeColumns, writeEnd } from './result-parts.ts';
 
-/** A result is sent in writes of about this size, so a smaller one takes a single write. */
-const PART_BYTES = 64 * 1024;
-
-export interface Peer {
-  readonly channel: Channel;
-  readonly capabilities: number;
-  readonly packetLimitBytes: number;
-  readonly session: SessionStatus;
-}
-
-/** The answer to one COM_QUERY. */
+/** The answer to one statement. */
 export class QueryReply implements Reply {
   readonly signal: AbortSignal;
-  isUploading = false;
   private readonly peer: Peer;
-  private types: readonly SqlType[] = [];
+  private readonly format: RowFormat;
+  private readonly cursor: PacketOutput | undefined;
+  private columns: readonly ColumnDefinition[] = [];
+  private isUploading = false;
   /** A read outlives a statement that is stopped while it waits. One that has failed is never made again. */
   private pendingPiece?: Promise<Buffer>;
   /** Drivers take whatever follows their file for an OK or an error. */
   private hasAskedForFile = false;
 
-  constructor(peer: Peer, signal: AbortSignal) {
+  /** A cursor takes the rows, and the client is then sent only the columns. */
+  constructor(peer: Peer, signal: AbortSignal, format: RowFormat, cursor?: PacketOutput) {
     this.peer = peer;
     this.signal = signal;
+    this.format = format;
+    this.cursor = cursor;
   }
 
   get hasResult(): boolean {
-    return this.types.length > 0;
+    return this.columns.length > 0;
+  }
+
+  /** Runs the statement, and ends its answer with these flags of status unless it fails. */
+  async answer(run: () => Promise<Outcome>, flags = 0): Promise<Outcome> {
+    const { peer, cursor } = this;
+    let outcome: Outcome;
+    try {
+      outcome = await run();
+    } finally {
+      // The client reads nothing until it has sent the whole file, even where the statement has failed.
+      while (this.isUploading) await this.nextPiece();
+    }
+    if (!this.hasResult) peer.channel.writeOk(peer.session, outcome, flags);
+    else if (!cursor) writeEnd(peer, flags);
+    else {
+      cursor.writer.send();
+      await cursor.drained();
+      this.writeHead();
+    }
+    return outcome;
   }
 
   beginResult(columns: readonly ColumnDefinition[]): void {
     if (this.hasAskedForFile) {
       throw notSupported('a LOCAL file in a statement that returns rows. Use CREATE TEMPORARY TABLE ... AS SELECT');
     }
-    const { channel, capabilities, session } = this.peer;
-    this.types = columns.map((column) => column.type);
-    channel.writer.begin().length(columns.length).end();
-    for (const column of columns) writeColumnDefinition(channel.writer, column);
-    if (!(capabilities & CAPABILITY.deprecateEof)) channel.writeEof(session);
+    this.columns = columns;
+    if (!this.cursor) this.writeHead();
   }
 
   async sendRows(chunk: Chunk, signal?: AbortSignal): Promise<void> {
-    const { channel } = this.peer;
-    const { writer } = channel;
-    const rows = new TextRows(chunk, this.types);
-    for (let row = 0; row < chunk.rowCount; row++) {
-      rows.write(writer, row);
-      if (writer.unsentBytes >= PART_BYTES && !writer.sendPart()) await channel.drained(signal);
+    const { peer, columns } = this;
+    const output = this.cursor ?? peer.channel;
+    const { writer } = output;
+    const write = this.format(peer.session.isLatin1 ? chunkAsLatin1(chunk, columns) : chunk, columns);
+    const writePart = (first: number): number => {
+      let row = first;
+      while (row < chunk.rowCount && writer.unsentBytes < PART_BYTES) write(writer, row++);
+      return row;
+    };
+    for (let row = 0; row < chunk.rowCount; ) {
+      row = writePart(row);
+      if (writer.unsentBytes >= PART_BYTES && !writer.sendPart()) await output.drained(signal);
     }
   }
 
@@ -72,16 +91,10 @@ export class QueryReply implements Reply {
     }
   }
 
-  /** The client reads nothing until it has sent the whole file, even where the statement has failed. */
-  async skipUpload(): Promise<void> {
-    while (this.isUploading) await this.nextPiece();
-  }
-
-  finish(outcome: Outcome): void {
-    const { channel, capabilities, session } = this.peer;
-    if (!this.hasResult) channel.writeOk(session, outcome);
-    else if (capabilities & CAPABILITY.deprecateEof) channel.writeOk(session, {}, MARKER.eof);
-    else channel.writeEof(session);
+  private writeHead(): void {
+    const { peer, columns } = this;
+    peer.channel.writer.begin().length(columns.length).end();
+    writeColumns(peer, columns, this.cursor !== undefined);
   }
 
   private async nextPiece(signal?: AbortSignal): Promise<Buffer> {

@@ -5,6 +5,7 @@ import { Connection } from './connection.ts';
 import type { Handler } from './handler.ts';
 import type { Limits } from './limits.ts';
 import { ReceivingRoom } from './receiving-room.ts';
+import { statementSpace } from './statements.ts';
 import { type ServerTls, TlsOffer } from './tls.ts';
 
 export interface MysqlServer {
@@ -29,6 +30,7 @@ export async function listen(
     limits,
     admission: new Admission(limits.connections),
     room: new ReceivingRoom(limits.receivingBytes),
+    statementSpace: statementSpace(limits, handler.tempDir),
     tlsOffer: tls && new TlsOffer(tls),
   };
   const conversations = new Map<Connection, Promise<unknown>>();

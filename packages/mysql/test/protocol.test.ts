@@ -47,7 +47,6 @@ test('commands other than queries', async () => {
   const { port, calls } = await serve(async () => ({ affectedRows: 2 ** 33 }));
   const connection = await connect(port);
   await connection.ping();
-  await expect(connection.execute('x')).rejects.toThrow(/prepared statements/);
   expect((await connection.query('x'))[0]).toMatchObject({ affectedRows: 2 ** 33 });
   await connection.reset();
   expect(calls).toEqual(['reset']);
@@ -112,8 +111,8 @@ describe('results', () => {
     const [rows, fields] = await (await connect(port)).query('x');
     expect(rows).toEqual([[1, null, '-0.05', 1e20, text.toString(), Buffer.of(255)]]);
     expect(fields).toMatchObject([
-      { columnType: 8, columnLength: 1, flags: 1 },
-      { columnType: 8, flags: 32 },
+      { columnType: 8, columnLength: 1, flags: 129 },
+      { columnType: 8, flags: 160 },
       { columnType: 246, columnLength: 12, decimals: 2 },
       { columnType: 5, decimals: 31 },
       { columnType: 253, characterSet: 309 },

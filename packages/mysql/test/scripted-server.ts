@@ -1,3 +1,4 @@
+import { tmpdir } from 'node:os';
 import { CACHING_SHA2_PASSWORD, chunkOf, NATIVE_PASSWORD, QuernError, type SqlType, type Value } from '@quern/core';
 import { onTestFinished } from 'vitest';
 import {
@@ -38,7 +39,11 @@ export async function serve(query: ClientSession['query'], limits: Partial<Limit
     autocommit: true,
     isInTransaction: false,
     warningCount: 0,
+    isLatin1: false,
     query,
+    prepare: async (sql) => ({ parameterCount: 0, columns: [], execute: (_, reply) => query(sql, reply), close() {} }),
+    columnsOf: async () => [],
+    statistics: () => '',
     reset: () => calls.push('reset'),
     close() {},
     useDatabase(name) {
@@ -47,7 +52,7 @@ export async function serve(query: ClientSession['query'], limits: Partial<Limit
     },
   };
   const server = await listen(
-    { serverVersion: '8.0.33-test', credentialsOf, openSession: () => session },
+    { serverVersion: '8.0.33-test', tempDir: tmpdir(), credentialsOf, openSession: () => session },
     { host: '127.0.0.1', port: 0 },
     { ...DEFAULT_LIMITS, ...limits },
     tls,

@@ -216,7 +216,13 @@ export interface ResultColumn {
   readonly name: string;
   readonly column: Column;
   /** Set where the result is a table's column, unchanged. */
-  readonly origin?: TableColumn & { readonly database: string; readonly table: string };
+  readonly origin?: TableColumn & {
+    readonly database: string;
+    readonly table: string;
+    /** What the query calls the table. */
+    readonly alias?: string;
+    readonly indexes?: Table['indexes'];
+  };
 }
 
 export interface BoundQuery {

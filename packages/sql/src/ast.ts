@@ -5,7 +5,8 @@ import type { Select, WindowNode } from './query-ast.ts';
 export type VariableScope = 'session' | 'global' | 'user';
 
 export type LiteralNode =
-  | { readonly kind: 'null' }
+  /** With `parameter`, it holds the place of that one until `Template` puts a value there. */
+  | { readonly kind: 'null'; readonly parameter?: number }
   /** Digits with an optional minus sign, point and exponent. TRUE and FALSE are 1 and 0, with `isBoolean`. */
   | { readonly kind: 'number'; readonly text: string; readonly isBoolean?: true }
   /** Escapes are resolved. It is binary if it was introduced so, or is not UTF-8. */

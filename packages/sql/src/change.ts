@@ -18,7 +18,7 @@ function parseRows(tokens: Tokens, from: TableReference, verb: string, isSingle:
       throw new QuernError('unknownColumn', `Unknown column '${key.position}' in 'order clause'`);
     return { ...item, key };
   });
-  const limit = tokens.accept('LIMIT') ? tokens.wholeNumber() : undefined;
+  const limit = tokens.accept('LIMIT') ? tokens.rowCount() : undefined;
   tokens.refuse({ RETURNING: `${verb} ... RETURNING` });
   return { from, where, orderBy, limit };
 }

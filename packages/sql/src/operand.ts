@@ -7,7 +7,7 @@ import { parseEscapedExpression } from './odbc-escape.ts';
 import { continuesQuery, parseQuery, parseQueryAfter, startsBareQuery } from './select.ts';
 import { type Refusals, type Tokens, wordSet } from './tokens.ts';
 
-const MISSING_OPERANDS: Refusals = { DEFAULT: 'DEFAULT in an expression', '?': 'parameters' };
+const MISSING_OPERANDS: Refusals = { DEFAULT: 'DEFAULT in an expression' };
 
 const CALLED_WITHOUT_PARENTHESES = wordSet(`
   CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP CURRENT_USER LOCALTIME LOCALTIMESTAMP UTC_DATE UTC_TIME UTC_TIMESTAMP
@@ -83,6 +83,7 @@ export function parseOperand(tokens: Tokens): ExpressionNode {
     const args = parseParenthesized(tokens);
     return args.length > 1 ? { kind: 'row', args } : args[0];
   }
+  if (tokens.is('?')) return { kind: 'null', parameter: tokens.placeholder() };
   if (tokens.is('{')) return parseEscapedExpression(tokens);
   if (tokens.accept('EXISTS')) return { kind: 'exists', select: tokens.parenthesized(parseQuery) };
   if (tokens.accept('VALUES'))

@@ -31,7 +31,8 @@ export const continuesQuery = (tokens: Tokens): boolean => CONTINUATIONS.has(tok
 function headingOf(tokens: Tokens, expression: ExpressionNode, start: number): string {
   if (expression.kind === 'column') return expression.name;
   if (expression.kind === 'string') return Buffer.from(expression.bytes.subarray(0, MAX_HEADING_BYTES)).toString();
-  return expression.kind === 'null' ? 'NULL' : tokens.textSince(start, MAX_HEADING_BYTES);
+  const isNull = expression.kind === 'null' && expression.parameter === undefined;
+  return isNull ? 'NULL' : tokens.textSince(start, MAX_HEADING_BYTES);
 }
 
 function parseItem(tokens: Tokens): SelectItem {
@@ -58,9 +59,9 @@ function parseItem(tokens: Tokens): SelectItem {
 
 function parseLimit(tokens: Tokens): Select['limit'] {
   if (!tokens.accept('LIMIT')) return undefined;
-  const first = tokens.wholeNumber();
-  if (tokens.accept(',')) return { offset: first, count: tokens.wholeNumber() };
-  return { offset: tokens.accept('OFFSET') ? tokens.wholeNumber() : 0, count: first };
+  const first = tokens.rowCount();
+  if (tokens.accept(',')) return { offset: first, count: tokens.rowCount() };
+  return { offset: tokens.accept('OFFSET') ? tokens.rowCount() : 0, count: first };
 }
 
 function parseModifiers(tokens: Tokens): { distinct: boolean } {

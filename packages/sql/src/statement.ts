@@ -90,11 +90,13 @@ function emptyStatement(text: string): Statement {
   return { kind: 'set', assignments: [] };
 }
 
-/** Parses one statement. Given as bytes, it may hold binary strings that are not UTF-8. */
-export function parse(sql: string | Buffer): Statement {
-  const tokens = new Tokens(typeof sql === 'string' ? Buffer.from(sql) : sql);
+export function parseWhole(tokens: Tokens, sql: string | Buffer): Statement {
   const statement = tokens.isKind('end') || tokens.is(';') ? emptyStatement(String(sql)) : parseStatement(tokens);
   while (tokens.accept(';'));
   if (!tokens.isKind('end')) throw tokens.error();
   return statement;
 }
+
+/** Parses one statement. Given as bytes, it may hold binary strings that are not UTF-8. */
+export const parse = (sql: string | Buffer): Statement =>
+  parseWhole(new Tokens(typeof sql === 'string' ? Buffer.from(sql) : sql), sql);

@@ -25,6 +25,11 @@ const tooManyTokens = (): QuernError =>
     `The statement has more than ${MAX_TOKENS} words, values and symbols. Split it, or use LOAD DATA`,
   );
 
+const MAX_PLACEHOLDERS = 65_535;
+
+/** No count of rows is negative, so a negative one holds the place of a parameter. */
+export const placeholderOfCount = (count: number): number | undefined => (count < 0 ? ~count : undefined);
+
 export const wordSet = (words: string): ReadonlySet<string> => new Set(words.trim().split(/\s+/));
 
 /** Those of MySQL's reserved words that would make this grammar ambiguous as names. */
@@ -45,13 +50,15 @@ export class Tokens {
   /** How often each name has been read as a table's, without a database. */
   readonly tableUses = new Map<string, number>();
   tableCount = 0;
+  takenCount = 0;
+  /** Set where the statement may have placeholders. */
+  placeholderCount: number | undefined;
   previousEnd = 0;
   /** Is told of each column that is read, with the offsets of its text. */
   onColumn: ((column: ColumnNode, start: number, end: number) => void) | undefined;
   private readonly lexer: Lexer;
   private following: Token | undefined;
   private depth = 0;
-  private takenCount = 0;
 
   constructor(bytes: Buffer) {
     this.lexer = new Lexer(bytes);
@@ -168,6 +175,23 @@ export class Tokens {
   string(): string {
     if (!this.isKind('string') && !this.isKind('bits')) throw this.error('expected a string');
     return checkedText(this.take().bytes).toString();
+  }
+
+  /** Takes a question mark, and gives its position among the statement's. */
+  placeholder(): number {
+    if (this.placeholderCount === undefined) throw this.error('only a prepared statement has parameters');
+    if (this.onColumn) throw notSupported("a parameter in a table's definition");
+    if (this.placeholderCount === MAX_PLACEHOLDERS) {
+      const message = `Prepared statement contains too many placeholders: the limit is ${MAX_PLACEHOLDERS}`;
+      throw new QuernError('tooManyPlaceholders', message);
+    }
+    this.take();
+    return this.placeholderCount++;
+  }
+
+  /** A number in a LIMIT clause. */
+  rowCount(): number {
+    return this.is('?') ? ~this.placeholder() : this.wholeNumber();
   }
 
   /** A count. One too large to be exact is larger than anything that it could count. */

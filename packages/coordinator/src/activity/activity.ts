@@ -1,6 +1,7 @@
 // Who is connected, what they are running, and what they ran lately.
 import type { Client } from '@quern/mysql';
 import { StatementCounts } from '../metrics/statement-counts.ts';
+import { PreparedQuota } from '../statements/prepared-quota.ts';
 import type { Ending, StatementRecord } from './client-statement.ts';
 import { Profiles } from './profiles.ts';
 import type { StoppableReply } from './stoppable-reply.ts';
@@ -18,6 +19,7 @@ export interface WatchedSession {
 
 export class Activity {
   readonly startMs = performance.now();
+  readonly preparedQuota = new PreparedQuota();
   readonly counts = new StatementCounts();
   readonly profiles = new Profiles();
   /** By connection id. */

@@ -22,7 +22,7 @@ import type { StatementContext } from './context.ts';
 import { commitsImplicitly, define, isDefinition } from './definitions/index.ts';
 import { insert } from './inserts/index.ts';
 import { load } from './load.ts';
-import { deallocate, prepare, preparedFrom, preparedNamed, withParameters } from './prepared.ts';
+import { deallocate, immediateTemplate, inDatabaseOf, prepare, preparedNamed, withParameters } from './prepared.ts';
 import { explainStatement } from './query.ts';
 import { runSelect } from './select.ts';
 import { show } from './show.ts';
@@ -80,11 +80,13 @@ async function dispatch(statement: Statement, context: StatementContext): Promis
       return prepare(statement.name, statement.text, context);
     case 'execute': {
       const prepared = preparedNamed(statement.name, 'EXECUTE', context);
-      const { database } = prepared;
-      return execute(withParameters(prepared, statement.parameters, context), context.nested({ database }));
+      return execute(withParameters(prepared.template, statement.parameters, context), inDatabaseOf(prepared, context));
     }
     case 'executeImmediate':
-      return execute(withParameters(preparedFrom(statement.text, context), statement.parameters, context), context);
+      return execute(
+        withParameters(immediateTemplate(statement.text, context), statement.parameters, context),
+        context,
+      );
     case 'deallocate':
       return deallocate(statement.name, context);
     case 'begin': {

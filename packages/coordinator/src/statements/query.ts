@@ -146,7 +146,7 @@ export async function select(statement: Select, context: StatementContext): Prom
 type Explain = Statement & { kind: 'explain' };
 
 /** A statement that changes several tables has a plan for each. */
-function bindExplained(statement: Explain['statement'], context: StatementContext): BoundStatement[] {
+export function bindExplained(statement: Explain['statement'], context: StatementContext): BoundStatement[] {
   if (statement.kind === 'select') return [bindQuery(statement, context)];
   if (statement.kind === 'insert') return [bindInsert(statement, context)];
   const changes = statement.kind === 'update' ? bindUpdate(statement, context) : bindDelete(statement, context);

@@ -88,7 +88,11 @@ const fieldsOf = ({ columns }: Relation): Field[] =>
 
 export function derivedSource(relation: Relation, qualifier: Qualifier): Source {
   const fields = fieldsOf(relation);
-  return { plan: relation.plan, names: tableNames(qualifier, fields, (position) => fields[position]) };
+  const fieldAt = (position: number): Field => {
+    const { name, expression, origin } = fields[position];
+    return { name, expression, origin: origin && { ...origin, alias: qualifier.table } };
+  };
+  return { plan: relation.plan, names: tableNames(qualifier, fields, fieldAt) };
 }
 
 /** The results of a query, whose names may repeat. Only a star reads them, and the other clauses read its items. */
@@ -116,7 +120,7 @@ export function tableSource(
     return {
       name,
       expression: inSessionTime(column, context.session),
-      origin: { ...table.columns[position], database, table: table.name },
+      origin: { ...table.columns[position], database, table: table.name, alias, indexes: table.indexes },
     };
   });
   const plan: Scan & { rowId?: Column } = { kind: 'scan', table, columns };
