@@ -1,13 +1,15 @@
 # One image for every kind of node. Build it from the repository's root.
-FROM node:24-bookworm-slim
-
-WORKDIR /app
-COPY package.json package-lock.json ./
-COPY proto proto
-COPY packages packages
+FROM node:24-bookworm-slim AS build
+WORKDIR /source
+COPY . .
 # The only install script that matters fetches Node 24, which this image already has.
-RUN --mount=type=cache,target=/root/.npm npm ci --omit=dev --ignore-scripts --no-audit
+RUN --mount=type=cache,target=/root/.npm npm ci --ignore-scripts --no-audit \
+  && npm pack && tar -xzf quern-*.tgz \
+  && npm ci --omit=dev --ignore-scripts --no-audit && mv node_modules package/
 
+FROM node:24-bookworm-slim
+WORKDIR /app
+COPY --from=build /source/package .
 # A new volume takes its owner from the folder that it covers.
 RUN mkdir /data /secrets /scratch && chown node:node /data /secrets /scratch
 # Kubernetes can tell that a user isn't root only from a number.

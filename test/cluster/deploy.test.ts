@@ -22,7 +22,7 @@ afterAll(() => rm(scratch, { recursive: true }));
 
 let building: Promise<Image> | undefined;
 function builtImage(): Promise<Image> {
-  building ??= buildImage(join(REPOSITORY, 'deploy/Dockerfile'), join(scratch, 'image'));
+  building ??= buildImage(join(REPOSITORY, 'deploy/Dockerfile'), scratch);
   return building;
 }
 

@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs';
 import { cp, mkdir, readFile, realpath, writeFile } from 'node:fs/promises';
 import { dirname, join, matchesGlob, relative, resolve } from 'node:path';
+import { parseEnv } from 'node:util';
 import { type Host, run } from './network.ts';
 
 export const REPOSITORY = resolve(import.meta.dirname, '../../..');
@@ -18,7 +19,6 @@ export interface Image {
   entrypoint: string[];
   command: string[];
   readonly environment: Record<string, string>;
-  readonly ports: number[];
 }
 
 export interface Mount {
@@ -70,8 +70,9 @@ export function confined(image: Image, confinement: Confinement, command: readon
 /** As in Docker, the last pattern that matches a path or a folder above it decides. */
 async function contextFilter(dockerfile: string): Promise<(path: string) => boolean> {
   const patterns = (await readFile(`${dockerfile}.dockerignore`, 'utf8')).split('\n').filter(Boolean);
+  // Unlike Docker's, Node's wildcards pass over names that begin with a dot.
   const matches = (path: string, glob: string): boolean =>
-    path !== '.' && (matchesGlob(path, glob) || matches(dirname(path), glob));
+    path !== '.' && path !== '' && (matchesGlob(path.replace(/^\./, '_'), glob) || matches(dirname(path), glob));
   return (path) =>
     patterns.findLast((pattern) => matches(relative(REPOSITORY, path), pattern.replace(/^!/, '')))?.startsWith('!') ??
     true;
@@ -106,34 +107,44 @@ export async function publishNames({ root }: Image, names: ReadonlyMap<string, H
   await writeFile(join(root, 'etc/hosts'), lines.join(''));
 }
 
-/** Throws at an instruction that it cannot replay. */
-export async function buildImage(dockerfile: string, root: string): Promise<Image> {
-  const environment = { PATH: BASE_PATH };
-  const image: Image = { root, user: '0', workingDir: '/', entrypoint: [], command: [], environment, ports: [] };
-  const filter = await contextFilter(dockerfile);
+/** Copies a folder's contents, from the repository or from an earlier stage. */
+async function copyStep(image: Image, words: string[], stages: Map<string, Image>, dockerfile: string): Promise<void> {
+  const stage = stages.get(words[0].replace('--from=', ''));
+  const [source, target] = words.slice(-2);
+  const filter = stage ? undefined : await contextFilter(dockerfile);
+  const options = { recursive: true, verbatimSymlinks: true, filter };
+  await cp(join(stage?.root ?? REPOSITORY, source), join(image.root, image.workingDir, target), options);
+}
+
+async function newStage(root: string): Promise<Image> {
+  await layBase(root);
+  return { root, user: '0', workingDir: '/', entrypoint: [], command: [], environment: { PATH: BASE_PATH } };
+}
+
+/** Each stage gets a folder in `scratch`. Throws at an instruction that it cannot replay. */
+export async function buildImage(dockerfile: string, scratch: string): Promise<Image> {
+  const stages = new Map<string, Image>();
+  let image: Image | undefined;
   const lines = (await readFile(dockerfile, 'utf8')).replaceAll(/\\\n\s*/g, '').split('\n');
   for (const line of lines.filter((text) => text && !text.startsWith('#'))) {
     const [instruction, ...words] = line.split(' ');
     const rest = words.join(' ');
-    if (instruction === 'FROM' && BASE_IMAGE.test(rest)) await layBase(root);
+    if (instruction === 'FROM' && BASE_IMAGE.test(words[0])) {
+      const name = words.at(2) ?? 'image';
+      image = await newStage(join(scratch, name));
+      stages.set(name, image);
+    } else if (!image) throw new Error(`Cannot replay: ${line}`);
     else if (instruction === 'WORKDIR') {
       image.workingDir = rest;
-      await mkdir(join(root, rest), { recursive: true });
-    } else if (instruction === 'COPY') {
-      const target = join(root, image.workingDir, words[words.length - 1]);
-      for (const source of words.slice(0, -1)) {
-        const path = join(REPOSITORY, source);
-        if (!filter(path)) throw new Error(`${source} is not in the build's context`);
-        await cp(path, target.endsWith('/') ? join(target, source) : target, { recursive: true, filter });
-      }
-    } else if (instruction === 'RUN') await runStep(image, rest);
+      await mkdir(join(image.root, rest), { recursive: true });
+    } else if (instruction === 'COPY') await copyStep(image, words, stages, dockerfile);
+    else if (instruction === 'RUN') await runStep(image, rest);
     else if (instruction === 'USER') image.user = rest;
-    else if (instruction === 'ENV')
-      Object.assign(environment, Object.fromEntries(words.map((pair) => pair.split('='))));
-    else if (instruction === 'EXPOSE') image.ports.push(...words.map(Number));
+    else if (instruction === 'ENV') Object.assign(image.environment, ...words.map((pair) => parseEnv(pair)));
     else if (instruction === 'ENTRYPOINT') image.entrypoint = JSON.parse(rest);
     else if (instruction === 'CMD') image.command = JSON.parse(rest);
-    else throw new Error(`Cannot replay: ${line}`);
+    else if (instruction !== 'EXPOSE') throw new Error(`Cannot replay: ${line}`);
   }
+  if (!image) throw new Error('The Dockerfile is empty');
   return image;
 }
