@@ -27,6 +27,8 @@ const isCollation = (name: string): name is Collation => Object.hasOwn(COLLATION
 /** All text is utf8mb4, so a collation of utf8mb3 is its namesake. */
 export function findCollation(name: string): Collation | undefined {
   const spelling = name.toLowerCase().replace(/^utf8(mb3)?_(?!0900)/, 'utf8mb4_');
+  // MariaDB's name for the same order.
+  if (spelling === 'utf8mb4_nopad_bin') return 'utf8mb4_0900_bin';
   return isCollation(spelling) ? spelling : undefined;
 }
 

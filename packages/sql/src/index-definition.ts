@@ -7,7 +7,7 @@ export const MISSING_INDEXES: Refusals = {
   SPATIAL: 'SPATIAL indexes',
 };
 
-/** Nothing is stored for an index, so its direction and method change nothing. */
+/** Nothing is stored for an index, so its direction, method and block size change nothing. */
 function parseKeyPart(tokens: Tokens): KeyPart {
   tokens.refuse({ '(': 'an expression in an index' });
   const column = tokens.name();
@@ -27,9 +27,12 @@ export function parseKey(tokens: Tokens): Pick<IndexDefinition, 'parts' | 'comme
   let comment: string | undefined;
   for (;;) {
     if (tokens.accept('COMMENT')) comment = tokens.string();
-    else if (!acceptMethod(tokens) && !tokens.accept('VISIBLE')) break;
+    else if (tokens.accept('KEY_BLOCK_SIZE')) {
+      tokens.accept('=');
+      tokens.wholeNumber();
+    } else if (!acceptMethod(tokens) && !tokens.accept('VISIBLE')) break;
   }
-  tokens.refuse({ INVISIBLE: 'invisible indexes', KEY_BLOCK_SIZE: 'KEY_BLOCK_SIZE' });
+  tokens.refuse({ INVISIBLE: 'invisible indexes' });
   return { parts, comment };
 }
 
