@@ -23,15 +23,14 @@ const ORACLE_SETTINGS = [
 
 export interface MariadbServer {
   connect(options: ConnectionOptions): Promise<Connection>;
+  /** Shuts it down cleanly, and gives the function that starts it again on its data. */
+  stop(): Promise<() => Promise<void>>;
   close(): Promise<void>;
 }
 
-export async function startMariadb(settings: readonly string[] = ORACLE_SETTINGS): Promise<MariadbServer> {
-  const folder = await mkdtemp(join(tmpdir(), 'quern-oracle-'));
-  const socketPath = join(folder, 'socket');
-  const common = ['--no-defaults', `--datadir=${folder}`, `--user=${userInfo().username}`, '--innodb-log-file-size=8M'];
-  await promisify(execFile)('mariadb-install-db', [...common, '--auth-root-authentication-method=normal']);
-  const server = spawn(SERVER, [...common, `--socket=${socketPath}`, ...settings]);
+/** Resolves when it is ready, with the function that ends it. */
+async function launchServer(args: readonly string[]): Promise<(signal: NodeJS.Signals) => Promise<void>> {
+  const server = spawn(SERVER, args);
   const exited = once(server, 'close');
   await new Promise<void>((resolve, reject) => {
     let log = '';
@@ -41,11 +40,29 @@ export async function startMariadb(settings: readonly string[] = ORACLE_SETTINGS
     });
     exited.then(() => reject(new Error(`MariaDB ended:\n${log}`)), reject);
   });
+  return async (signal) => {
+    server.kill(signal);
+    await exited;
+  };
+}
+
+export async function startMariadb(settings: readonly string[] = ORACLE_SETTINGS): Promise<MariadbServer> {
+  const folder = await mkdtemp(join(tmpdir(), 'quern-oracle-'));
+  const socketPath = join(folder, 'socket');
+  const common = ['--no-defaults', `--datadir=${folder}`, `--user=${userInfo().username}`, '--innodb-log-file-size=8M'];
+  await promisify(execFile)('mariadb-install-db', [...common, '--auth-root-authentication-method=normal']);
+  const launch = () => launchServer([...common, `--socket=${socketPath}`, ...settings]);
+  let end = await launch();
   return {
     connect: (options) => createConnection({ socketPath, user: 'root', ...options }),
+    async stop() {
+      await end('SIGTERM');
+      return async () => {
+        end = await launch();
+      };
+    },
     async close() {
-      server.kill('SIGKILL');
-      await exited;
+      await end('SIGKILL');
       await rm(folder, { recursive: true });
     },
   };
