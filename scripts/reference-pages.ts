@@ -128,7 +128,7 @@ ${flagTable(RESTORE_FLAGS)}
 
 ## System variables
 
-\`SET\` changes a variable for the session, and \`SHOW VARIABLES\` or \`SELECT @@name\` reads it. \`SET GLOBAL\` is refused.
+\`SET\` changes a variable for the session, and \`SHOW VARIABLES\` or \`SELECT @@name\` reads it. \`SET GLOBAL\` changes it for later sessions: see [Schema and variables](schema.md).
 The character sets and \`collation_server\` can be set only to the value that they have.
 
 ${variableTable()}

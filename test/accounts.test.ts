@@ -232,7 +232,7 @@ test('listings, hints and errors leave out what the user may not see', async () 
     'INSERT INTO firm.salaries VALUES (1)',
   );
   const temp = await newUser('temp', 'UPDATE, DELETE, ALTER ON firm.people', 'SELECT, CREATE ON firm.salarie');
-  expect(await column(temp, 'SHOW DATABASES')).toEqual(['firm']);
+  expect(await column(temp, 'SHOW DATABASES')).toEqual(['firm', 'information_schema', 'performance_schema']);
   expect(await column(temp, 'SHOW TABLES FROM firm')).toEqual(['people']);
   expect(await column(temp, 'SELECT user FROM system.users')).toEqual(['temp']);
   expect(await column(root, 'SELECT user FROM system.users')).toEqual(expect.arrayContaining(['root', 'temp']));

@@ -48,7 +48,7 @@ test('SHOW CREATE TABLE follows changes of name, and gives a statement that make
     '  CONSTRAINT `line_ibfk_1` FOREIGN KEY (`owner`) REFERENCES `elder` (`number`) ON DELETE SET NULL /* NOT ENFORCED */,',
     "  CONSTRAINT `line_chk_1` CHECK (`a``b` + INTERVAL 1 DAY > '2000-01-01'),",
     '  CONSTRAINT `loose` CHECK (`total` > 0) NOT ENFORCED',
-    ') AUTO_INCREMENT=7 DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_0900_bin ORDER BY (`a``b`)',
+    ') AUTO_INCREMENT=7 DEFAULT CHARSET=utf8mb4 /*!80017 COLLATE=utf8mb4_0900_bin */ /*M!101000 COLLATE=utf8mb4_nopad_bin */ /*!99901 ORDER BY (`a``b`) */',
   ].join('\n');
   expect(await textOf('line')).toBe(expected);
   await sql.query('DROP TABLE line');

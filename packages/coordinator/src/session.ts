@@ -13,6 +13,7 @@ import { inDatabaseOf, prepareText } from './statements/prepared.ts';
 import { endTransaction } from './transactions/control.ts';
 import { unlockTables } from './transactions/table-locks.ts';
 import { removeUnusedFiles } from './transactions/uncommitted-files.ts';
+import { warningCountOf } from './warnings.ts';
 
 /** Other clients get a turn between the parsing and the planning of a longer one. */
 const LONG_STATEMENT_BYTES = 1 << 20;
@@ -58,7 +59,7 @@ export class Session implements ClientSession, WatchedSession {
   }
 
   get warningCount(): number {
-    return this.state.warnings.reduce((sum, { count = 1 }) => sum + count, 0);
+    return warningCountOf(this.state.warnings);
   }
 
   useDatabase(name: string): void {

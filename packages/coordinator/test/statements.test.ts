@@ -67,7 +67,7 @@ describe('SHOW', () => {
   PRIMARY KEY (\`price\`,\`a\`\`b\`),
   UNIQUE KEY \`start\` (\`text\`(2)),
   KEY \`flag\` (\`flag\`)
-) DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_0900_bin COMMENT='c'`;
+) DEFAULT CHARSET=utf8mb4 /*!80017 COLLATE=utf8mb4_0900_bin */ /*M!101000 COLLATE=utf8mb4_nopad_bin */ COMMENT='c'`;
 
   test('CREATE TABLE gives a statement that makes the same table', async () => {
     await connection.query("SET time_zone = '+02:00'");
@@ -100,7 +100,7 @@ describe('SET', () => {
     ['SET NAMES utf8mb4 COLLATE utf8mb4_general_ci', 0],
     ['SET NAMES utf8mb4 COLLATE utf8mb4_turkish_ci', 1235],
     ["SET sql_mode = 'ANSI_QUOTES'", 1235],
-    ["SET GLOBAL time_zone = '+01:00'", 1235],
+    ['SET GLOBAL autocommit = 0', 1235],
     ["SET transaction_isolation = 'SERIALIZABLE'", 1235],
     ["SET sql_mode = CONCAT(@@sql_mode, ',NO_AUTO_VALUE_ON_ZERO')", 0],
     ["SET time_zone = 'Europe/Oslo'", 0],

@@ -16,7 +16,7 @@ SHOW FULL TABLES;
 #> totals | VIEW
 -- @differs It prints the query in its own words
 SHOW CREATE VIEW totals;
-#> totals | CREATE DEFINER=`root`@`%` SQL SECURITY DEFINER VIEW `totals` (`region`, `total`) AS SELECT region, SUM(units) FROM sales GROUP BY region | utf8mb4 | utf8mb4_0900_bin
+#> totals | CREATE ALGORITHM=UNDEFINED DEFINER=`root`@`%` SQL SECURITY DEFINER VIEW `totals` (`region`, `total`) AS SELECT region, SUM(units) FROM sales GROUP BY region | utf8mb4 | utf8mb4_0900_bin
 -- @differs It has other lengths
 DESCRIBE totals;
 #> region | varchar(9) | YES | '' | NULL | ''

@@ -3,6 +3,9 @@ import type { StatementOutcome } from '../activity/client-statement.ts';
 
 export const LATENCY_BOUNDS_SECONDS = [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60, 300, Number.POSITIVE_INFINITY];
 
+/** MySQL's default for long_query_time. */
+const SLOW_SECONDS = 10;
+
 interface KindCounts {
   readonly outcomes: Record<StatementOutcome, number>;
   /** How many took more than the bound before, and at most this one. */
@@ -13,11 +16,13 @@ interface KindCounts {
 export class StatementCounts {
   readonly byKind = new Map<string, KindCounts>();
   total = 0;
+  slowCount = 0;
 
   add(kind: string, outcome: StatementOutcome, elapsedMs: number): void {
     const counts = this.byKind.get(kind) ?? this.addKind(kind);
     const seconds = elapsedMs / 1000;
     this.total++;
+    if (seconds > SLOW_SECONDS) this.slowCount++;
     counts.outcomes[outcome]++;
     counts.latencies[LATENCY_BOUNDS_SECONDS.findIndex((bound) => seconds <= bound)]++;
     counts.seconds += seconds;

@@ -1,6 +1,6 @@
 // The databases, tables and views that an account may know of.
 import { QuernError, type SqlType, type Table, type TableColumn, type View } from '@quern/core';
-import { bindQuery, type MayHold, storableType } from '@quern/planner';
+import { bindQuery, type MayHold, type ResultColumn, storableType } from '@quern/planner';
 import { allOf, queryOf, type TableReference } from '@quern/sql';
 import type { StatementContext } from '../statements/context.ts';
 import type { OpenTable, SystemTableDeclaration } from './declaration.ts';
@@ -52,12 +52,26 @@ const shownType = (type: SqlType): SqlType => (type.kind === 'string' ? storable
 const withoutRows = (table: OpenTable | undefined): OpenTable | undefined =>
   table && { ...table, read: () => ({ rowCount: 0, valuesAt: () => [] }) };
 
+/** A column that a view passes on unchanged keeps its comment and its constant default, which is 0 for a counter. */
+function keptOf({ origin }: ResultColumn): Partial<TableColumn> {
+  if (!origin) return {};
+  const { comment, isUnsigned, digits, autoIncrement } = origin;
+  const declared = origin.default?.kind === 'expression' ? undefined : origin.default;
+  const zero = { kind: 'value', value: origin.type.kind === 'float' ? 0 : 0n } as const;
+  return { comment, isUnsigned, digits, default: autoIncrement ? zero : declared };
+}
+
 /** A view or a file has the types that a query of it has now. */
 export function queriedColumns(from: TableReference, context: StatementContext): TableColumn[] {
   // To list the rows of COLUMNS for a view that reads it would never end.
   const describing = context.withSystemTables((database, name) => withoutRows(context.systemTable(database, name)));
   const { columns } = bindQuery(queryOf(allOf(from)), describing);
-  return columns.map(({ name, column: { type } }, id) => ({ id, name, type: shownType(type) }));
+  return columns.map((result, id) => ({
+    ...keptOf(result),
+    id,
+    name: result.name,
+    type: shownType(result.column.type),
+  }));
 }
 
 /** As in MySQL, a view that can no longer be read has none. */

@@ -28,6 +28,8 @@ import { schemata, tables } from './tables.ts';
 
 type Of<Kind extends Show['kind']> = Show & { kind: Kind };
 
+/** A dump of all databases passes over the other system ones by name, and would try to copy these. */
+const UNLISTED_DATABASES = ['mysql', 'system'];
 const BRIEF_TEXT = /^.{0,100}/su;
 const ENCODING_HEADINGS = {
   ...nulls(label, 'character_set_client collation_connection'),
@@ -231,7 +233,10 @@ function shownWarnings({ onlyErrors, counts, limit }: Of<'showWarnings'>, { stat
 export function shownTable(statement: Show, context: StatementContext): OpenTable {
   switch (statement.kind) {
     case 'showDatabases':
-      return whole(schemata, context, { [headingOf('Database', statement.like)]: 'SCHEMA_NAME' });
+      return tableOf(
+        () => schemata.list(context, () => true).filter(({ name }) => !UNLISTED_DATABASES.includes(name)),
+        { [headingOf('Database', statement.like)]: schemata.columns.SCHEMA_NAME },
+      );
     case 'showTables':
       return shownTables(statement, context);
     case 'showOfServer':

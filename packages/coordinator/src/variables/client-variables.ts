@@ -7,6 +7,16 @@ import { LICENSE } from './server-facts.ts';
 
 const WRITABLE: SystemVariable = { doc: 'Always off: a server that answers takes writes.', initial: false };
 
+const NO_TRACKING = 'replies carry no changes of session state.';
+const UNTRACKED: SystemVariable = {
+  doc: `ON is taken, and it stays off: ${NO_TRACKING}`,
+  initial: false,
+  parse(text, variable) {
+    parseSwitch(text, variable);
+    return false;
+  },
+};
+
 export const CLIENT_VARIABLES = {
   auto_increment_increment: fixed(1, 'The step between AUTO_INCREMENT values.'),
   auto_increment_offset: fixed(1, 'The first AUTO_INCREMENT value of a table that names none.'),
@@ -23,7 +33,7 @@ export const CLIENT_VARIABLES = {
   information_schema_stats_expiry: {
     doc: 'Any number is taken, and it stays 0: sizes in information_schema are always current.',
     initial: 0,
-    parse: (text, variable) => wholeNumberWithin(0, 0)(text, variable),
+    parse: wholeNumberWithin(0, 0),
   },
   init_connect: { doc: 'No statement runs when a client connects.', initial: '' },
   lc_messages: fixed('en_US', 'The language of error messages.'),
@@ -41,6 +51,13 @@ export const CLIENT_VARIABLES = {
   performance_schema: { doc: 'That database has only the tables of variables and status.', initial: false },
   protocol_version: { doc: "The version of MySQL's protocol.", initial: 10 },
   read_only: WRITABLE,
+  session_track_schema: UNTRACKED,
+  session_track_state_change: UNTRACKED,
+  session_track_system_variables: {
+    doc: `Any list is taken, and it stays empty: ${NO_TRACKING}`,
+    initial: '',
+    parse: () => '',
+  },
   sql_auto_is_null: fixedSwitch(false, 'Always off: IS NULL never finds the row that was inserted last.'),
   sql_big_selects: fixedSwitch(true, 'Always on: no query is refused for the rows that it might read.'),
   sql_log_bin: { doc: 'It has no effect: there is no binary log.', initial: true, parse: parseSwitch },

@@ -62,6 +62,9 @@ function plainValue(given: Literal): Literal {
   return membersOf(type) || isJson(type) ? literal(value, withCollation(TEXT, collationOf(type))) : given;
 }
 
+const unlessDefault = (name: VariableValue): Collation | undefined =>
+  name === DEFAULT_COLLATION ? undefined : findCollation(String(name));
+
 const hasLimit = ({ limit, body }: Select): boolean =>
   limit !== undefined || (body.kind === 'select' && hasLimit(body));
 
@@ -72,6 +75,8 @@ export class SessionVariables {
   readonly timeZone: string;
   /** That of literals, where it is not the default. */
   readonly collation: Collation | undefined;
+  /** That of a new database, where it is not the default. */
+  readonly serverCollation: Collation | undefined;
   readonly settings: QuerySettings;
   readonly maxExecutionMs: number;
   readonly maxStatementMs: number;
@@ -100,8 +105,8 @@ export class SessionVariables {
       writeMs: 1000 * Number(current('net_write_timeout')),
     };
     this.timeZone = String(current('time_zone'));
-    const collation = findCollation(String(current('collation_connection')));
-    this.collation = collation === DEFAULT_COLLATION ? undefined : collation;
+    this.collation = unlessDefault(current('collation_connection'));
+    this.serverCollation = unlessDefault(current('collation_server'));
     this.settings = {
       disabledOptimizations: optimizationsIn(String(current('disabled_optimizations'))),
       implementation: IMPLEMENTATIONS.find((name) => name === current('function_implementation')),

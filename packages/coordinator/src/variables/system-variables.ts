@@ -2,9 +2,10 @@
 import { DEFAULT_COLLATION, IMPLEMENTATIONS, MAX_STRING_BYTES, QuernError } from '@quern/core';
 import { checkTimeZone } from '@quern/functions';
 import { DEFAULT_LIMITS } from '@quern/mysql';
+import { MAX_PREPARED_STATEMENTS } from '../statements/prepared-quota.ts';
 import { warningCountOf } from '../warnings.ts';
 import { CLIENT_VARIABLES } from './client-variables.ts';
-import { fixed, type SystemVariable } from './declaration.ts';
+import type { SystemVariable } from './declaration.ts';
 import {
   ALL_ROWS,
   CHARACTER_SET,
@@ -81,7 +82,11 @@ const DECLARED = {
     initial: DEFAULT_COLLATION,
     read: ({ state, snapshot }) => snapshot.contents.get(state.database ?? '')?.collation ?? DEFAULT_COLLATION,
   },
-  collation_server: fixed(DEFAULT_COLLATION, 'The collation of new databases.'),
+  collation_server: {
+    doc: 'The collation of a new database that names none.',
+    initial: DEFAULT_COLLATION,
+    parse: parseCollation,
+  },
   connect_timeout: {
     doc: 'The seconds that a client has to log in.',
     initial: DEFAULT_LIMITS.handshakeTimeoutMs / 1000,
@@ -140,6 +145,10 @@ const DECLARED = {
     doc: 'The milliseconds after which a SELECT is stopped with error 3024. With 0 there is no limit.',
     initial: 0,
     parse: wholeNumberWithin(0, 2 ** 32 - 1),
+  },
+  max_prepared_stmt_count: {
+    doc: 'The most prepared statements of all sessions together.',
+    initial: MAX_PREPARED_STATEMENTS,
   },
   max_statement_time: {
     doc: 'The seconds after which any statement but SET, COMMIT and ROLLBACK is stopped with error 1969. With 0 there is no limit.',

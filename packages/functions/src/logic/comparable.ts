@@ -41,7 +41,9 @@ function asTemporal(expression: Expression, other: SqlType): Expression | undefi
   const digits = expression.kind === 'literal' && expression.type.kind === 'integer' ? String(expression.value) : '';
   const text = TEMPORAL_DIGITS.test(digits) ? digits : literalText(expression);
   if (text === undefined) return expression.type.kind === 'string' ? castTo(expression, FULL_DATETIME) : undefined;
-  return strictCastTo(textLiteral(text), other.kind === 'date' && WHOLE_DAY.test(text) ? DATE : FULL_DATETIME);
+  // As in MySQL, the Z that ends an ISO time is passed over, and the time is in the session's zone.
+  const local = text.replace(/(?<=:\d\d(\.\d{1,9})?)Z$/, '');
+  return strictCastTo(textLiteral(local), other.kind === 'date' && WHOLE_DAY.test(local) ? DATE : FULL_DATETIME);
 }
 
 /** An exact literal that compares with `other` as this one does. Like MySQL, it keeps every digit of a quoted number. */

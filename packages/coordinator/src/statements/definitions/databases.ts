@@ -13,7 +13,11 @@ export async function createDatabase(
 ): Promise<Outcome> {
   checkName(database, 'database');
   refuseSystemDatabase(database);
-  const change: Change = { kind: 'createDatabase', database, collation };
+  const change: Change = {
+    kind: 'createDatabase',
+    database,
+    collation: collation ?? context.state.variables.serverCollation,
+  };
   return { affectedRows: Number(await commitOrNote([change], ifNotExists && 'databaseExists', context)) };
 }
 
@@ -26,6 +30,7 @@ export async function alterDatabase({ name, collation }: AlterDatabase, context:
 }
 
 export async function dropDatabase(database: string, ifExists: boolean, context: StatementContext): Promise<Outcome> {
+  refuseSystemDatabase(database);
   const { state, snapshot } = context;
   const tables = snapshot.tables(database);
   await takeTurns(tables, context, () =>
