@@ -70,7 +70,9 @@ describe('POST /query', () => {
     expect(failureOf(await query('SELEC'))).toEqual([400, 1064]);
     expect(failureOf(await query(''))).toEqual([400, 1065]);
     expect(failureOf(await query('SELECT * FROM missing'))).toEqual([404, 1146]);
-    expect(failureOf(await query('BEGIN'))).toEqual([400, 1235]);
+    for (const sql of ['BEGIN', 'CREATE TEMPORARY TABLE a (b INT)', 'SELECT 1 INTO @a']) {
+      expect(failureOf(await query(sql))).toEqual([400, 1235]);
+    }
     expect(failureOf(await query('SELECT 1', 'fromat=csv'))).toEqual([400, 1210]);
     expect(failureOf(await query(ENDLESS, 'format=csv&max_execution_time=5'))).toEqual([504, 3024]);
     expect(failureOf(await query('', '', { headers: { 'content-length': 2 ** 25 } }))).toEqual([413, 1153]);

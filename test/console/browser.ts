@@ -36,7 +36,9 @@ export function useConsole(setUp: readonly string[], options?: TestServerOptions
   const fixture = {} as ConsoleFixture;
   const faults: string[] = [];
   beforeAll(async () => {
-    [fixture.server, fixture.browser] = await Promise.all([startTestServer(options), launchChromium(), buildConsole()]);
+    await buildConsole();
+    fixture.server = await startTestServer(options);
+    fixture.browser = await launchChromium();
     fixture.origin = `http://127.0.0.1:${await fixture.server.process.httpPort()}`;
     fixture.root = await fixture.server.connect();
     for (const sql of setUp) await fixture.root.query(sql);
@@ -53,7 +55,7 @@ export function useConsole(setUp: readonly string[], options?: TestServerOptions
     await fixture.page.close();
     expect(faults.splice(0)).toEqual([]);
   });
-  afterAll(() => Promise.all([fixture.browser.close(), fixture.server.close()]));
+  afterAll(() => Promise.all([fixture.browser?.close(), fixture.server?.close()]));
   return fixture;
 }
 
@@ -63,6 +65,8 @@ export const button = (page: Page, name: string | RegExp) => page.getByRole('but
 
 export async function write(page: Page, sql: string): Promise<void> {
   await editorOf(page).press('Control+a');
+  // Typing over coloured text makes Chromium try an inline style of its own, which the policy blocks and reports.
+  await page.keyboard.press('Delete');
   await page.keyboard.insertText(sql);
 }
 

@@ -17,14 +17,16 @@ const app = useConsole(
 );
 
 const MANY_GROUPS =
-  "SELECT CONCAT('customer-', number) AS k, MAX(number) AS m FROM numbers(2000000) GROUP BY k ORDER BY m DESC LIMIT 1";
+  "SELECT CONCAT('customer-', number) AS k, MAX(number) AS m FROM numbers(600000) GROUP BY k ORDER BY m DESC LIMIT 1";
 
 test('a profile shows the fragments on each worker, the bypass and what LZ4 saved, from one run', async () => {
   const { page, root } = app;
   await run(page, MANY_GROUPS);
   await button(page, 'Profile').click();
   const first = page.getByRole('article', { name: 'Fragment 0' });
-  expect(await first.innerText()).toMatch(/Numbers\s+2M rows[\s\S]*Bypassed for \d+% of rows[\s\S]*LZ4 saved \d+%/);
+  expect(await first.innerText()).toMatch(
+    /Numbers\n.*\n600K rows[\s\S]*Bypassed for \d+% of rows[\s\S]*LZ4 saved \d+%/,
+  );
   await first.getByText('Numbers').click();
   expect(await first.getByRole('row').count()).toBe(1 + 2);
   await expect.poll(() => page.locator('.graph path').count(), PATIENCE).toBe(2);
@@ -45,6 +47,7 @@ test("another client's query has a profile once they are recorded, with what it 
     .getByRole('row', { name: /spilled-/ })
     .getByRole('button')
     .click();
+  await page.getByRole('dialog').waitFor();
   expect(await page.getByRole('dialog').locator('.badge').allTextContents()).toContainEqual(
     expect.stringMatching(/^Spilled \d/),
   );

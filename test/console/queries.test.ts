@@ -51,11 +51,15 @@ test('the grid holds only the cells in sight, and the keyboard reaches the last'
   await expect.poll(clipboard, PATIENCE).toBe('100036\t100037\n100037\t100038');
 });
 
-test('a result past the limit is cut, and says so', async () => {
-  for (const limit of ['', 'LIMIT 900000000']) {
-    await run(app.page, `SELECT number FROM numbers(1000000000) ${limit}`);
-    expect(await app.page.getByRole('status').textContent()).toMatch(/^The first 250,000 rows/);
-  }
+test('a result past the limit is cut, and its profile takes a whole run', async () => {
+  const { page } = app;
+  await run(page, 'SELECT number FROM numbers(250000)');
+  expect(await page.getByRole('status').textContent()).toMatch(/^250,000 rows/);
+  await run(page, 'SELECT number FROM numbers(3000000)');
+  expect(await page.getByRole('status').textContent()).toMatch(/^The first 250,000 rows/);
+  await button(page, 'Profile').click();
+  await button(page, /^Run it whole/).click();
+  await page.getByText('3M rows').first().waitFor();
 });
 
 test('stored text stays text in every view', async () => {
@@ -83,8 +87,8 @@ test('a download and a copy for a spreadsheet keep formulas as text', async () =
     const [download] = await Promise.all([page.waitForEvent('download'), button(page, format).click()]);
     return readFile(await download.path(), 'utf8');
   };
-  expect(await downloaded(/spreadsheet/)).toMatch(/^\uFEFFcustomer_name,amount\n"?'=1\+1"?,-2.50\nZoë,7.00\n$/);
-  expect(await downloaded(/Plain/)).toBe('customer_name,amount\n=1+1,-2.50\nZoë,7.00\n');
+  expect(await downloaded(/spreadsheet/)).toBe(`\uFEFF"customer_name","amount"\n"'=1+1",-2.50\nZoë,7.00\n`);
+  expect(await downloaded(/Plain/)).toMatch(/\n"?=1\+1"?,-2.50\nZoë,7.00\n$/);
   await page.getByRole('grid').press('Control+a');
   await page.locator('.inspector').waitFor();
   await page.keyboard.press('Control+c');
@@ -184,6 +188,20 @@ test('a dropped file makes a table, another adds to it, and a bad one adds nothi
   await button(page, 'Add rows').click();
   expect(await page.getByRole('alert').textContent()).toContain('five');
   expect((await root.query('SELECT COUNT(*) AS n FROM shop.tea_sales'))[0]).toEqual([{ n: 3 }]);
+});
+
+test('a load shows its progress, and one that is cancelled leaves no table', async () => {
+  const { page, root } = app;
+  await schemaIsRead();
+  const devTools = await page.context().newCDPSession(page);
+  const slowUplink = { offline: false, latency: 0, downloadThroughput: -1, uploadThroughput: 20_000 };
+  await devTools.send('Network.emulateNetworkConditions', slowUplink);
+  await drop(page, 'slow.csv', `n\n${'1234567\n'.repeat(250_000)}`);
+  await button(page, 'Create table').press('Enter');
+  await page.getByText(/^Sent [1-9].* of 1.91 MiB$/).waitFor();
+  await button(page, 'Cancel').click();
+  expect(await page.getByRole('alert').textContent()).toBe('The load was cancelled');
+  await expect(root.query('SELECT * FROM shop.slow')).rejects.toMatchObject({ errno: 1146 });
 });
 
 test('the theme follows the system until it is switched', async () => {

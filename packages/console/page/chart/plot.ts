@@ -83,6 +83,9 @@ export function plot(
     width,
     height,
     padding: [16, 24, 0, 8],
+    // Its own 1/11 would be November to most of the world.
+    fmtDate: (template) =>
+      uPlot.fmtDate(template.replace('{M}/{D}/{YY}', '{MMM} {D}, {YYYY}').replace('{M}/{D}', '{MMM} {D}')),
     tzDate: (seconds) => uPlot.tzDate(new Date(seconds * 1000), 'Etc/UTC'),
     scales: {
       x: { time: isTime, range: (_plot, min, max) => [min - margin, max + margin] },
@@ -96,7 +99,7 @@ export function plot(
       {
         ...axis,
         grid: { show: false },
-        ...(categories ? categoryAxis(categories) : !isTime && { values: numberLabels }),
+        ...(categories ? categoryAxis(categories) : isTime ? { space: 80 } : { values: numberLabels }),
       },
       { ...axis, grid: rule, size: 72, values: numberLabels },
     ],

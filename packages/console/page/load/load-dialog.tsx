@@ -79,7 +79,7 @@ export function LoadDialog({ server, schema, file, onPreview, onClose }: LoadPro
       <Dialog title={`Load ${file.name}`} onClose={onClose}>
         <Warnings {...summary} />
         <Notice title={`Loaded ${counted(summary.affected_rows ?? 0, 'row')} into ${database}.${table}`}>
-          <button type="button" class="primary" onClick={preview}>
+          <button type="button" class="primary" ref={(shown) => shown?.focus()} onClick={preview}>
             Show rows
           </button>
         </Notice>
@@ -136,7 +136,7 @@ export function LoadDialog({ server, schema, file, onPreview, onClose }: LoadPro
           <button type="button" onClick={isLoading ? cancel : onClose}>
             Cancel
           </button>
-          <button type="submit" class="primary" disabled={isLoading}>
+          <button type="submit" class="primary" autofocus disabled={isLoading}>
             {exists ? 'Add rows' : 'Create table'}
           </button>
         </div>

@@ -52,15 +52,17 @@ function Step({ step, scale }: { step: ProfiledStep; scale: Scale }) {
       <summary>
         <span class="figures">
           <strong>{name}</strong>
-          <span class="muted">{rowsText(sumOf(workers, ({ rows }) => rows))}</span>
           <span class="time">{duration(timeOf(step))}</span>
         </span>
-        <Bar
-          parts={workers.map(({ worker, time_ms }) => ({
-            share: time_ms / scale.slowestStepMs,
-            color: scale.colorOf(worker),
-          }))}
-        />
+        <span class="figures">
+          <Bar
+            parts={workers.map(({ worker, time_ms }) => ({
+              share: time_ms / scale.slowestStepMs,
+              color: scale.colorOf(worker),
+            }))}
+          />
+          <span class="muted">{rowsText(sumOf(workers, ({ rows }) => rows))}</span>
+        </span>
         <span class="detail">{detail}</span>
         {findingsOf(step).map(({ tone, text }) => (
           <span class={`badge ${tone}`}>{text}</span>
@@ -92,10 +94,12 @@ function Exchange({ exchange, scale }: { exchange: NonNullable<ProfiledFragment[
       <summary>
         <span class="figures">
           <strong>Exchange</strong>
-          <span class="muted">{rowsText(sumOf(workers, ({ rows }) => rows))}</span>
+
           <span class="time">{bytes(sentBytes)}</span>
         </span>
-        <span class="detail">{detail}</span>
+        <span class="detail">
+          {rowsText(sumOf(workers, ({ rows }) => rows))} {detail}
+        </span>
         {sentBytes < rawBytes ? (
           <span class="badge good">
             LZ4 saved {percent(1 - sentBytes / rawBytes)} of {bytes(rawBytes)}
@@ -123,7 +127,7 @@ export function FragmentCard({ fragment, scale }: { fragment: ProfiledFragment; 
           <h3>Fragment {id}</h3>
           <span class="time">{duration(fragmentTimeOf(fragment))}</span>
         </span>
-        <small>On {placement}</small>
+        <small>{placement}</small>
       </header>
       {steps.map((step) => (
         <Step step={step} scale={scale} />

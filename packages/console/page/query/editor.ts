@@ -4,6 +4,8 @@ import {
   type CompletionContext,
   type CompletionResult,
   closeBrackets,
+  closeBracketsKeymap,
+  completionKeymap,
 } from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { MySQL, SQLDialect, type SQLNamespace, sql } from '@codemirror/lang-sql';
@@ -81,13 +83,17 @@ export class Editor {
         keymap.of([
           { key: 'Mod-Enter', run },
           { key: 'Tab', run: acceptCompletion },
+          ...closeBracketsKeymap,
+          // Enter must stay a new line: after an alias such as `o`, it would otherwise write ON.
+          ...completionKeymap.filter(({ key }) => key !== 'Enter'),
           ...defaultKeymap,
           ...historyKeymap,
         ]),
         this.language.of(languageWith({})),
         placeholder('Write SQL here'),
         syntaxHighlighting(classHighlighter),
-        autocompletion({ icons: false }),
+        autocompletion({ icons: false, defaultKeymap: false }),
+        EditorView.lineWrapping,
         [lineNumbers(), history(), drawSelection(), bracketMatching(), closeBrackets(), errorPlace],
       ],
     });

@@ -9,6 +9,7 @@ import type { Server } from '../server/server.ts';
 import { counted, duration } from '../units.ts';
 import { DownloadDialog } from './download.tsx';
 import type { Run } from './use-runs.ts';
+import { WholeProfile } from './whole-profile.tsx';
 
 const PANES = ['Rows', 'Chart', 'Profile'] as const;
 const TICK_MS = 100;
@@ -20,6 +21,11 @@ interface RunProps {
   readonly run: Run;
   readonly pane: Pane;
   readonly onPane: (pane: Pane) => void;
+}
+
+interface ResultProps extends RunProps {
+  readonly answer: Answer;
+  readonly result: Result;
 }
 
 function Running({ startMs, rowCount }: { startMs: number; rowCount: number }) {
@@ -52,18 +58,20 @@ export function Warnings({ warnings = [] }: Summary) {
   );
 }
 
-function PaneOf({ pane, result, answer }: { pane: Pane; result: Result; answer: Answer }) {
+function PaneOf({ server, run, pane, result, answer }: ResultProps) {
   if (pane === 'Rows') return <Grid result={result} />;
   if (pane === 'Chart') return <Chart result={result} />;
+  if (result.isCut) return <WholeProfile server={server} run={run} />;
   if (answer.profile) return <Profile profile={answer.profile} elapsedMs={answer.elapsed_ms} />;
   return (
     <Notice title="No profile">
-      A SELECT has one if it runs to its end on the workers, and you may see the definitions of its views.
+      A SELECT has one if it runs on the workers, and you may see the definitions of its views.
     </Notice>
   );
 }
 
-function ResultView({ server, run, pane, onPane, answer, result }: RunProps & { answer: Answer; result: Result }) {
+function ResultView(props: ResultProps) {
+  const { server, run, pane, onPane, answer, result } = props;
   const [isDownloading, setDownloading] = useState(false);
   return (
     <>
@@ -81,7 +89,7 @@ function ResultView({ server, run, pane, onPane, answer, result }: RunProps & { 
         </button>
       </div>
       <Warnings {...answer} />
-      <PaneOf pane={pane} result={result} answer={answer} />
+      <PaneOf {...props} />
       {isDownloading && <DownloadDialog server={server} run={run} onClose={() => setDownloading(false)} />}
     </>
   );

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { asError } from '../parts.tsx';
-import { type Answer, MAX_ROWS, readAnswer } from '../server/answer.ts';
+import { type Answer, readAnswer } from '../server/answer.ts';
 import type { Server } from '../server/server.ts';
 import { databaseUsedBy, type Statement } from './statements.ts';
 
@@ -34,7 +34,7 @@ export function useRuns(server: Server, onUse: (database: string) => void) {
     onRows: (count: number) => void,
   ) {
     try {
-      const parameters = { database, profile: 'true', sql_select_limit: `${MAX_ROWS + 1}` };
+      const parameters = { database, profile: 'true' };
       return {
         kind: 'answered',
         answer: await readAnswer(await server.query(sql, parameters, signal), onRows),

@@ -2,7 +2,7 @@
 import type { QueryProfile } from '@quern/core';
 import { ServerError } from './server.ts';
 
-export const MAX_ROWS = 250_000;
+const MAX_ROWS = 250_000;
 const MAX_CHARACTERS = 200_000_000;
 
 export interface Column {
@@ -74,8 +74,8 @@ export async function readAnswer({ body }: Response, onRows: (count: number) => 
     partial = pieces.pop() ?? '';
     for (const line of pieces) lines.push(line);
     characters += text.length;
-    // Besides its first line, the end, and one row that shows that there are more.
-    if (lines.length > MAX_ROWS + 3 || characters > MAX_CHARACTERS) {
+    // The first and the last line are no rows.
+    if (lines.length > MAX_ROWS + 2 || characters > MAX_CHARACTERS) {
       await reader?.cancel();
       return {
         result: resultOf(
@@ -87,7 +87,6 @@ export async function readAnswer({ body }: Response, onRows: (count: number) => 
     onRows(Math.max(0, lines.length - 1));
   }
   if (lines.length === 1) return JSON.parse(lines[0]);
-  const rows = lines.slice(1, -1);
   const summary: Summary = JSON.parse(`{${lines[lines.length - 1].slice('],'.length)}`);
-  return { ...summary, result: resultOf(rows.slice(0, MAX_ROWS), rows.length > MAX_ROWS) };
+  return { ...summary, result: resultOf(lines.slice(1, -1), false) };
 }

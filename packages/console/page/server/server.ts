@@ -51,8 +51,8 @@ export class Server {
     return this.request('query', parameters, { method: 'POST', body: sql, signal });
   }
 
-  async rows<Row>(sql: string, database?: string): Promise<Row[]> {
-    return (await (await this.query(sql, { database })).json()).rows;
+  async rows<Row>(sql: string, database?: string, signal?: AbortSignal): Promise<Row[]> {
+    return (await (await this.query(sql, { database }, signal)).json()).rows;
   }
 
   /** Only XMLHttpRequest tells how much of a body has gone. */

@@ -13,7 +13,6 @@ const QUERY_PARAMETERS = z.strictObject({
   ...COMMON,
   format: z.enum(FORMAT_NAMES).optional(),
   max_execution_time: z.string().optional(),
-  sql_select_limit: z.string().optional(),
   profile: z.stringbool().default(false),
 });
 

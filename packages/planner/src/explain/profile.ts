@@ -46,13 +46,14 @@ function stepCosts({ id }: Fragment, index: number, reports: readonly WorkerRepo
   });
 }
 
-const exchangeCosts = ({ id }: Fragment, reports: readonly WorkerReport[]): ExchangeCost[] =>
-  reports.flatMap(({ worker, exchanges }) =>
+const exchangeCosts = ({ id, sink }: Fragment, reports: readonly WorkerReport[]): ExchangeCost[] =>
+  reports.flatMap(({ worker, exchanges, steps }) =>
     exchanges
       .filter(({ fragment }) => fragment === id)
       .map((sent) => ({
         worker,
-        rows: sent.rows,
+        // An encoded result travels as pieces of a file, each of many rows.
+        rows: sink.kind === 'result' && sink.encoding ? (steps[id].at(-1)?.rows ?? 0) : sent.rows,
         chunks: sent.chunks,
         uncompressed_chunks: sent.uncompressedChunks,
         raw_bytes: sent.rawBytes,
