@@ -85,7 +85,7 @@ describe('eviction', () => {
     };
     const before = [rig.cache.column(pinned, 0, BYTES, rig.cache.pins()), columnOf(reused), columnOf(idle)];
     columnOf(reused);
-    expect(rig.heap.reclaim(1)).toBe(true);
+    expect(rig.heap.zones.reclaimer.evictOldest(0)).toBe(true);
     expect([pinned, reused, idle].map((segment, index) => columnOf(segment) === before[index])).toEqual([
       true,
       true,

@@ -110,7 +110,7 @@ export class Rig {
   }
 
   evictAll(): void {
-    this.heap.reclaim(this.heap.sizeBytes);
+    this.heap.zones.reclaimer.evictOldest(Number.POSITIVE_INFINITY);
   }
 }
 

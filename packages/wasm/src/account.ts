@@ -38,7 +38,7 @@ export class Account {
     const { sizeBytes, neededBytes } = this.heap;
     const isGreedy = neededBytes + bytes > sizeBytes * (1 - KEPT_FOR_OTHERS) && this.heldBytes + bytes > sizeBytes / 2;
     if (isGreedy) throw outOfMemory(sizeBytes);
-    const address = this.heap.allocate(bytes);
+    const address = this.heap.allocate(bytes, 'state');
     this.charge(Math.max(1, bytes));
     return address;
   }

@@ -1,5 +1,5 @@
 // Memory that one thread allocates piece by piece and frees at once, from JavaScript or from generated code.
-import type { Account } from './account.ts';
+import { Account } from './account.ts';
 import { variable, when } from './builder/control.ts';
 import { callHost, currentHeap, routine } from './builder/module.ts';
 import { type I64, i64 } from './builder/numbers.ts';
@@ -29,7 +29,7 @@ function arenasOf(heap: Heap): Map<Address, Arena> {
 export class Arena {
   sizeBytes = 0;
   private readonly heap: Heap;
-  private readonly payer: Account | Heap;
+  private readonly account: Account;
   private blocks: Address[] = [];
   private cursor = 0;
   private end = 0;
@@ -37,9 +37,9 @@ export class Arena {
   /** Where the first block's free space begins and ends. */
   private first: [Address, Address] = [0, 0];
 
-  constructor(heap: Heap, account?: Account) {
+  constructor(heap: Heap, account = new Account(heap)) {
     this.heap = heap;
-    this.payer = account ?? heap;
+    this.account = account;
   }
 
   /** What generated code passes to `allocateIn`. It stays the same until `release`. */
@@ -77,7 +77,7 @@ export class Arena {
   /** Frees all that was allocated, and keeps the handle. */
   reset(): void {
     if (this.handleAddress === 0 || (this.cursor === this.first[0] && this.blocks.length === 1)) return;
-    for (const block of this.blocks.splice(1)) this.payer.free(block);
+    for (const block of this.blocks.splice(1)) this.account.free(block);
     this.sizeBytes = FIRST_BLOCK_BYTES;
     [this.cursor, this.end] = this.first;
     this.heap.fill(this.handleAddress, HANDLE_BYTES, 0);
@@ -85,7 +85,7 @@ export class Arena {
 
   release(): void {
     arenasOf(this.heap).delete(this.handleAddress);
-    for (const block of this.blocks) this.payer.free(block);
+    for (const block of this.blocks) this.account.free(block);
     this.blocks = [];
     this.sizeBytes = this.cursor = this.end = this.handleAddress = 0;
   }
@@ -99,7 +99,7 @@ export class Arena {
   }
 
   private addBlock(bytes: number): Address {
-    const address = this.payer.allocate(bytes);
+    const address = this.account.allocate(bytes);
     this.blocks.push(address);
     this.sizeBytes += bytes;
     return address;

@@ -3,6 +3,7 @@
 import { QuernError } from '@quern/core';
 import { WASM_PAGE_BYTES } from './builder/encoding.ts';
 import { PageAllocator } from './page-allocator.ts';
+import { type Zone, Zones } from './zones.ts';
 
 /** A byte offset in the heap. 0 is no address. */
 export type Address = number;
@@ -14,6 +15,8 @@ export const MAX_HEAP_BYTES = 16 * 2 ** 30;
 export interface SharedHeap {
   readonly memory: WebAssembly.Memory;
   readonly allocatorState: SharedArrayBuffer;
+  /** How many pages could be reclaimed, then the boundary between the zones. */
+  readonly counters: Int32Array;
 }
 
 interface ViewClass<T> {
@@ -32,8 +35,7 @@ export class Heap {
   readonly shared: SharedHeap;
   readonly memory: WebAssembly.Memory;
   readonly sizeBytes: number;
-  /** Asked to free about this many bytes when the heap is full. Returns whether it freed any. */
-  reclaim: (bytes: number) => boolean = () => false;
+  readonly zones: Zones;
   private readonly buffer: SharedArrayBuffer;
   private readonly pages: PageAllocator;
 
@@ -43,7 +45,7 @@ export class Heap {
     const size = BigInt(wasmPages);
     const memory = new WebAssembly.Memory({ address: 'i64', initial: size, maximum: size, shared: true });
     const allocatorState = PageAllocator.createState((wasmPages * WASM_PAGE_BYTES) / PAGE_BYTES - 1);
-    return new Heap({ memory, allocatorState });
+    return new Heap({ memory, allocatorState, counters: new Int32Array(new SharedArrayBuffer(8)) });
   }
 
   constructor(shared: SharedHeap) {
@@ -52,6 +54,7 @@ export class Heap {
     this.buffer = shared.memory.buffer;
     this.sizeBytes = this.buffer.byteLength;
     this.pages = new PageAllocator(shared.allocatorState);
+    this.zones = new Zones(this.pages, shared.counters.subarray(1));
   }
 
   get usedBytes(): number {
@@ -60,23 +63,19 @@ export class Heap {
 
   /** What is used and can't be reclaimed. */
   get neededBytes(): number {
-    return (this.pages.usedPages - this.pages.sparePages) * PAGE_BYTES;
+    return (this.pages.usedPages - Atomics.load(this.shared.counters, 0)) * PAGE_BYTES;
   }
 
-  /** Says that `reclaim` could free this many more pages, or fewer if it is negative. */
+  /** Says that the reclaimer could free this many more pages, or fewer if it is negative. */
   addReclaimable(pages: number): void {
-    this.pages.addSpare(pages);
+    Atomics.add(this.shared.counters, 0, pages);
   }
 
   /** Whole pages, not cleared. Any thread may free them. */
-  allocate(bytes: number): Address {
-    const pages = Math.max(1, Math.ceil(bytes / PAGE_BYTES));
-    while (bytes < this.sizeBytes) {
-      const page = this.pages.allocate(pages);
-      if (page !== 0) return page * PAGE_BYTES;
-      if (!this.reclaim(bytes)) break;
-    }
-    throw outOfMemory(this.sizeBytes);
+  allocate(bytes: number, zone: Zone = 'lasting'): Address {
+    const page = bytes < this.sizeBytes ? this.zones.allocate(Math.max(1, Math.ceil(bytes / PAGE_BYTES)), zone) : 0;
+    if (page === 0) throw outOfMemory(this.sizeBytes);
+    return page * PAGE_BYTES;
   }
 
   /** Gives the bytes that it freed. */

@@ -1,14 +1,12 @@
-// Hands out runs of pages to any thread. Freed runs are merged and reused before untouched pages are, because the
-// first touch of a page costs more than most work done on it.
+// Hands out runs of pages to any thread. Freed runs are merged, and the shortest that fits is taken from its start. So
+// pages are reused before untouched ones are, whose first touch costs more than most work done on them.
 import { Lock } from './lock.ts';
 
 const LOCK = 0;
 /** The first page that was never handed out. */
 const FRONTIER = 1;
 const USED = 2;
-/** Of those used, the pages that their owner would give up on request. */
-const SPARE = 3;
-const BINS = 4;
+const BINS = 3;
 /** Four bins for each power of two. */
 const BIN_COUNT = 4 * 24;
 const HEADER_WORDS = BINS + BIN_COUNT;
@@ -21,6 +19,7 @@ function binOf(pages: number): number {
 }
 
 export class PageAllocator {
+  readonly pageCount: number;
   private readonly header: Int32Array;
   /** At a run's first and last page: its length, negated while it is free. */
   private readonly lengths: Int32Array;
@@ -28,11 +27,10 @@ export class PageAllocator {
   private readonly next: Int32Array;
   private readonly previous: Int32Array;
   private readonly lock: Lock;
-  private readonly pageCount: number;
 
   static createState(pageCount: number): SharedArrayBuffer {
     const state = new SharedArrayBuffer(4 * (HEADER_WORDS + 3 * pageCount));
-    new Int32Array(state)[FRONTIER] = 1;
+    new PageAllocator(state).link(1, pageCount - 1);
     return state;
   }
 
@@ -52,21 +50,21 @@ export class PageAllocator {
     return Atomics.load(this.header, USED);
   }
 
-  get sparePages(): number {
-    return Atomics.load(this.header, SPARE);
+  get frontier(): number {
+    return Atomics.load(this.header, FRONTIER);
   }
 
-  addSpare(pages: number): void {
-    Atomics.add(this.header, SPARE, pages);
-  }
-
-  /** Returns the first page, or 0 where there is no room. */
-  allocate(pages: number): number {
+  /** Returns the first page, or 0 where there is no room from page `from` up to `to`. */
+  allocate(pages: number, from = 1, to = this.pageCount): number {
     return this.lock.holding(() => {
-      const page = this.takeFreeRun(pages) || this.advanceFrontier(pages);
-      if (page === 0) return 0;
+      const run = this.findRun(pages, from, to);
+      if (run === 0) return 0;
+      const [page, end] = [Math.max(run, from), run + this.unlink(run)];
+      if (page > run) this.link(run, page - run);
+      if (page + pages < end) this.link(page + pages, end - page - pages);
       this.mark(page, pages, pages);
       this.header[USED] += pages;
+      this.header[FRONTIER] = Math.max(this.header[FRONTIER], page + pages);
       return page;
     });
   }
@@ -79,8 +77,7 @@ export class PageAllocator {
       if (length <= 0) throw new Error(`Page ${page} is freed but was not allocated`);
       this.header[USED] -= length;
       this.lengths[page] = 0;
-      if (page + length < this.header[FRONTIER] && this.lengths[page + length] < 0)
-        length += this.unlink(page + length);
+      if (page + length < this.pageCount && this.lengths[page + length] < 0) length += this.unlink(page + length);
       if (this.lengths[page - 1] < 0) {
         first += this.lengths[page - 1];
         length += this.unlink(first);
@@ -90,28 +87,16 @@ export class PageAllocator {
     });
   }
 
-  private takeFreeRun(pages: number): number {
+  private findRun(pages: number, from: number, to: number): number {
     for (let bin = binOf(pages); bin < BIN_COUNT; bin++) {
-      let page = this.header[BINS + bin];
-      for (let attempt = 0; page !== 0 && attempt < FIT_ATTEMPTS; attempt++, page = this.next[page]) {
-        if (-this.lengths[page] < pages) continue;
-        const spare = this.unlink(page) - pages;
-        if (spare > 0) this.link(page + pages, spare);
-        return page;
+      let tooShort = 0;
+      for (let page = this.header[BINS + bin]; page !== 0 && tooShort < FIT_ATTEMPTS; page = this.next[page]) {
+        const end = page - this.lengths[page];
+        if (end - page < pages) tooShort++;
+        else if (Math.max(page, from) + pages <= Math.min(end, to)) return page;
       }
     }
     return 0;
-  }
-
-  /** Starts within the free run before the frontier, where there is one. */
-  private advanceFrontier(pages: number): number {
-    const frontier = this.header[FRONTIER];
-    const page = frontier + Math.min(0, this.lengths[frontier - 1]);
-    if (page + pages > this.pageCount) return 0;
-    if (page < frontier) this.unlink(page);
-    if (page + pages < frontier) this.link(page + pages, frontier - page - pages);
-    else this.header[FRONTIER] = page + pages;
-    return page;
   }
 
   private mark(page: number, pages: number, length: number): void {

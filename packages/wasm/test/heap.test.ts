@@ -36,10 +36,31 @@ test('runs of pages never overlap, and all come back as one', () => {
 test('a full heap asks for memory back before it fails', () => {
   const heap = Heap.create(2 ** 20);
   const held = [heap.allocate(600_000)];
-  heap.reclaim = () => held.splice(0).map((address) => heap.free(address)).length > 0;
+  const evict = (): boolean => held.splice(0).map((address) => heap.free(address)).length > 0;
+  heap.zones.reclaimer = { evictOldest: evict, evictBelow: evict };
   heap.allocate(600_000);
   expect(held).toEqual([]);
   expect(() => heap.allocate(600_000)).toThrow(/Out of memory/);
+});
+
+test('small blocks that come between cached columns leave room for a large one', () => {
+  const heap = Heap.create(64 * 2 ** 20);
+  let cached: number[] = [];
+  const evict = (victims: number[]): boolean => {
+    for (const address of victims) heap.free(address);
+    cached = cached.filter((address) => !victims.includes(address));
+    return victims.length > 0;
+  };
+  heap.zones.reclaimer = {
+    evictOldest: () => evict(cached.slice(0, 1)),
+    evictBelow: (page) => evict(cached.filter((address) => address < page * PAGE_BYTES)),
+  };
+  for (let round = 0; round < 200; round++) {
+    const column = heap.allocate(2 ** 20 + (round % 7) * 100_000, 'cache');
+    cached.push(column);
+    heap.allocate(PAGE_BYTES * (1 + (round % 5)), 'state');
+  }
+  expect(heap.allocate(28 * 2 ** 20, 'cache')).toBeGreaterThan(0);
 });
 
 test('bytes are copied, compared and hashed above 4 GiB', () => {

@@ -7,6 +7,8 @@ import { type PickedRows, pickRows, zonesOfPicked } from './borrowed-column.ts';
 
 /** A pin can't be spilled, so a query takes one until its end only while less than this share of the heap is needed. */
 const LASTING_SHARE = 1 / 3;
+/** Such pins would cut a smaller heap into runs too short for other columns. */
+const MIN_HEAP_BYTES_TO_PIN = 1.5 * 2 ** 30;
 
 /** Enough of a column to judge a condition by: how its values are stored, and their bounds. */
 export type ColumnOutline = Pick<SegmentColumn, 'vector' | 'zones'>;
@@ -106,6 +108,7 @@ export class SegmentReader {
 
   private hasRoomToPin(): boolean {
     const { heap, memory } = this.context;
+    if (heap.sizeBytes < MIN_HEAP_BYTES_TO_PIN) return false;
     return heap.neededBytes <= heap.sizeBytes * LASTING_SHARE && memory.hasRoomFor(0);
   }
 }

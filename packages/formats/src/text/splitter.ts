@@ -64,7 +64,7 @@ export class Splitter implements Disposable {
   /** Room for the next block, which the caller fills. */
   newBlock(length: number): Buffer {
     if (length > this.capacity) {
-      const text = this.heap.allocate(2 * length);
+      const text = this.heap.allocate(2 * length, 'state');
       if (this.text) this.heap.free(this.text);
       [this.text, this.capacity] = [text, length];
     }

@@ -42,7 +42,7 @@ export class ColumnCache {
     this.runtime = runtime;
     this.store = store;
     this.directory = new Directory(shared.directory, runtime.heap);
-    runtime.heap.reclaim = (bytes) => this.directory.evict(bytes);
+    runtime.heap.zones.reclaimer = this.directory;
   }
 
   /** The account is charged for a column while they pin it. */

@@ -19,7 +19,8 @@ export interface Pins {
   release(): void;
 }
 
-const HEADER = { lock: 0, firstFree: 1, slotsUsed: 2, words: 16 };
+/** No unpinned column begins below `lowestPage`. */
+const HEADER = { lock: 0, firstFree: 1, slotsUsed: 2, lowestPage: 3, words: 16 };
 const BUCKET_COUNT = 2 ** 17;
 /** A slot's words. `next` links its bucket or the free slots, and `older` and `newer` the ring of unpinned ones. */
 const SLOT = { key: 0, generation: 4, pins: 5, page: 6, pages: 7, next: 8, older: 9, newer: 10, words: 11 };
@@ -82,26 +83,39 @@ export class Directory {
     const existing = this.lock.holding(() => this.findAndPin(key, pins));
     if (existing) return existing;
     // Allocating may evict, which takes the lock. Another thread may add the key meanwhile.
-    const address = this.heap.allocate(sizeBytes);
+    const address = this.heap.allocate(sizeBytes, 'cache');
     this.heap.fill(address, zeroBytes, 0);
     const entry = this.lock.holding(() => this.findAndPin(key, pins) ?? this.add(key, address, sizeBytes, pins));
     if (entry.address !== address) this.heap.free(address);
     return entry;
   }
 
-  /** Frees the least recently used of the unpinned columns. Returns whether there were any. */
-  evict(bytes: number): boolean {
+  /** Frees the least recently used of the unpinned columns. */
+  evictOldest(pages: number): boolean {
     const { words } = this;
     return this.lock.holding(() => {
-      let freedBytes = 0;
-      while (words[NONE + SLOT.newer] !== NONE && freedBytes <= bytes) {
-        const slot = words[NONE + SLOT.newer];
-        freedBytes += words[slot + SLOT.pages] * PAGE_BYTES;
-        // Under the lock, or another thread could find nothing to evict and nothing free.
-        this.heap.free(words[slot + SLOT.page] * PAGE_BYTES);
-        this.remove(slot);
+      let freed = 0;
+      while (words[NONE + SLOT.newer] !== NONE && freed <= pages) {
+        freed += words[words[NONE + SLOT.newer] + SLOT.pages];
+        this.evict(words[NONE + SLOT.newer]);
       }
-      return freedBytes > 0;
+      return freed > 0;
+    });
+  }
+
+  evictBelow(page: number): boolean {
+    const { words, header } = this;
+    return this.lock.holding(() => {
+      if (header[HEADER.lowestPage] >= page) return false;
+      let hasFreed = false;
+      for (let slot = words[NONE + SLOT.newer], newer = NONE; slot !== NONE; slot = newer) {
+        newer = words[slot + SLOT.newer];
+        if (words[slot + SLOT.page] >= page) continue;
+        this.evict(slot);
+        hasFreed = true;
+      }
+      header[HEADER.lowestPage] = page;
+      return hasFreed;
     });
   }
 
@@ -129,9 +143,11 @@ export class Directory {
     return this.entryOf(slot);
   }
 
-  private remove(slot: number): void {
+  private evict(slot: number): void {
     const { words, header, buckets } = this;
     this.unlink(slot);
+    // Under the lock, or another thread could find nothing to evict and nothing free.
+    this.heap.free(words[slot + SLOT.page] * PAGE_BYTES);
     const bucket = bucketOf(words[slot + SLOT.key]);
     if (buckets[bucket] === slot) {
       buckets[bucket] = words[slot + SLOT.next];
@@ -164,6 +180,7 @@ export class Directory {
     const { words } = this;
     const newest = words[NONE + SLOT.older];
     this.heap.addReclaimable(words[slot + SLOT.pages]);
+    this.header[HEADER.lowestPage] = Math.min(this.header[HEADER.lowestPage], words[slot + SLOT.page]);
     words[slot + SLOT.older] = newest;
     words[slot + SLOT.newer] = NONE;
     words[newest + SLOT.newer] = slot;
