@@ -9,7 +9,7 @@ const watcher = await connectToDatabase(server);
 const pair = (): Promise<Connection[]> => Promise.all([connectToDatabase(server), connectToDatabase(server)]);
 
 async function untilWaiting({ threadId }: Connection): Promise<void> {
-  const state = () => rowsOf(watcher, `SELECT state FROM system.processlist WHERE id = ${threadId}`);
+  const state = () => rowsOf(watcher, `SELECT state FROM information_schema.processlist WHERE id = ${threadId}`);
   await expect.poll(state, { timeout: 30_000 }).toEqual([['waiting for a lock']]);
 }
 
