@@ -93,7 +93,7 @@ describe('eviction', () => {
     ]);
     rig.evictAll();
     expect(columnOf(pinned)).toBe(before[0]);
-    expect(rig.heap.reclaim(1)).toBe(false);
+    expect(rig.heap.zones.reclaimer.evictOldest(0)).toBe(false);
   });
 
   test('lets a small heap read thousands of segments that do not fit together', async () => {
