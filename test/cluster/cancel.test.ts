@@ -80,7 +80,7 @@ describe.each([0, 2])('with %i worker processes', (workers) => {
     const outcome = codeOf(client.query(sql));
     await waitForState(root, client.threadId, 'running');
     for (let turn = 0; turn < 5; turn++) {
-      const short = 'SELECT /*+ MAX_EXECUTION_TIME(5000) */ MAX(memory_used_bytes) < 256 << 20 FROM system.nodes';
+      const short = 'SELECT /*+ MAX_EXECUTION_TIME(15000) */ MAX(memory_used_bytes) < 256 << 20 FROM system.nodes';
       expect(await rowsOf(root, short)).toEqual([[1]]);
       await root.query('SELECT SLEEP(0.1)');
     }

@@ -8,7 +8,7 @@ import type { Step, StepContext } from '../pipeline/step.ts';
 import { allPositions } from '../rows/sequence.ts';
 
 /** Other queries get a turn only between slices. */
-const MAX_SLICE_MS = 10;
+const MAX_SLICE_MS = 20;
 /** A filter may have dropped all of the last slice. */
 const MAX_GROWTH = 8;
 const SLICE_BYTES = { least: 1 << 20, ofPiece: 1 / 2 };
@@ -40,7 +40,9 @@ export function sliceStep(context: StepContext, { batch, next, resumeLater }: Pl
       // A short slice tells nothing by being within the bound, since an arena begins with some room.
       const isSmall = 2 * slice.strings.sizeBytes <= maxBytes;
       sliceRows = Math.max(isSmall ? sliceRows : 1, Math.min(fitting, MAX_GROWTH * lastRows));
-      sliceRows = Math.min(sliceRows, Math.ceil((lastRows * MAX_SLICE_MS) / lastMs));
+      // A slice of few bytes is slow for costs of its own, as of many columns, which fewer rows would only multiply.
+      if (slice.strings.sizeBytes > SLICE_BYTES.least)
+        sliceRows = Math.min(sliceRows, Math.ceil((lastRows * MAX_SLICE_MS) / lastMs));
     }
     lastRows = Math.min(batch.count - first, sliceRows);
     const end = first + lastRows;
