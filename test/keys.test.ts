@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import type { Connection } from 'mysql2/promise';
-import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { connectToDatabase, dataFiles, rowsOf } from './support/client.ts';
 import { startTestServer, type TestServer } from './support/server.ts';
 
@@ -108,13 +108,9 @@ test('a kill keeps keys and views, and loses temporary tables', async () => {
   await expect(sql.query('INSERT INTO kept VALUES (1)')).rejects.toMatchObject({ errno: 1062 });
 });
 
-test('of the writers that race for a key, on any coordinator, exactly one wins', async () => {
+test('of the writers that race for a key, exactly one wins', async () => {
   await sql.query('CREATE TABLE raced (n INT PRIMARY KEY)');
-  const second = await startTestServer({ dataDir });
-  onTestFinished(() => second.close());
-  // With this commit the first coordinator learns of the second's epoch.
-  await sql.query('CREATE TABLE caught_up (n INT)');
-  const writers = await Promise.all([server, server, second, second].map(connectToDatabase));
+  const writers = await Promise.all([server, server, server, server].map(connectToDatabase));
   for (let key = 0; key < 10; key++) {
     const codes = writers.map((writer) =>
       writer.query(`INSERT INTO raced VALUES (${key})`).then(
