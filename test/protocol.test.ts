@@ -6,6 +6,7 @@ import { startTestServer, type TestServer } from './support/server.ts';
 import { type Answer, connectByWire, DEPRECATE_EOF, little, type Part, prefixed } from './support/wire-client.ts';
 
 const STATUS = { moreResults: 8, cursorExists: 64, lastRowSent: 128 };
+const SESSION_TRACK = 1 << 23;
 const NOT_NULL_WITH_TYPES = [0, 1];
 
 let server: TestServer;
@@ -194,6 +195,12 @@ test('a latin1 client gets latin1 or an error, until it asks for UTF-8', async (
   expect((await client.query(Buffer.from("SELECT 'é'", 'latin1'))).error).toBe(1235);
   await client.query('SET NAMES utf8mb4');
   expect((await client.query("SELECT 'é'")).rows).toEqual([prefixed('é')]);
+});
+
+test('a client that tracks its session is told of a new database', async () => {
+  const client = await connectByWire(server.port, SESSION_TRACK);
+  client.send([0x03], 'USE mysql');
+  expect([...(await client.read())]).toEqual([0, 0, 0, 2, 0x40, 0, 0, 0, 8, 1, 6, ...prefixed('mysql')]);
 });
 
 test('a change of user needs the password, and keeps nothing of the session', async () => {

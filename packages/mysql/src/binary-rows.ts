@@ -1,8 +1,8 @@
 // The rows of a chunk in the binary protocol: a zero, a bitmap of NULLs, then the other values in their own forms.
-import { type ChunkColumn, civilFromDays, type SqlType } from '@quern/core';
+import type { ChunkColumn, SqlType } from '@quern/core';
 import { type CellWriter, closeCell, halvesOf, type RowFormat, rowBytesBound } from './cells.ts';
 import { integerCodeOf } from './column-definition.ts';
-import { divideByMillion, SECONDS_PER_DAY } from './digits.ts';
+import { divideByMillion, packedDate, SECONDS_PER_DAY } from './digits.ts';
 import { INTEGER_BYTES } from './protocol.ts';
 import { textCells } from './text-rows.ts';
 
@@ -25,11 +25,6 @@ const wordCells =
     return at + byteCount;
   };
 
-function writeDay(target: Buffer, at: number, days: number): number {
-  const { year, month, day } = civilFromDays(days);
-  return writeHalf(target, at, year | (month << 16) | (day << 24));
-}
-
 function writeClock(target: Buffer, at: number, seconds: number, micros: number): number {
   target[at] = seconds / 3600;
   target[at + 1] = (seconds / 60) % 60;
@@ -43,7 +38,7 @@ const datetimeCells =
     const { quotient: seconds, remainder: micros } = divideByMillion(halves[2 * row + 1], halves[2 * row]);
     const days = Math.floor(seconds / SECONDS_PER_DAY);
     const time = seconds - days * SECONDS_PER_DAY;
-    const end = writeDay(target, at + 1, days);
+    const end = writeHalf(target, at + 1, packedDate(days | 0));
     return closeCell(target, at, time === 0 && micros === 0 ? end : writeClock(target, end, time, micros));
   };
 
@@ -63,7 +58,7 @@ function binaryCells(column: ChunkColumn, type: SqlType, isStored: boolean): Cel
     case 'integer':
       return wordCells(halves, INTEGER_BYTES.get(integerCodeOf(type, isStored)) ?? 8);
     case 'date':
-      return (target, at, row) => closeCell(target, at, writeDay(target, at + 1, halves[2 * row]));
+      return (target, at, row) => closeCell(target, at, writeHalf(target, at + 1, packedDate(halves[2 * row])));
     case 'datetime':
       return datetimeCells(halves);
     case 'time':

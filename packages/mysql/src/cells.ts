@@ -6,7 +6,7 @@ import { type PacketWriter, writeLength } from './packet-writer.ts';
 /** Room for a string's length, or for a whole cell of any other type: DECIMAL(65) is the longest. */
 const CELL_BYTES = 72;
 /** Up to this length a loop copies faster than a call into Node. */
-const SHORT_STRING_BYTES = 48;
+const SHORT_STRING_BYTES = 128;
 
 /** Writes the cell of a row that is not NULL, and gives the position after it. */
 export type CellWriter = (target: Buffer, at: number, row: number) => number;
@@ -23,17 +23,26 @@ export function closeCell(target: Buffer, at: number, end: number): number {
   return end;
 }
 
+const viewOf = ({ buffer, byteOffset, length }: Uint8Array): DataView => new DataView(buffer, byteOffset, length);
+
+/** Short strings go four bytes at a time, which may write past their end, into the room that the cell has to spare. */
 export function stringCells({ offsets, bytes }: StringColumn): CellWriter {
+  const source = viewOf(bytes);
+  const lastWord = bytes.length - 4;
+  let viewed: Uint8Array = bytes;
+  let view = source;
   return (target, at, row) => {
     const start = offsets[row];
     const end = offsets[row + 1];
-    let position = writeLength(target, at, end - start);
-    if (end - start > SHORT_STRING_BYTES) {
-      target.set(new Uint8Array(bytes.buffer, bytes.byteOffset + start, end - start), position);
-      return position + end - start;
+    const position = writeLength(target, at, end - start);
+    if (end - start > SHORT_STRING_BYTES || end > lastWord) {
+      target.set(bytes.subarray(start, end), position);
+    } else {
+      if (target !== viewed) [viewed, view] = [target, viewOf(target)];
+      for (let from = start, to = position; from < end; from += 4, to += 4)
+        view.setInt32(to, source.getInt32(from, true), true);
     }
-    for (let index = start; index < end; index++) target[position++] = bytes[index];
-    return position;
+    return position + end - start;
   };
 }
 

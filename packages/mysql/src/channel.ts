@@ -11,6 +11,7 @@ import type { TlsOffer } from './tls.ts';
 
 /** The size of the buffer in which C clients keep an error's message, less its terminator. */
 const MAX_MESSAGE_BYTES = 511;
+const TRACKED_DATABASE = 1;
 const CAPABILITY_TLS = 1 << 11;
 
 export interface ChannelSettings {
@@ -20,6 +21,7 @@ export interface ChannelSettings {
 }
 
 interface SessionStatus {
+  readonly database: string | undefined;
   readonly autocommit: boolean;
   readonly isInTransaction: boolean;
   readonly warningCount: number;
@@ -44,6 +46,8 @@ export class Channel {
   broken = false;
   /** Whose timeouts hold, from the login on. */
   session?: Pick<ClientSession, 'timeouts'>;
+  /** What a client that tracks its session was last told. Unset for other clients. */
+  trackedDatabase?: string;
   writer: PacketWriter;
   private reader: PacketReader;
   private socket: Socket;
@@ -128,8 +132,13 @@ export class Channel {
     marker = MARKER.ok,
   ): void {
     this.writer.begin().integer(marker, 1).length(affectedRows).wideLength(lastInsertId);
-    this.writer.integer(flagsOf(status) | flags, 2).integer(warningsOf(status), 2);
-    if (info !== undefined) this.writer.prefixedText(info);
+    const { database = '' } = status;
+    const hasChanged = marker === MARKER.ok && database !== (this.trackedDatabase ?? database);
+    this.writer
+      .integer(flagsOf(status) | flags | (hasChanged ? STATUS.stateChanged : 0), 2)
+      .integer(warningsOf(status), 2);
+    if (info !== undefined || hasChanged) this.writer.prefixedText(info ?? '');
+    if (hasChanged) this.writeDatabaseChange(database);
     this.writer.end();
   }
 
@@ -174,6 +183,18 @@ export class Channel {
 
   destroy(): void {
     this.socket.destroy();
+  }
+
+  /** A list of one change, whose data is the name after its length. */
+  private writeDatabaseChange(database: string): void {
+    const withLength = (bytes: number): number => bytes + (bytes < 0xfb ? 1 : 3);
+    const dataBytes = withLength(Buffer.byteLength(database));
+    this.writer
+      .length(1 + withLength(dataBytes))
+      .integer(TRACKED_DATABASE, 1)
+      .length(dataBytes)
+      .prefixedText(database);
+    this.trackedDatabase = database;
   }
 
   private destroyLater(): void {

@@ -103,6 +103,7 @@ export class Connection implements Visitor {
       disconnect: () => this.disconnect(),
     });
     channel.session = session;
+    if (capabilities & CAPABILITY.sessionTrack) channel.trackedDatabase = database;
     this.commands = new Commands(
       { channel, capabilities, session, packetLimitBytes: limits.packetBytes },
       statementSpace,

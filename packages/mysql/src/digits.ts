@@ -7,14 +7,24 @@ const WORD = 2 ** 32;
 const MILLION = 1_000_000;
 export const SECONDS_PER_DAY = 86_400;
 
+/** For values below 100. */
+function writePair(target: Buffer, at: number, value: number): number {
+  const tens = (value * 103) >> 10;
+  target[at] = ZERO + tens;
+  target[at + 1] = ZERO + value - tens * 10;
+  return at + 2;
+}
+
 /** Exactly `count` digits of a value below 2^31, which keeps the arithmetic in integers. */
 function writePadded(target: Buffer, at: number, value: number, count: number): number {
   let rest = value | 0;
-  for (let index = at + count - 1; index >= at; index--) {
-    const tens = (rest / 10) | 0;
-    target[index] = ZERO + rest - tens * 10;
-    rest = tens;
+  let end = at + count;
+  for (; end - at >= 2; end -= 2) {
+    const hundreds = (rest / 100) | 0;
+    writePair(target, end - 2, rest - hundreds * 100);
+    rest = hundreds;
   }
+  if (end > at) target[at] = ZERO + rest;
   return at + count;
 }
 
@@ -64,12 +74,22 @@ export function writeDecimal(target: Buffer, at: number, high: number, low: numb
 const DISTINCT = { double: 1e15, float: 1e6 };
 const LEAST_PLAIN = 1e-6;
 
+const USUAL_SCALE = 3;
+
+/** Tries the greatest scale alone, which spares a computed double the search through the others. */
+function hasFewDigits(magnitude: number, leastUnit: number): boolean {
+  let unit = leastUnit;
+  while (magnitude * unit * 10 < DISTINCT.double) unit *= 10;
+  return Math.floor(magnitude * unit + 0.5) / unit === magnitude;
+}
+
 /** Most floats were short decimals once. The first scale at which one reads back the same is its shortest text. */
 export function writeShortFloat(target: Buffer, at: number, value: number, isSingle: boolean): number | undefined {
   const magnitude = Math.abs(value);
   if (!(magnitude >= LEAST_PLAIN)) return undefined;
   const limit = isSingle ? DISTINCT.float : DISTINCT.double;
   for (let scale = 0, unit = 1; ; scale++, unit *= 10) {
+    if (scale === USUAL_SCALE && !isSingle && !hasFewDigits(magnitude, unit)) return undefined;
     const scaled = Math.floor(magnitude * unit + 0.5);
     if (scaled >= limit) return undefined;
     if ((isSingle ? Math.fround(scaled / unit) : scaled / unit) !== magnitude) continue;
@@ -78,23 +98,41 @@ export function writeShortFloat(target: Buffer, at: number, value: number, isSin
   }
 }
 
-function writeField(target: Buffer, at: number, separator: number, value: number, count: number): number {
+function writeField(target: Buffer, at: number, separator: number, value: number): number {
   target[at] = separator;
-  return writePadded(target, at + 1, value, count);
+  return writePair(target, at + 1, value | 0);
+}
+
+/** A result has few different dates, so each slot remembers the last one that fell into it. */
+const DATE_SLOTS = 4096;
+const slotDays = new Int32Array(DATE_SLOTS);
+const slotDates = new Int32Array(DATE_SLOTS);
+
+/** Two bytes of year, then the month and the day, lowest first: the binary protocol's form, and never 0. */
+export function packedDate(days: number): number {
+  const slot = days & (DATE_SLOTS - 1);
+  if (slotDays[slot] !== days || slotDates[slot] === 0) {
+    const { year, month, day } = civilFromDays(days);
+    slotDays[slot] = days;
+    slotDates[slot] = year | (month << 16) | (day << 24);
+  }
+  return slotDates[slot];
 }
 
 export function writeDate(target: Buffer, at: number, days: number): number {
-  const { year, month, day } = civilFromDays(days);
-  const afterMonth = writeField(target, writePadded(target, at, year, 4), MINUS, month, 2);
-  return writeField(target, afterMonth, MINUS, day, 2);
+  const date = packedDate(days);
+  const afterMonth = writeField(target, writePadded(target, at, date & 0xffff, 4), MINUS, (date >> 16) & 0xff);
+  return writeField(target, afterMonth, MINUS, date >> 24);
 }
 
 export function writeDatetime(target: Buffer, at: number, high: number, low: number, fractionDigits: number): number {
   const { quotient: seconds, remainder: micros } = divideByMillion(high, low);
   const days = Math.floor(seconds / SECONDS_PER_DAY);
   const time = (seconds - days * SECONDS_PER_DAY) | 0;
-  let end = writeField(target, writeDate(target, at, days), SPACE, time / 3600, 2);
-  end = writeField(target, end, COLON, ((time / 60) | 0) % 60, 2);
-  end = writeField(target, end, COLON, time % 60, 2);
-  return fractionDigits === 0 ? end : writeField(target, end, POINT, micros, 6) - (6 - fractionDigits);
+  let end = writeField(target, writeDate(target, at, days | 0), SPACE, time / 3600);
+  end = writeField(target, end, COLON, ((time / 60) | 0) % 60);
+  end = writeField(target, end, COLON, time % 60);
+  if (fractionDigits === 0) return end;
+  target[end] = POINT;
+  return writePadded(target, end + 1, micros, 6) - (6 - fractionDigits);
 }

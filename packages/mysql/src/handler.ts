@@ -62,6 +62,7 @@ export interface PreparedStatement {
 export interface ClientSession {
   /** Whether the client opened as latin1 or ASCII, and has not asked for UTF-8 since. */
   readonly isLatin1: boolean;
+  readonly database: string | undefined;
   readonly timeouts: Timeouts;
   readonly autocommit: boolean;
   readonly isInTransaction: boolean;

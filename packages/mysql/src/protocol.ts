@@ -20,12 +20,19 @@ export const CAPABILITY = {
   multiResults: 1 << 17,
   preparedMultiResults: 1 << 18,
   pluginAuth: 1 << 19,
-  /** No change is ever reported, but without this some drivers take the length before an OK's info for its text. */
+  /** Only a change of database is reported. */
   sessionTrack: 1 << 23,
   deprecateEof: 1 << 24,
 };
 
-export const STATUS = { inTransaction: 1, autocommit: 2, moreResults: 8, cursorExists: 64, lastRowSent: 128 };
+export const STATUS = {
+  inTransaction: 1,
+  autocommit: 2,
+  moreResults: 8,
+  cursorExists: 64,
+  lastRowSent: 128,
+  stateChanged: 1 << 14,
+};
 
 /** The first byte of a packet from the client. */
 export const COMMAND = {

@@ -10,6 +10,7 @@ import {
   DOUBLE,
   datetimeType,
   decimalType,
+  FLOAT,
   formatValue,
   INT,
   QuernError,
@@ -53,6 +54,17 @@ test('commands other than queries', async () => {
 });
 
 describe('results', () => {
+  test('print floats as formatValue does', async () => {
+    const numerators = [0, -0, 1, -1, 5, 999_999, 999_999.5, 1_234_567, 123_456_789_012_345, 999_999_999_999_999];
+    const numbers = numerators.flatMap((numerator) =>
+      [1, 3, 7, 8, 10, 1e3, 1e6, 1e7, 1e13, 1e20].map((by) => numerator / by),
+    );
+    const rows = numbers.map((number) => [number, Math.fround(number)]);
+    const { port } = await serve((_, reply) => sendTable(reply, [DOUBLE, FLOAT], rows));
+    const [printed] = await (await connect(port, asText)).query('x');
+    expect(printed).toEqual(rows.map(([double, single]) => [formatValue(double, DOUBLE), formatValue(single, FLOAT)]));
+  });
+
   test('print every exact type as formatValue does', async () => {
     const types: SqlType[] = [
       INT,

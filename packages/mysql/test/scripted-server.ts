@@ -39,6 +39,7 @@ export async function serve(query: ClientSession['query'], limits: Partial<Limit
     autocommit: true,
     isInTransaction: false,
     warningCount: 0,
+    database: undefined,
     isLatin1: false,
     query,
     prepare: async (sql) => ({ parameterCount: 0, columns: [], execute: (_, reply) => query(sql, reply), close() {} }),

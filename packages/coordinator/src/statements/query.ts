@@ -18,6 +18,7 @@ import {
   bindInsert,
   bindQuery,
   bindUpdate,
+  constantRowOf,
   explain,
   planStatement,
   profileOf,
@@ -139,7 +140,9 @@ export async function select(statement: Select, context: StatementContext): Prom
   const { reply } = context;
   const bound = await context.bind(() => bindQuery(statement, context));
   reply.beginResult(bound.columns.map(({ name, column, origin }) => ({ name, type: column.type, origin })));
-  await run(bound, context, { onResult: (chunk) => reply.sendRows(chunk) });
+  const row = constantRowOf(bound, context.state.variables.settings.disabledOptimizations);
+  if (row) await reply.sendRows(row);
+  else await run(bound, context, { onResult: (chunk) => reply.sendRows(chunk) });
   return {};
 }
 

@@ -1,3 +1,4 @@
+import { CONSTANT_ROW } from '../constant-row.ts';
 import type { Pass } from '../rule.ts';
 import { SEARCH_OPTIMIZATIONS } from '../search/options.ts';
 import { rowMembership } from '../subqueries/row-membership.ts';
@@ -112,4 +113,5 @@ export const PLANNER_OPTIMIZATIONS: Readonly<Record<string, string>> = {
       .map(({ name, description }) => [name, description]),
   ),
   ...SEARCH_OPTIMIZATIONS,
+  [CONSTANT_ROW]: 'The coordinator answers a SELECT of constants by itself.',
 };
