@@ -1,29 +1,21 @@
 // What each SHOW statement lists: mostly a system table's columns under other headings.
-import { PRIVILEGE_LEVELS, PRIVILEGES, type TableColumn } from '@quern/core';
+import type { TableColumn } from '@quern/core';
 import type { Show, TableName } from '@quern/sql';
 import { usableDatabase } from '../accounts/authorize.ts';
 import { processesOf } from '../activity/processes.ts';
 import type { StatementContext } from '../statements/context.ts';
 import { warningCountOf } from '../warnings.ts';
 import { emptyTable } from './absent.ts';
-import { characterSets, collations, engines, helpTopics, plugins } from './capabilities.ts';
+import { helpTopics } from './capabilities.ts';
 import { columns, listColumns } from './columns.ts';
-import {
-  count,
-  label,
-  longText,
-  nulls,
-  type OpenTable,
-  ordinal,
-  type SystemColumn,
-  tableOf,
-  text,
-} from './declaration.ts';
+import { count, label, longText, type OpenTable, ordinal, tableOf, text } from './declaration.ts';
 import { shownDatabase, shownDefinition } from './definitions.ts';
+import { ENCODING_HEADINGS, under, whole } from './headings.ts';
 import { listIndexParts, statistics } from './keys.ts';
 import { processlist } from './processlist.ts';
 import { columnsOf, queriedColumns, type Relation, relationsIn } from './relations.ts';
 import { status, variables } from './settings.ts';
+import { shownOfServer } from './shown-of-server.ts';
 import { schemata, tables } from './tables.ts';
 
 type Of<Kind extends Show['kind']> = Show & { kind: Kind };
@@ -31,27 +23,6 @@ type Of<Kind extends Show['kind']> = Show & { kind: Kind };
 /** A dump of all databases passes over the other system ones by name, and would try to copy these. */
 const UNLISTED_DATABASES = ['mysql', 'system'];
 const BRIEF_TEXT = /^.{0,100}/su;
-const ENCODING_HEADINGS = {
-  ...nulls(label, 'character_set_client collation_connection'),
-  'Database Collation': label(),
-};
-
-/** Each heading, with the column of the system table that it shows. */
-const under = <Item, Name extends string>(
-  table: { readonly columns: Readonly<Record<Name, SystemColumn<Item>>> },
-  headings: Readonly<Record<string, NoInfer<Name>>>,
-) => Object.fromEntries(Object.entries(headings).map(([heading, name]) => [heading, table.columns[name]]));
-
-function whole<Item, Name extends string>(
-  table: {
-    list(context: StatementContext, mayHold: () => true): readonly Item[];
-    columns: Readonly<Record<Name, SystemColumn<Item>>>;
-  },
-  context: StatementContext,
-  headings: Readonly<Record<string, NoInfer<Name>>>,
-): OpenTable {
-  return tableOf(() => table.list(context, () => true), under(table, headings));
-}
 
 /** The heading of a list of names shows the pattern that chose them. */
 const headingOf = (title: string, like: string | undefined): string =>
@@ -59,59 +30,6 @@ const headingOf = (title: string, like: string | undefined): string =>
 
 const databaseOf = (named: string | undefined, context: StatementContext): string =>
   usableDatabase(context.access.rights, context.snapshot, context.databaseOr(named));
-
-function shownOfServer({ subject }: Of<'showOfServer'>, context: StatementContext): OpenTable {
-  switch (subject) {
-    case 'characterSets':
-      return whole(characterSets, context, {
-        Charset: 'CHARACTER_SET_NAME',
-        Description: 'DESCRIPTION',
-        'Default collation': 'DEFAULT_COLLATE_NAME',
-        Maxlen: 'MAXLEN',
-      });
-    case 'collations':
-      return whole(collations, context, {
-        Collation: 'COLLATION_NAME',
-        Charset: 'CHARACTER_SET_NAME',
-        Id: 'ID',
-        Default: 'IS_DEFAULT',
-        Compiled: 'IS_COMPILED',
-        Sortlen: 'SORTLEN',
-        Pad_attribute: 'PAD_ATTRIBUTE',
-      });
-    case 'engines':
-      return whole(engines, context, {
-        Engine: 'ENGINE',
-        Support: 'SUPPORT',
-        Comment: 'COMMENT',
-        Transactions: 'TRANSACTIONS',
-        XA: 'XA',
-        Savepoints: 'SAVEPOINTS',
-      });
-    case 'plugins':
-      return whole(plugins, context, {
-        Name: 'PLUGIN_NAME',
-        Status: 'PLUGIN_STATUS',
-        Type: 'PLUGIN_TYPE',
-        Library: 'PLUGIN_LIBRARY',
-        License: 'PLUGIN_LICENSE',
-      });
-    case 'privileges':
-      return tableOf(() => PRIVILEGES, {
-        Privilege: label((name) => (name.includes('_') ? name : name[0] + name.slice(1).toLowerCase())),
-        Context: label(
-          (name) =>
-            ({ server: 'Server Admin', database: 'Databases', table: 'Databases,Tables' })[PRIVILEGE_LEVELS[name]],
-        ),
-        Comment: label(() => ''),
-      });
-    case 'routines':
-      return emptyTable(
-        nulls(label, 'Db Name Type Definer Modified Created Security_type Comment'),
-        ENCODING_HEADINGS,
-      )(context);
-  }
-}
 
 const TABLE_STATUS = under(tables, {
   Name: 'TABLE_NAME',

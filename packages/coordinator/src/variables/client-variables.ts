@@ -7,15 +7,17 @@ import { LICENSE } from './server-facts.ts';
 
 const WRITABLE: SystemVariable = { doc: 'Always off: a server that answers takes writes.', initial: false };
 
-const NO_TRACKING = 'replies carry no changes of session state.';
-const UNTRACKED: SystemVariable = {
-  doc: `ON is taken, and it stays off: ${NO_TRACKING}`,
-  initial: false,
+const NO_TRACKING = 'replies report only a change of database.';
+
+/** Drivers set these as they connect, and do without what they then find is not sent. */
+const unmovedSwitch = (initial: boolean, doc: string): SystemVariable => ({
+  doc,
+  initial,
   parse(text, variable) {
     parseSwitch(text, variable);
-    return false;
+    return initial;
   },
-};
+});
 
 export const CLIENT_VARIABLES = {
   auto_increment_increment: fixed(1, 'The step between AUTO_INCREMENT values.'),
@@ -51,8 +53,8 @@ export const CLIENT_VARIABLES = {
   performance_schema: { doc: 'That database has only the tables of variables and status.', initial: false },
   protocol_version: { doc: "The version of MySQL's protocol.", initial: 10 },
   read_only: WRITABLE,
-  session_track_schema: UNTRACKED,
-  session_track_state_change: UNTRACKED,
+  session_track_schema: unmovedSwitch(true, 'OFF is taken, and it stays on: replies report a change of database.'),
+  session_track_state_change: unmovedSwitch(false, `ON is taken, and it stays off: ${NO_TRACKING}`),
   session_track_system_variables: {
     doc: `Any list is taken, and it stays empty: ${NO_TRACKING}`,
     initial: '',
