@@ -71,3 +71,21 @@ test('recording takes PROCESS, and covers other clients while it is on', async (
   expect([(await ask('watcher', '/recording?on=true', '')).status, await hasProfile()]).toEqual([204, true]);
   expect([(await ask('watcher', '/recording?on=false', '')).status, await hasProfile()]).toEqual([204, false]);
 });
+
+test('POST /kill stops the statement that it names, and never a later one', async () => {
+  const running = async () => (await (await ask('root', '/activity')).json()).running;
+  const sleep = async () => {
+    const ended = root.query('SELECT SLEEP(500)').catch(({ errno }) => errno);
+    await expect.poll(running, { timeout: 30_000 }).toHaveLength(1);
+    return { ended, path: `/kill?query_id=${(await running())[0].query_id}` };
+  };
+  const status = async (user: string, path: string) => (await ask(user, path, '')).status;
+  const first = await sleep();
+  expect([await status('watcher', first.path), await status('root', first.path), await first.ended]).toEqual([
+    403, 204, 1317,
+  ]);
+  const second = await sleep();
+  expect([await status('root', first.path), await status('root', second.path), await second.ended]).toEqual([
+    404, 204, 1317,
+  ]);
+});

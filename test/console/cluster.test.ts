@@ -44,7 +44,7 @@ test("another client's query has a profile once they are recorded, with what it 
   await client.query('SET spill_threshold = 1000000');
   await client.query(MANY_GROUPS.replace('customer', 'spilled'));
   await page
-    .getByRole('row', { name: /spilled-/ })
+    .getByRole('row', { name: /spilled-.*finished/ })
     .getByRole('button')
     .click();
   await page.getByRole('dialog').waitFor();

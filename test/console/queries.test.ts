@@ -15,6 +15,11 @@ const app = useConsole([
 const clipboard = () => app.page.evaluate(() => navigator.clipboard.readText());
 const schemaIsRead = () => app.page.getByText('orders', { exact: true }).waitFor();
 
+test('the example runs', async () => {
+  await button(app.page, 'Try an example').click();
+  await expectCells(app.page).toContain('2026-01-01');
+});
+
 test('values are exact, and NULL differs from text', async () => {
   const { page } = app;
   await page.setViewportSize({ width: 2000, height: 700 });

@@ -19,7 +19,7 @@ export function ActivityView({ server }: { server: Server }) {
       () => setRefusal(undefined),
       (thrown) => setRefusal(asError(thrown)),
     );
-  const kill = (work: Work) => attempt(server.query(`KILL QUERY ${work.connection_id}`));
+  const kill = (work: Work) => attempt(server.request('kill', { query_id: work.query_id }, { method: 'POST' }));
   const record = () => attempt(server.request('recording', { on: `${recordingMs === 0}` }, { method: 'POST' }));
   const open = (work: Work) =>
     attempt(

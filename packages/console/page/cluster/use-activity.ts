@@ -20,7 +20,6 @@ export interface Node {
 /** A row of `system.queries`. */
 export interface Work {
   readonly query_id: string;
-  readonly connection_id: number;
   readonly user: string;
   readonly query: string;
   readonly state: string;

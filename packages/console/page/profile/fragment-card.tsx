@@ -26,9 +26,8 @@ const WorkerTable = ({ heads, lines, scale }: { heads: string[]; lines: WorkerLi
     <tbody>
       {lines.map(({ worker, cells }) => (
         <tr>
-          <td title={worker}>
+          <td title={worker} aria-label={worker}>
             <Swatch color={scale.colorOf(worker)} />
-            {worker}
           </td>
           {cells.map((cell) => (
             <td>{cell}</td>
@@ -72,7 +71,7 @@ function Step({ step, scale }: { step: ProfiledStep; scale: Scale }) {
       <ul>
         {[...countersOf(step)].map(([counter, count]) => (
           <li>
-            {counter}: <b>{whole(count)}</b>
+            {counter} <b>{whole(count)}</b>
           </li>
         ))}
       </ul>

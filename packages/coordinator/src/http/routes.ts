@@ -3,6 +3,7 @@ import { finished } from 'node:stream/promises';
 import { QuernError } from '@quern/core';
 import { type FastifyError, type FastifyReply, type FastifyRequest, fastify } from 'fastify';
 import { z } from 'zod';
+import { interrupt } from '../activity/kill.ts';
 import { metricsOf } from '../metrics/metrics.ts';
 import { newSessionState } from '../session-state.ts';
 import { type Services, StatementContext } from '../statements/context.ts';
@@ -21,7 +22,7 @@ import { checked, loadStatement, queryStatement } from './statements.ts';
 /** Above those of the MySQL protocol, which has 32 bits for them. */
 const FIRST_CONNECTION_ID = 5_000_000_001;
 
-const PROFILE_PARAMETERS = z.strictObject({ query_id: z.string() });
+const QUERY_ID_PARAMETERS = z.strictObject({ query_id: z.string() });
 const RECORDING_PARAMETERS = z.strictObject({ on: z.stringbool() });
 
 type StatementReader = (parameters: unknown, request: IncomingMessage) => HttpStatement | Promise<HttpStatement>;
@@ -93,9 +94,18 @@ export async function buildRoutes(
   });
   app.get('/profile', async ({ raw, query }) => {
     const rights = await rightsOf(raw);
-    const profile = services.activity.profiles.find(checked(PROFILE_PARAMETERS, query).query_id, rights);
+    const profile = services.activity.profiles.find(checked(QUERY_ID_PARAMETERS, query).query_id, rights);
     if (!profile) throw new HttpError(404, 'badArguments', 'No profile of this query is kept that you may see');
     return profile;
+  });
+  // KILL names a connection, which may have gone on to another statement since somebody saw it in a list.
+  app.post('/kill', async ({ raw, query }, reply) => {
+    const { user, accountId } = await logIn(raw, access, services);
+    const { query_id: queryId } = checked(QUERY_ID_PARAMETERS, query);
+    const session = services.activity.sessions.values().find(({ running }) => running?.record.queryId === queryId);
+    if (!session) throw new HttpError(404, 'unknownConnection', 'That statement is no longer running');
+    interrupt(session, user, services.accounts.rightsOf(accountId));
+    return reply.status(204).send();
   });
   app.post('/recording', async ({ raw, query }, reply) => {
     (await rightsOf(raw)).demand('PROCESS');
