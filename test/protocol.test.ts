@@ -193,6 +193,9 @@ test('a latin1 client gets latin1 or an error, until it asks for UTF-8', async (
   expect((await client.query('SELECT name FROM t WHERE id = 2')).rows).toEqual([Buffer.of(1, 0xe9)]);
   expect((await client.query('SELECT name FROM t WHERE id = 3')).error).toBe(1235);
   expect((await client.query(Buffer.from("SELECT 'é'", 'latin1'))).error).toBe(1235);
+  const { id } = await client.prepare('SELECT HEX(?)');
+  const bind = (type: number) => client.execute(id, NOT_NULL_WITH_TYPES, [type, 0], [1, 0xe9]);
+  expect([textsOf(await bind(252)), (await bind(254)).error]).toEqual([['E9'], 1235]);
   await client.query('SET NAMES utf8mb4');
   expect((await client.query("SELECT 'é'")).rows).toEqual([prefixed('é')]);
 });

@@ -66,3 +66,13 @@ test('KILL stops a prepared statement, whose parameters nobody sees', async () =
   await sql.query(`KILL QUERY ${other.threadId}`);
   expect(await sleeping).toMatchObject({ errno: 1317 });
 });
+
+test('KILL QUERY stops a batch of statements that are each too quick to catch', async () => {
+  const other = await server.connect({ multipleStatements: true });
+  const batch = other.query("DO 'in a batch';".repeat(500_000)).catch((error) => error);
+  const seen = `SELECT COUNT(*) > 0 FROM system.queries WHERE connection_id = ${other.threadId}`;
+  await expect.poll(() => rowsOf(sql, seen), { timeout: 30_000 }).toEqual([[1]]);
+  await sql.query(`KILL QUERY ${other.threadId}`);
+  expect(await batch).toMatchObject({ errno: 1317 });
+  expect((await other.query('DO 1; DO 2'))[0]).toHaveLength(2);
+});

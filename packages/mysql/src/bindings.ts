@@ -1,7 +1,8 @@
 import { QuernError } from '@quern/core';
 import type { Parameter } from '@quern/sql';
 import type { Fields } from './fields.ts';
-import { badParameters, NULL_PARAMETER, readParameter, stringParameter } from './parameters.ts';
+import { requireAscii } from './latin1.ts';
+import { badParameters, isBinaryType, NULL_PARAMETER, readParameter, stringParameter } from './parameters.ts';
 import type { Quota } from './quota.ts';
 
 /** Long data for one parameter. The buffer doubles, so that many small pieces cost no more than their bytes. */
@@ -45,7 +46,7 @@ export class Bindings {
   }
 
   /** Reads a bitmap of NULLs, the types unless they are those of last time, and the values that remain. */
-  read(fields: Fields): Parameter[] {
+  read(fields: Fields, isLatin1: boolean): Parameter[] {
     const nulls = fields.bytes((this.count + 7) >> 3);
     if (this.count > 0 && fields.integer(1)) this.types = Array.from({ length: this.count }, () => fields.integer(2));
     if (this.failure) throw this.failure;
@@ -53,8 +54,12 @@ export class Bindings {
     if (!this.types) throw badParameters("the parameters' types were never sent");
     return this.types.map((type, index) => {
       const long = this.longValues.get(index);
-      if (long) return stringParameter(long.buffer.subarray(0, long.length), type);
-      return (nulls[index >> 3] >> (index & 7)) & 1 ? NULL_PARAMETER : readParameter(fields, type);
+      if (!long && (nulls[index >> 3] >> (index & 7)) & 1) return NULL_PARAMETER;
+      const parameter = long
+        ? stringParameter(long.buffer.subarray(0, long.length), type)
+        : readParameter(fields, type);
+      if (isLatin1 && parameter.kind === 'string' && !isBinaryType(type)) requireAscii(parameter.bytes);
+      return parameter;
     });
   }
 

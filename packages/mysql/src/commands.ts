@@ -21,6 +21,7 @@ export class Commands {
   readonly peer: Peer;
   private readonly statements: Statements;
   private allowsSeveral: boolean;
+  private batchFailure?: QuernError;
   private running?: AbortController;
 
   constructor(peer: Peer, space: StatementSpace) {
@@ -53,6 +54,10 @@ export class Commands {
   /** For when the client has gone. */
   abort(): void {
     this.running?.abort(connectionLost());
+  }
+
+  stopBatch(reason: QuernError): void {
+    this.batchFailure = reason;
   }
 
   close(): void {
@@ -110,6 +115,7 @@ export class Commands {
   private async query(text: Buffer): Promise<void> {
     const { peer } = this;
     const { channel, session } = peer;
+    this.batchFailure = undefined;
     for (let rest = text; ; ) {
       const sql = this.allowsSeveral ? firstStatementOf(rest) : rest;
       rest = rest.subarray(sql.length);
@@ -121,6 +127,7 @@ export class Commands {
       channel.writer.sendPart();
       await setImmediate();
       await channel.drained();
+      if (this.batchFailure) throw this.batchFailure;
     }
   }
 

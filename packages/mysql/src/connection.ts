@@ -101,6 +101,7 @@ export class Connection implements Visitor {
       isLatin1,
       tls: channel.tls,
       disconnect: () => this.disconnect(),
+      stopBatch: (reason) => this.commands?.stopBatch(reason),
     });
     channel.session = session;
     if (capabilities & CAPABILITY.sessionTrack) channel.trackedDatabase = database;

@@ -1,5 +1,5 @@
 // What the protocol needs from the database behind it. Whatever a method throws reaches the client as an error.
-import type { AuthMethod, Chunk, Index, SqlType, TableColumn } from '@quern/core';
+import type { AuthMethod, Chunk, Index, QuernError, SqlType, TableColumn } from '@quern/core';
 import type { Parameter } from '@quern/sql';
 
 export interface Origin extends TableColumn {
@@ -120,6 +120,8 @@ export interface Client {
   readonly tls?: { readonly cipher: string; readonly version: string };
   /** Drops the connection, which aborts its statement's `Reply.signal`. */
   disconnect(): void;
+  /** Where it has sent several statements at once, fails those that have not begun. */
+  stopBatch?(reason: QuernError): void;
 }
 
 export interface Handler {

@@ -69,9 +69,11 @@ function timeOf(fields: Fields): Parameter {
   return { kind: 'temporal', type: 'time', text: sign + clockOf(fields, partOf(fields, 4)) };
 }
 
+export const isBinaryType = (type: number): boolean => BINARY_CODES.has(type & 0xff);
+
 /** As in a literal, bytes that are not UTF-8 are binary: some drivers send every string under one type. */
 export function stringParameter(bytes: Buffer, type: number): Parameter {
-  return { kind: 'string', bytes, binary: BINARY_CODES.has(type & 0xff) || !isUtf8(bytes) };
+  return { kind: 'string', bytes, binary: isBinaryType(type) || !isUtf8(bytes) };
 }
 
 export function readParameter(fields: Fields, type: number): Parameter {

@@ -89,10 +89,7 @@ export class Statements {
       const wantsCursor = fields.integer(1) & READ_ONLY_CURSOR;
       // A count of iterations, which is always 1.
       fields.integer(4);
-      const parameters = entry.bindings.read(fields);
-      if (peer.session.isLatin1) {
-        for (const parameter of parameters) if (parameter.kind === 'string') requireAscii(parameter.bytes);
-      }
+      const parameters = entry.bindings.read(fields, peer.session.isLatin1);
       if (wantsCursor) entry.cursor = new Cursor(this.space.cursors);
       const reply = new QueryReply(peer, signal, binaryRows, entry.cursor);
       const outcome = await reply.answer(() => entry.statement.execute(parameters, reply));
