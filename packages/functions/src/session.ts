@@ -52,7 +52,17 @@ function coordinatorCall(name: string, parameters: readonly string[], summary: s
   };
 }
 
+/** The coordinator replaces these too, where it can. */
+const assignVariable: ScalarFunction = {
+  name: 'assign_variable',
+  arity: [2, 2],
+  bind() {
+    throw notSupported(':= in this place. Use SET, SELECT ... INTO or a window function');
+  },
+};
+
 export const sessionFunctions = [
+  assignVariable,
   coordinatorCall('sleep', ['seconds'], 'Waits, then gives 0.'),
   coordinatorCall(
     'get_lock',

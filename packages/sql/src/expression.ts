@@ -1,5 +1,5 @@
 // Operators, parsed by precedence climbing.
-import { BYTES, notSupported } from '@quern/core';
+import { BYTES } from '@quern/core';
 import type { Comparison, ExpressionNode, OperatorNode, ValueNode } from './ast.ts';
 import { parseCollation } from './character-set.ts';
 import { named, parseInterval, parseUnit } from './function-call.ts';
@@ -63,8 +63,13 @@ const additive =
     return operator(name, left, parseOperators(tokens, interval, level));
   };
 
-const parseAssignment: ParseRest = () => {
-  throw notSupported('assignment in an expression');
+const parseAssignment: ParseRest = (tokens, left) => {
+  if (left.kind !== 'variable' || left.scope !== 'user') throw tokens.error('expected a user variable alone before :=');
+  return operator(
+    'assign_variable',
+    left,
+    tokens.nested(() => parseExpression(tokens)),
+  );
 };
 
 const QUANTIFIERS = ['ALL', 'ANY', 'SOME'];

@@ -7,6 +7,7 @@ import { authorized } from '../accounts/authorize.ts';
 import { shownTable } from '../system/shown-tables.ts';
 import type { StatementContext } from './context.ts';
 import { bindExplained } from './query.ts';
+import { withoutAssignments } from './row-variables.ts';
 import { withoutSessionCalls } from './session-calls.ts';
 import { isLike, isShow } from './show.ts';
 import { defaultText } from './table-text.ts';
@@ -44,7 +45,10 @@ function bindColumns(statement: Statement, context: StatementContext): readonly 
   if (isShow(statement)) return shownTable(statement, context).columns.map(({ name, type }) => ({ name, type }));
   switch (statement.kind) {
     case 'select': {
-      const { columns } = bindQuery(withoutSessionCalls(statement), context);
+      const { columns } = bindQuery(
+        withoutSessionCalls(withoutAssignments(statement)?.statement ?? statement),
+        context,
+      );
       if (statement.into || statement.outfile) return [];
       return columns.map(({ name, column: { type }, origin }) => ({ name, type, origin }));
     }

@@ -2,12 +2,14 @@
 import assert from 'node:assert';
 import {
   type Chunk,
+  type ChunkColumn,
   type ErrorKind,
   GRACE_MS,
   type Literal,
   literal,
   notSupported,
   QuernError,
+  type SqlType,
   unlessAborted,
   valueAt,
 } from '@quern/core';
@@ -124,16 +126,19 @@ export async function singleRow(
   const onResult = async ({ rowCount, columns }: Chunk): Promise<void> => {
     if (rowCount === 0) return;
     if (row || rowCount > 1) throw new QuernError('tooManyRows', 'Result consisted of more than one row');
-    row = bound.columns.map(({ column: { type } }, index) => {
-      const value = valueAt(columns[index], 0, type);
-      return literal(value instanceof Uint8Array ? new Uint8Array(value) : value, type);
-    });
+    row = bound.columns.map(({ column: { type } }, index) => keptValueAt(columns[index], 0, type));
   };
   const restart = (): void => {
     row = undefined;
   };
   await run(bound, context, { onResult, restart });
   return row;
+}
+
+/** A copy, which outlasts the chunk. */
+export function keptValueAt(column: ChunkColumn, row: number, type: SqlType): Literal {
+  const value = valueAt(column, row, type);
+  return literal(value instanceof Uint8Array ? new Uint8Array(value) : value, type);
 }
 
 export async function select(statement: Select, context: StatementContext): Promise<Outcome> {

@@ -2,10 +2,12 @@
 import type { Outcome } from '@quern/mysql';
 import { bindQuery } from '@quern/planner';
 import type { Select } from '@quern/sql';
+import { selectAssigning } from './assigning-select.ts';
 import { selectInto } from './assignments.ts';
 import type { StatementContext } from './context.ts';
 import { exportRows } from './export.ts';
 import { select, singleRow } from './query.ts';
+import { withoutAssignments } from './row-variables.ts';
 import { afterSessionCalls } from './session-calls.ts';
 
 async function discardRow(statement: Select, context: StatementContext): Promise<Outcome> {
@@ -20,7 +22,10 @@ export async function runSelect(written: Select, context: StatementContext): Pro
   if (outfile) return exportRows(statement, outfile, context);
   if (into?.length === 0) return discardRow(statement, context);
   if (into) return selectInto(statement, into, context);
-  if (!sendQuery) return select(statement, context);
+  if (!sendQuery) {
+    const assigned = withoutAssignments(statement);
+    return assigned ? selectAssigning(assigned, context) : select(statement, context);
+  }
   await sendQuery(await context.bind(() => bindQuery(statement, context)), context);
   return {};
 }
