@@ -11,7 +11,9 @@ export function interrupt({ client, running }: WatchedSession, user: string, rig
   if (client.user !== user && !rights.isAdministrator) {
     throw new QuernError('notOwner', `You are not owner of thread ${client.connectionId}`);
   }
-  running?.reply.stop(new QuernError('interrupted', 'Query execution was interrupted'));
+  const reason = new QuernError('interrupted', 'Query execution was interrupted');
+  running?.reply.stop(reason);
+  client.stopBatch?.(reason);
 }
 
 /** Doesn't wait. A statement that has already queued its commit goes on, and tells its client that it succeeded. */
