@@ -1,7 +1,7 @@
 // Cuts the network between nodes that each have a namespace of their own, under the clients of the chaos test.
 import { setTimeout } from 'node:timers/promises';
 import { test } from 'vitest';
-import { ROUNDS, runChaos, SEED } from './support/chaos.ts';
+import { ROUNDS, runChaos, SEED, timeout } from './support/chaos.ts';
 import type { Fault, Scene } from './support/faults.ts';
 import { type Host, Network } from './support/network.ts';
 import type { Node } from './support/nodes.ts';
@@ -42,7 +42,7 @@ function partitions(network: Network, store: Host): Fault[] {
 }
 
 test('no partition gives a wrong answer, a hang, or a lost or doubled write', {
-  timeout: 300_000 * ROUNDS,
+  timeout,
 }, async (context) => {
   const network = await Network.forTest(context);
   const host = await network.addHost();

@@ -24,6 +24,9 @@ export interface Chaos {
   readonly faults: readonly Fault[];
 }
 
+/** Generous, since a hang is caught by the limit on each fault. */
+export const timeout = ROUNDS * 900_000;
+
 export async function runChaos({ seed, store, network, faults }: Chaos): Promise<void> {
   const choices = Choices.seeded(seed);
   const shuffled = faults.map((fault) => ({ fault, place: choices.next() })).sort((a, b) => a.place - b.place);
