@@ -101,6 +101,26 @@ test('a LIMIT ends an endless probe', async () => {
   expect(await rowsAt(AT_ONCE, query)).toHaveLength(3);
 });
 
+test('a LIMIT ends an endless probe of which few rows reach the join', async () => {
+  const query =
+    'SELECT tag FROM numbers(1000000000000) JOIN small ON id = number WHERE number * 2 % 2000000000000 < 9 LIMIT 3';
+  expect(await rowsAt(AT_ONCE, query)).toHaveLength(3);
+});
+
+describe('a value that overflows only in rows without a match', () => {
+  const RISKY = '(SELECT id, k, name, 9223372036854769808 + id AS big FROM large) a';
+  const CHAINED = `(SELECT id, big - 5 AS big, CONCAT(name, big) AS label FROM ${RISKY}) a`;
+  /** No runtime filter drops rows by such a key. */
+  const MATCH = 'CONCAT(a.id) = CONCAT(b.id)';
+  test.each([
+    ['after the join', digest('big, b.tag', `${RISKY} JOIN small b ON ${MATCH}`)],
+    ['in its condition', digest('b.id', `${RISKY} JOIN small b ON ${MATCH} AND big % 7 < b.v`)],
+    ['through other values', digest('big, label', `${CHAINED} JOIN small b ON ${MATCH}`)],
+    ['after two joins', digest('big, c.id', `${RISKY} LEFT JOIN small c ON a.id = c.id JOIN small b ON ${MATCH}`)],
+    ['after EXISTS', digest('big', `${RISKY} WHERE EXISTS (SELECT 1 FROM small b WHERE ${MATCH})`)],
+  ])('is not computed %s', (_, query) => expectSameFromDisk(query));
+});
+
 test('a table on disk still filters the scan, and one with room spills nothing', async () => {
   const plan = await planAt(AT_ONCE, KEYED.inner);
   expect(plan).toContain('pieces of the table on disk');

@@ -1,5 +1,6 @@
 // The steps of a hash join. The build side becomes a table, and the probe side streams past it.
 import type { Column, Expression } from './expression.ts';
+import type { Computed } from './fragment.ts';
 
 /** Both sides of a key have the same physical form, scale and signedness, and are equal where their values are. */
 export interface JoinKey {
@@ -46,6 +47,8 @@ export interface JoinOperator {
   readonly mark?: JoinMark;
   /** What it and later steps read of each probe row, which a join sets aside where its table is on disk. */
   readonly carried: readonly Column[];
+  /** What it reads besides, and then computes from `carried` only for the rows that need it. */
+  readonly deferred: readonly Computed[];
   /** Set where the order of the probe rows can be seen. */
   readonly keepsOrder?: true;
 }

@@ -46,5 +46,8 @@ function operatorStep(context: StepContext, job: Job, operator: Operator, place:
 export function addOperator(pipeline: Pipeline, context: StepContext, job: Job, operator: Operator): void {
   const step = pipeline.add(context, (place) => operatorStep(context, job, operator, place));
   if (step instanceof Sort) pipeline.beginStage(context, step);
-  if (step instanceof SpilledProbe && step.reordering) addOperator(pipeline, context.child(), job, step.reordering);
+  if (!(step instanceof SpilledProbe) || operator.kind !== 'join') return;
+  if (step.reordering) addOperator(pipeline, context.child(), job, step.reordering);
+  if (operator.deferred.length === 0) return;
+  addOperator(pipeline, context.child(), job, { kind: 'project', outputs: operator.deferred });
 }

@@ -16,6 +16,9 @@ interface Stage {
   readonly unfinished: { readonly index: number; readonly resume: () => void }[];
   /** The index after the last step that needs no more rows, or 0. Later steps must still finish what they have taken. */
   satisfiedUpTo: number;
+  /** Its steps may catch up once it has both read and waited since they last did, so that the source gets its turn. */
+  hasRead: boolean;
+  hasWaited: boolean;
 }
 
 /** What a step is built from. */
@@ -26,6 +29,14 @@ export interface Place {
   readonly enough: () => void;
   /** Has `resume` called once the later steps are done with what they are given next, and there is room for more. */
   readonly resumeLater: (resume: () => void) => void;
+}
+
+/** Has the steps called in order, each once the later ones are done with what the one before gave. */
+function callInTurn({ steps, unfinished }: Stage, method: 'drain' | 'catchUp'): void {
+  for (let index = steps.length; index > 0; index--) {
+    const step = steps[index - 1];
+    if (step[method]) unfinished.push({ index, resume: () => step[method]?.() });
+  }
 }
 
 export class Pipeline {
@@ -49,6 +60,8 @@ export class Pipeline {
       batches: [source.batch],
       unfinished: [],
       satisfiedUpTo: 0,
+      hasRead: false,
+      hasWaited: false,
     });
   }
 
@@ -73,10 +86,7 @@ export class Pipeline {
       const { steps, profiles } = stage;
       let goesOn = true;
       while (goesOn) goesOn = (await this.pump(stage, stage.source)) ?? false;
-      for (let index = steps.length; index > 0; index--) {
-        const step = steps[index - 1];
-        if (step.drain) stage.unfinished.push({ index, resume: () => step.drain?.() });
-      }
+      callInTurn(stage, 'drain');
       goesOn = stage.unfinished.length > 0;
       while (goesOn) goesOn = (await this.pump(stage, { batch: stage.source.batch, next: () => false })) ?? false;
       if (job.stopped) return;
@@ -106,6 +116,12 @@ export class Pipeline {
         continue;
       }
       if (stage.satisfiedUpTo > 0) break;
+      if (stage.hasWaited && stage.hasRead) {
+        stage.hasWaited = stage.hasRead = false;
+        callInTurn(stage, 'catchUp');
+        continue;
+      }
+      stage.hasRead = true;
       const more = stopwatch ? stopwatch.time(profiles[0], next) : next();
       if (more === false) break;
       const outcome = more === true ? proceed() : more.then((arrived) => arrived && proceed());
@@ -114,9 +130,10 @@ export class Pipeline {
     return undefined;
   }
 
-  private async wait({ steps }: Stage): Promise<boolean> {
+  private async wait(stage: Stage): Promise<boolean> {
     await this.job.wait();
-    steps[steps.length - 1].idle?.();
+    stage.steps[stage.steps.length - 1].idle?.();
+    stage.hasWaited = true;
     return true;
   }
 

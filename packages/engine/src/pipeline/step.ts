@@ -20,6 +20,8 @@ export interface Step {
   idle?(): void;
   /** Passes on the rows that an operator has set aside, once no more will come. It may use `resumeLater`. */
   drain?(): void;
+  /** Called every few milliseconds between the source's batches, to `drain` rows that have waited too long. */
+  catchUp?(): void;
   /** Called after the last batch. */
   finish?(): void | Promise<void>;
 }

@@ -45,6 +45,8 @@ function serve(port: MessagePort, setUp: ThreadSetUp): void {
     } catch (error) {
       if (error instanceof WebAssembly.RuntimeError) return post({ kind: 'trapped', job: job.id, cause: error });
       await job.abandon();
+      // The main thread asks only a job that succeeded to release what it holds.
+      job.result.held = undefined;
       const cause = error instanceof Error && !(error instanceof QuernError) ? error : undefined;
       post({ kind: 'failed', job: job.id, error: job.memory.explained(QuernError.from(error)).toReport(), cause });
     }

@@ -13,7 +13,8 @@ import type { Demand } from '../analysis/demand.ts';
 import type { ColumnFactory, Join, JoinType } from '../logical-plan.ts';
 import { asNullable, JOIN_OUTPUTS, outputsById, SIDES, type Side } from '../nodes.ts';
 import { conditionsOf, type Equality } from '../search/equalities.ts';
-import { append, compute, type FragmentList, isOnOneThread, type Stream, start } from './streams.ts';
+import { withDeferredColumns } from './carried-columns.ts';
+import { compute, type FragmentList, isOnOneThread, type Stream, start } from './streams.ts';
 
 const STEPS: Record<JoinType, { gives: JoinOperator['gives']; leftovers?: 'matched' | 'unmatched' }> = {
   inner: { gives: 'inner' },
@@ -108,6 +109,7 @@ function operatorOf(join: Join, from: number, carried: readonly Column[]): JoinO
     gives: STEPS[join.type].gives,
     mark,
     carried,
+    deferred: [],
   };
 }
 
@@ -146,7 +148,11 @@ export function probeTable(
     probe = list.gather(rows, carried);
   }
   if (ordered && probe.pipelines.length === 1 && isOnOneThread(probe)) operator = { ...operator, keepsOrder: true };
-  const { pipelines } = compute(append(probe, operator), equalToProbe(join, demand));
+  const joined = probe.pipelines.map(({ operators, ...pipeline }) => ({
+    ...pipeline,
+    operators: [...operators, withDeferredColumns(operator, operators, join.left)],
+  }));
+  const { pipelines } = compute({ pipelines: joined }, equalToProbe(join, demand));
   const placedBy = placementAfter(join, probe);
   if (!leftovers) return { pipelines, placedBy };
 

@@ -1,6 +1,7 @@
 // Joins probe rows that are on disk with the parts of a table that is too, using the probes of tables in memory.
 import { type Column, type JoinOperator, rowCountOf } from '@quern/core';
 import { BLOCK_ROWS } from '@quern/wasm';
+import { computation } from '../../compiler/computation.ts';
 import { type Extent, readExtent, type SpilledBlock, SpillFile, writeExtent } from '../../memory/spill-file.ts';
 import type { Batch } from '../../pipeline/batch.ts';
 import type { Place } from '../../pipeline/pipeline.ts';
@@ -107,6 +108,9 @@ function* joinPiece(
   for (; !step.done; step = building.next()) yield undefined;
   const table = { ...step.value, build: whole.build };
   const reader = new BlockReader(context, columns);
+  for (const { column, expression } of join.deferred) {
+    reader.batch.define(column, computation(context, reader.batch, expression));
+  }
   const probe = proberOf(context, join, table, reader.batch, turn && { ...turn.saved.flags, isLast: turn.isLast });
   // Without these two short cuts, a key that is huge on both sides would cost its pieces times its probe rows.
   const settled = turn && !turn.isLast && !givesPairs(join) ? turn.saved.allFound : undefined;

@@ -21,6 +21,11 @@ import { Workspace } from './workspace.ts';
 const ROUND = { rowsPerTableRow: 16, pieces: 4 };
 /** A round within an earlier join's holds a piece beside that one's, so it waits for this many times more. */
 const NESTED_ROUND_FACTOR = 4;
+/**
+ * Where few rows come, a LIMIT would wait for the end of the input. So rows are also joined once they have waited far
+ * longer than the table takes to load, and twice as long each time.
+ */
+const PATIENCE = { leastMs: 250, msPerTableRow: 0.002 };
 
 /** How many probes of a job, which has a `QueryMemory` of its own, are in the middle of a round. */
 const openRounds = new WeakMap<QueryMemory, number>();
@@ -42,11 +47,14 @@ export class SpilledProbe implements Step {
   private readonly workspace: Workspace;
   private joined: Batch;
   private firstOrdinal = 0;
+  private patienceMs: number;
+  private waitingSinceMs = 0;
 
   constructor(context: StepContext, join: JoinOperator, table: SpilledTable, place: Place) {
     const padded = table.sink.columns.map((column) => ({ ...column, type: withNullable(column.type, true) }));
     const added = [...(givesPairs(join) ? padded : []), ...(join.mark ? [join.mark.column] : [])];
-    const unusedId = 1 + Math.max(0, ...[...join.carried, ...table.sink.columns, ...added].map(({ id }) => id));
+    const known = [...join.carried, ...join.deferred.map(({ column }) => column), ...table.sink.columns, ...added];
+    const unusedId = 1 + Math.max(0, ...known.map(({ id }) => id));
     const ordinal: Column | undefined = join.keepsOrder && {
       kind: 'column',
       id: unusedId,
@@ -78,14 +86,22 @@ export class SpilledProbe implements Step {
       this.file,
     );
     this.workspace = new Workspace(context);
+    this.patienceMs = Math.max(PATIENCE.leastMs, PATIENCE.msPerTableRow * table.rowCount);
   }
 
   push(): void {
     const { input, partitioner } = this;
+    if (partitioner.rowCount === 0) this.waitingSinceMs = performance.now();
     input.mirror(this.place.batch);
     partitioner.add();
     this.firstOrdinal += input.rowCount;
     if (this.isRoundDue()) this.drain();
+  }
+
+  catchUp(): void {
+    if (this.partitioner.rowCount === 0 || performance.now() - this.waitingSinceMs < this.patienceMs) return;
+    this.patienceMs *= 2;
+    this.drain();
   }
 
   drain(): void {
