@@ -100,7 +100,8 @@ export const configurationPage = (): string => `${NOTICE}
 ## Flags
 
 Each flag can also be given as an environment variable: \`--import-dir\` is \`QUERN_IMPORT_DIR\`. The flag wins.
-\`npm start -- FLAGS\` is \`quern serve FLAGS\`. [Operations](operations.md) explains the commands and how to size memory.
+\`npm start -- FLAGS\` is \`quern serve FLAGS\`. [Operations](operations.md) explains the commands, and [Memory](memory.md) how
+to size workers.
 
 ### quern serve
 
@@ -128,8 +129,7 @@ ${flagTable(RESTORE_FLAGS)}
 
 ## System variables
 
-\`SET\` changes a variable for the session, and \`SHOW VARIABLES\` or \`SELECT @@name\` reads it. \`SET GLOBAL\` changes it for later sessions: see [Schema and variables](schema.md).
-The character sets and \`collation_server\` can be set only to the value that they have.
+[Schema and variables](schema.md#variables) says how to set them, and for how long a value holds.
 
 ${variableTable()}
 
