@@ -1,8 +1,14 @@
 import { createHmac, randomBytes } from 'node:crypto';
-import { openStore, type StoreLocation } from '@quern/storage';
+import { openStore, type Store, type StoreLocation } from '@quern/storage';
 
 const CLUSTER_KEY = 'cluster-key';
 const CLUSTER_KEY_BYTES = 32;
+
+export async function readClusterKey(store: Store): Promise<Uint8Array> {
+  const key = await store.read(CLUSTER_KEY);
+  if (!key) throw new Error(`The store has lost '${CLUSTER_KEY}'`);
+  return key;
+}
 
 /**
  * What nodes prove they know: the secret, mixed with a random key in the store. So nodes authenticate even where
@@ -12,7 +18,7 @@ export async function clusterToken(location: StoreLocation, secret = ''): Promis
   const store = openStore(location);
   // Even a write that finds the key taken needs room, and a node must start on a full disk.
   if (!(await store.read(CLUSTER_KEY))) await store.create(CLUSTER_KEY, [randomBytes(CLUSTER_KEY_BYTES)]);
-  const key = await store.read(CLUSTER_KEY);
-  if (!key) throw new Error(`The store has lost '${CLUSTER_KEY}'`);
-  return createHmac('sha256', key).update(secret).digest('hex');
+  return createHmac('sha256', await readClusterKey(store))
+    .update(secret)
+    .digest('hex');
 }

@@ -15,11 +15,11 @@ import {
 import { formatAddress, isWildcard } from '@quern/core';
 import { Engine } from '@quern/engine';
 import type { ServerTls } from '@quern/mysql';
-import { checkStore, type StoreLocation, shareStore } from '@quern/storage';
+import { checkStore, openStore, type StoreLocation, shareStore } from '@quern/storage';
 import { loadRemoteWorker, type TaskRunner, withLogging } from '@quern/worker';
 import { refuseOpenAccess } from './access.ts';
 import { closedPathsOf } from './closed-paths.ts';
-import { clusterToken } from './cluster-token.ts';
+import { clusterToken, readClusterKey } from './cluster-token.ts';
 import { listenOnChosenPort } from './default-ports.ts';
 import type { ClientFlags, CommonFlags, CoordinatorFlags, ResourceFlags, ServeFlags, WorkerFlags } from './flags.ts';
 import { type HttpPort, openHttpPort } from './http-port.ts';
@@ -168,8 +168,9 @@ export async function runWorker(flags: WorkerFlags, lifetime: Lifetime): Promise
   const runner = await startEngine(flags, lifetime);
   const listen = { host, port: flags.rpcPort ?? 0 };
   const { startWorker } = await loadRemoteWorker();
+  const reachStore = () => readClusterKey(openStore(storeOf(flags)));
   const worker = lifetime.own(
-    await startWorker({ runner, coordinators, listen, advertise, token, logger: lifetime.logger }),
+    await startWorker({ runner, coordinators, listen, advertise, token, reachStore, logger: lifetime.logger }),
   );
   http?.serve({ isReady: () => worker.isReady });
   await worker.refused;

@@ -18,6 +18,7 @@ const logger = pino({ level: 'silent' });
 const PATIENCE = { timeout: 20_000 };
 const MEBIBYTE = 1024 * 1024;
 
+const reachStore = () => Promise.resolve();
 const scripts = new Map<string, Script>();
 const runner: TaskRunner = {
   async run(task, exchange, signal) {
@@ -40,7 +41,15 @@ async function startCluster(port = 0) {
 
 async function addWorker(port: number, options: Partial<Parameters<typeof startWorker>[0]> = {}) {
   const coordinators = [`${host}:${port}`];
-  const worker = await startWorker({ runner, coordinators, listen: { host, port: 0 }, token, logger, ...options });
+  const worker = await startWorker({
+    runner,
+    coordinators,
+    listen: { host, port: 0 },
+    token,
+    logger,
+    reachStore,
+    ...options,
+  });
   onTestFinished(() => worker.close());
   return worker;
 }

@@ -13,6 +13,7 @@ export interface MembershipOptions {
   readonly coordinator: string;
   readonly address: string;
   readonly token: string;
+  lacksStore(): boolean;
   onJoin(): void;
 }
 
@@ -38,6 +39,7 @@ export class Membership {
   /** Resolves when the coordinator has shown that it leads. */
   readonly welcomed = this.welcome.promise;
   private readonly runner: TaskRunner;
+  private readonly lacksStore: () => boolean;
   private readonly onJoin: () => void;
   private readonly self: Member;
   private readonly coordinator: Link;
@@ -51,8 +53,9 @@ export class Membership {
   private isDraining = false;
   private isLeaving = false;
 
-  constructor({ runner, coordinator, address, token, onJoin }: MembershipOptions) {
+  constructor({ runner, coordinator, address, token, lacksStore, onJoin }: MembershipOptions) {
     this.runner = runner;
+    this.lacksStore = lacksStore;
     this.onJoin = onJoin;
     this.self = { id: randomUUID(), address };
     this.mesh = new Mesh(this.self, token, {
@@ -104,18 +107,21 @@ export class Membership {
     await this.ended;
   }
 
+  sendHeartbeat(): void {
+    if (!this.hasJoined) return;
+    const status = serialize(this.runner.status());
+    const { unreachable } = this.mesh;
+    this.coordinator.send({
+      heartbeat: { status, draining: this.isDraining, unreachable, lacksStore: this.lacksStore() },
+    });
+  }
+
   private tick(): void {
     this.coordinator.tick(this.hasJoined ? COORDINATOR_SILENCE_MS : WELCOME_WAIT_MS);
     const hasNothingToWaitFor = this.isDraining && this.tasks.size === 0 && !this.isInTouch;
     if (hasNothingToWaitFor) this.coordinator.close(new Error('it has drained'));
     this.mesh.tick();
     this.sendHeartbeat();
-  }
-
-  private sendHeartbeat(): void {
-    if (!this.hasJoined) return;
-    const status = serialize(this.runner.status());
-    this.coordinator.send({ heartbeat: { status, draining: this.isDraining, unreachable: this.mesh.unreachable } });
   }
 
   private async stopTasks(error: QuernError): Promise<void> {

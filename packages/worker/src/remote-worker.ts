@@ -4,6 +4,7 @@ import { type Address, formatAddress } from '@quern/core';
 import { isRefusal, listen } from '@quern/rpc';
 import type { Logger } from 'pino';
 import { Membership } from './membership.ts';
+import { StoreWatch } from './store-watch.ts';
 import type { TaskRunner } from './task-runner.ts';
 
 export interface WorkerOptions {
@@ -15,6 +16,8 @@ export interface WorkerOptions {
   readonly advertise?: Partial<Address>;
   readonly token: string;
   readonly logger: Logger;
+  /** Makes one small read, and rejects if it fails. */
+  reachStore(): Promise<unknown>;
 }
 
 export interface RemoteWorker {
@@ -30,7 +33,7 @@ export interface RemoteWorker {
 const CALL_INTERVAL_MS = 250;
 
 export async function startWorker(options: WorkerOptions): Promise<RemoteWorker> {
-  const { runner, coordinators, token, logger } = options;
+  const { coordinators, token, logger } = options;
   const refused = Promise.withResolvers<void>();
   const refusers = new Set<string>();
   let membership: Membership | undefined;
@@ -39,12 +42,19 @@ export async function startWorker(options: WorkerOptions): Promise<RemoteWorker>
     membership ? membership.accept(peer, connection) : connection.hangUp(),
   );
   const address = formatAddress({ host: options.listen.host, port: server.port, ...options.advertise });
+  const watch = new StoreWatch(options.reachStore, (failure) => {
+    if (failure) logger.warn({ reason: failure.message }, 'cannot reach the store');
+    else logger.info('reached the store again');
+    membership?.sendHeartbeat();
+  });
+  const runner = watch.guard(options.runner);
+  const lacksStore = (): boolean => watch.isCutOff;
   const isLooking = (): boolean => !isStopping && !membership?.isInTouch;
 
   /** A silent coordinator may only be paused, so its tasks go on until another one answers. Gives why it failed. */
   async function call(coordinator: string): Promise<Error | undefined> {
     const onJoin = (): void => logger.info({ coordinator, address }, 'joined the cluster');
-    const candidate = new Membership({ runner, coordinator, address, token, onJoin });
+    const candidate = new Membership({ runner, coordinator, address, token, lacksStore, onJoin });
     const failure = await Promise.race([candidate.welcomed, candidate.ended]);
     if (failure || !isLooking()) {
       await candidate.leave('is not joining');
@@ -82,6 +92,7 @@ export async function startWorker(options: WorkerOptions): Promise<RemoteWorker>
     },
     async close() {
       isStopping = true;
+      watch.close();
       await membership?.leave('is shutting down');
       server.close();
     },

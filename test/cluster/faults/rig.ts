@@ -26,6 +26,8 @@ export const countOf = (node: QuernProcess, message: string): number =>
 export const signal = ({ id }: QuernProcess, name: NodeJS.Signals): boolean => process.kill(Number(id), name);
 
 export class Rig {
+  /** For the nodes that start from now on. */
+  store?: { readonly data: string; readonly variables: Record<string, string> };
   private readonly folder: string;
   private readonly nodes: QuernProcess[] = [];
 
@@ -105,7 +107,10 @@ export class Rig {
 
   private start(args: readonly string[]): QuernProcess {
     const variables = { NODE_OPTIONS: `--import=${SABOTAGE} --max-old-space-size=200`, BRAKE_PATH: this.brakePath };
-    const node = new QuernProcess([...args, `--data=${this.dataDir}`], variables);
+    const node = new QuernProcess([...args, `--data=${this.store?.data ?? this.dataDir}`], {
+      ...variables,
+      ...this.store?.variables,
+    });
     this.nodes.push(node);
     return node;
   }

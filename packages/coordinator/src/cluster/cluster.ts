@@ -11,7 +11,7 @@ export interface Query extends Pick<QueryTask, 'queryId' | 'fragments' | 'settin
 export interface NodeStatus {
   readonly id: string;
   readonly address: string;
-  /** Only active workers get tasks. An isolated one has lost touch with other workers. */
+  /** Only active workers get tasks. An isolated one has lost touch with other workers, or with the store. */
   readonly state: 'active' | 'draining' | 'isolated';
   readonly threads: number;
   readonly heartbeatAgeMs: number;

@@ -8,6 +8,7 @@ export class JoinedWorker implements Member {
   readonly address: string;
   readonly link: Link;
   isDraining = false;
+  lacksStore = false;
   unreachable: readonly string[] = [];
   private heartbeatMs = 0;
   private status: Uint8Array = new Uint8Array();
@@ -27,11 +28,13 @@ export class JoinedWorker implements Member {
   }
 
   /** Returns whether the heartbeat changes what the worker can do. */
-  takeHeartbeat({ status, draining, unreachable }: Heartbeat): boolean {
-    const hasChanged = draining !== this.isDraining || unreachable.join() !== this.unreachable.join();
+  takeHeartbeat({ status, draining, unreachable, lacksStore }: Heartbeat): boolean {
+    const hasChanged =
+      draining !== this.isDraining || lacksStore !== this.lacksStore || unreachable.join() !== this.unreachable.join();
     this.heartbeatMs = performance.now();
     this.status = status;
     this.isDraining = draining;
+    this.lacksStore = lacksStore;
     this.unreachable = unreachable;
     return hasChanged;
   }

@@ -159,6 +159,7 @@ export class RemoteCluster implements Cluster {
       const hasChanged = worker.takeHeartbeat(frame.heartbeat);
       if (!this.members.includes(worker)) this.add(worker);
       else if (hasChanged) this.chooseTeam();
+      if (worker.lacksStore) this.moveQueriesOff(worker);
       this.releaseIfDrained(worker);
       return;
     }
@@ -172,6 +173,13 @@ export class RemoteCluster implements Cluster {
     this.setMembers([...this.members, worker]);
     this.logger.info({ worker: worker.address, workers: this.members.length }, 'worker joined');
     this.leader?.onStraggler();
+  }
+
+  /** Where the store is down for all, a query does best to wait for it where it is. */
+  private moveQueriesOff({ address, link }: JoinedWorker): void {
+    if (!this.isLeading || this.team.every(({ lacksStore }) => lacksStore)) return;
+    const error = new QuernError('workerLost', `Worker ${address} cannot reach the store`);
+    for (const running of this.running.values()) if (!running.isPastRetrying) running.onFailure(link, error);
   }
 
   /** Others may be reading its chunks until the whole query has ended, so it cannot leave when its own task has. */
@@ -200,7 +208,10 @@ export class RemoteCluster implements Cluster {
   }
 
   private chooseTeam(): void {
-    this.team = teamOf(this.members.filter(({ isDraining }) => !isDraining));
+    const willing = this.members.filter(({ isDraining }) => !isDraining);
+    const able = willing.filter(({ lacksStore }) => !lacksStore);
+    // If none has the store, queries still run, and fail with the store's own error if they need it.
+    this.team = teamOf(able.length > 0 ? able : willing);
     this.changes.emit('team');
   }
 }

@@ -18,15 +18,22 @@ export class RunningQuery {
   private readonly released = Promise.withResolvers<void>();
   private readonly reports: WorkerReport[] = [];
   private readonly results: ReadonlyMap<Link, ChunkReceiver>;
+  private readonly holdsRows: boolean;
   private receivedBytes = 0;
   private failure?: Error;
 
   constructor(query: number, resultFragment: number, workers: readonly Link[], holdsRows = false) {
     this.query = query;
     this.workers = workers;
+    this.holdsRows = holdsRows;
     this.unfinished = new Set(workers);
     this.results = new Map(workers.map((link) => [link, new ChunkReceiver(link, { query, fragment: resultFragment })]));
     if (!holdsRows) this.released.resolve();
+  }
+
+  /** Whether rows have gone to a receiver that cannot give them back. */
+  get isPastRetrying(): boolean {
+    return this.holdsRows && this.receivedBytes > HELD_BYTES;
   }
 
   async collect(onResult: (chunk: Chunk) => Promise<void>, signal: AbortSignal): Promise<WorkerReport[]> {
