@@ -1,4 +1,5 @@
 export { checkMessage } from './arrow/metadata-check.ts';
+export { distinctNames } from './field-names.ts';
 export type * from './file-chunk.ts';
 export * from './files.ts';
 export type * from './format-reader.ts';

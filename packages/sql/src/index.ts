@@ -1,7 +1,7 @@
 export { HIDDEN, textToShow } from './account-secrets.ts';
 export type * from './ast.ts';
 export { firstStatementOf } from './boundaries.ts';
-export { OWN_VERSION } from './lexer.ts';
+export { Lexer, OWN_VERSION, type Token } from './lexer.ts';
 export { allOf, hasSubquery, partsOf, queryOf, selectOf } from './nodes.ts';
 export { INSERTED_ROW } from './operand.ts';
 export { parse } from './statement.ts';

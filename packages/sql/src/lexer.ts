@@ -34,6 +34,8 @@ const VERSION = /\d{5,6}/y;
 const NOT_ASCII = /[\x80-\xff]/;
 
 export class Lexer {
+  /** Set once it has failed because the text ends within a quote or a comment, which more text could close. */
+  isCutShort = false;
   private readonly bytes: Buffer;
   /** One character for each byte, so that offsets into the two agree. */
   private readonly source: string;
@@ -50,7 +52,7 @@ export class Lexer {
     this.skipBlanks();
     const start = this.at;
     if (start >= this.source.length) {
-      if (this.inExecutedComment) throw this.syntaxError(start, 'a comment is not closed');
+      if (this.inExecutedComment) throw this.notClosed(start, 'comment');
       return this.token('end', start, '', '');
     }
     const character = this.source[start];
@@ -80,6 +82,11 @@ export class Lexer {
     const near = secret === undefined ? this.textBetween(offset, end) : this.textBetween(offset, secret) + HIDDEN;
     const problem = `You have an error in your SQL syntax${reason ? `; ${reason}` : ''}`;
     return new QuernError('syntax', `${problem} near '${near}' at line ${line}`);
+  }
+
+  private notClosed(offset: number, what: string): QuernError {
+    this.isCutShort = true;
+    return this.syntaxError(offset, `a ${what} is not closed`);
   }
 
   private token(kind: Token['kind'], end: number, key: string, text: string, bytes: Buffer = NO_BYTES): Token {
@@ -133,13 +140,13 @@ export class Lexer {
       }
     }
     const close = this.source.indexOf('*/', start + 2);
-    if (close < 0) throw this.syntaxError(start, 'a comment is not closed');
+    if (close < 0) throw this.notClosed(start, 'comment');
     this.at = close + 2;
   }
 
   private closingQuote(open: number): number {
     const end = endOfQuoted(this.bytes, open);
-    if (end === undefined) throw this.syntaxError(this.at, 'a quote is not closed');
+    if (end === undefined) throw this.notClosed(this.at, 'quote');
     return end;
   }
 
