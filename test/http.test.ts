@@ -62,6 +62,7 @@ describe('POST /query', () => {
     expect(rows).toHaveLength(200_000);
     expect((await json("SHOW DATABASES LIKE 'test'")).rows).toEqual([{ 'Database (test)': 'test' }]);
     expect((await json('SELECT 1 a, 2 A, 3 a_2')).rows).toEqual([{ a: 1, A_3: 2, a_2: 3 }]);
+    expect((await json('SELECT REPEAT(name, id) r FROM t')).columns).toEqual([{ name: 'r', type: 'longtext' }]);
     expect((await json('SELECT @@time_zone z', 'time_zone=Asia/Tokyo')).rows).toEqual([{ z: 'Asia/Tokyo' }]);
     expect(await json('CREATE TABLE copy AS SELECT * FROM t', 'format=csv')).toMatchObject({ affected_rows: 2 });
   });
@@ -116,6 +117,17 @@ describe('POST /load', () => {
     expect(await rowsOf(root, "SELECT GROUP_CONCAT(n, s ORDER BY n) FROM `a``b' --`")).toEqual([['1x,2y,3z']]);
   });
 
+  test("a file whose format nothing tells has its delimiter detected, and may be in MySQL's format", async () => {
+    await load({ table: 'untold', create: 'true' }, 'n,s\n1,x\n2,y\n');
+    await load({ table: 'untold', name: 'dump.txt' }, '3\ta\\tb\n4\t\\N\n');
+    expect(await rowsOf(root, 'SELECT n, s FROM untold ORDER BY n')).toEqual([
+      [1, 'x'],
+      [2, 'y'],
+      [3, 'a\tb'],
+      [4, null],
+    ]);
+  });
+
   test('a bad row, a bad option or a file that is cut short loads nothing', async () => {
     const csv = { table: 't', format: 'csv', header: 'false' };
     expect(failureOf(await load(csv, '3,c\n1,again\n'))).toEqual([409, 1062]);
@@ -155,7 +167,12 @@ describe('access', () => {
   ])('refuses another site: %o', async (headers) => {
     expect((await query('DROP TABLE t', '', { headers })).status).toBe(403);
     expect((await post(port, '/load?database=test&table=t', '5\te\n', { headers })).status).toBe(403);
-    expect((await get(port, '/metrics', { headers })).status).toBe(403);
+    for (const path of ['/kill?query_id=1', '/recording?on=true']) {
+      expect((await post(port, path, '', { headers })).status).toBe(403);
+    }
+    for (const path of ['/metrics', '/activity', '/profile?query_id=1']) {
+      expect((await get(port, path, { headers })).status).toBe(403);
+    }
   });
 
   test('takes a page of its own', async () => {

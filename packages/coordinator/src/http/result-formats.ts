@@ -1,5 +1,5 @@
 // The forms of a result. Each is that of an exported file, so the workers' threads encode the rows.
-import { type DelimitedEncoding, typeName } from '@quern/core';
+import { type DelimitedEncoding, MAX_STRING_BYTES, type SqlType, typeName } from '@quern/core';
 import type { ResultColumn } from '@quern/planner';
 import type { FileLayout } from '../statements/export.ts';
 import { JSON_CONTENT } from './response-body.ts';
@@ -55,8 +55,12 @@ export function withDistinctNames(columns: readonly ResultColumn[]): ResultColum
   });
 }
 
+/** A computed string of unknown length would otherwise be a varchar(67108864). */
+const nameOf = (type: SqlType): string =>
+  typeName(type.kind === 'string' && type.maxLength >= MAX_STRING_BYTES ? { ...type, form: 'large' } : type);
+
 export function documentStart(columns: readonly ResultColumn[]): Buffer {
-  const described = columns.map(({ name, column }) => ({ name, type: typeName(column.type) }));
+  const described = columns.map(({ name, column }) => ({ name, type: nameOf(column.type) }));
   return Buffer.from(`{"columns":${JSON.stringify(described)},"rows":[`);
 }
 

@@ -1,6 +1,6 @@
 // From a request's parameters to the statement that it stands for.
 import type { IncomingMessage } from 'node:http';
-import { type FormatName, QuernError } from '@quern/core';
+import { type FormatName, impliedByName, QuernError } from '@quern/core';
 import { z } from 'zod';
 import { quoteName, quoteText } from '../statements/table-text.ts';
 import { HttpError } from './errors.ts';
@@ -99,7 +99,10 @@ function formatOf({ headers: { 'content-type': contentType = '' } }: IncomingMes
 export function loadStatement(parameters: unknown, upload: IncomingMessage): HttpStatement {
   const { database, time_zone, table, name, create, duplicates, ...given } = checked(LOAD_PARAMETERS, parameters);
   if (create && duplicates) throw new QuernError('badArguments', "A new table has no key for 'duplicates' to act on");
-  const options = Object.entries({ format: formatOf(upload), ...given }).flatMap(([option, value]) =>
+  // MySQL's own format would make a CSV file one column of text. TSV reads that format too, and detects the others.
+  const isOpen = (given.delimiter ?? impliedByName(name).format) === undefined;
+  const format = formatOf(upload) ?? (isOpen ? 'tsv' : undefined);
+  const options = Object.entries({ format, ...given }).flatMap(([option, value]) =>
     value === undefined ? [] : `${option} = ${value}`,
   );
   const [file, target] = [quoteText(fileNameOf(name, upload)), quoteName(table)];
