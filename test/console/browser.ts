@@ -92,14 +92,14 @@ export async function logIn(page: Page, user: string, password: string): Promise
 }
 
 /** As a file manager does it. */
-export async function drop(page: Page, name: string, text: string): Promise<void> {
+export async function drop(page: Page, name: string, content: string | Buffer): Promise<void> {
   const dataTransfer = await page.evaluateHandle(
-    ([name, text]) => {
+    ({ name, base64 }) => {
       const transfer = new DataTransfer();
-      transfer.items.add(new File([text], name));
+      transfer.items.add(new File([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))], name));
       return transfer;
     },
-    [name, text],
+    { name, base64: Buffer.from(content).toString('base64') },
   );
   await editorOf(page).dispatchEvent('dragover', { dataTransfer });
   await page.getByText('Drop to load').waitFor();

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { button, expectCells, logIn, PATIENCE, run, useConsole } from './browser.ts';
 
 const PASSWORD = 'crème brûlée';
@@ -83,6 +83,18 @@ test('an account logs in, sees only its own, and leaves no password in the brows
   expect(stored).not.toMatch(
     new RegExp(`${PASSWORD}|${Buffer.from(`ann:${PASSWORD}`).toString('base64').slice(0, 12)}`),
   );
+});
+
+test('the page asks for a password once root has one', async () => {
+  const { page, root } = app;
+  await root.query(`ALTER USER root IDENTIFIED BY '${PASSWORD}'`);
+  onTestFinished(async () => void (await root.query("ALTER USER root IDENTIFIED BY ''")));
+  await page.reload();
+  await page.getByLabel('Password').waitFor();
+  expect(await page.getByRole('alert').count()).toBe(0);
+  await logIn(page, 'root', PASSWORD);
+  await run(page, 'SELECT id FROM shop.orders');
+  await expectCells(page).toEqual(['1']);
 });
 
 test('a page of another origin can link to the console, but neither post to it nor frame it', async () => {

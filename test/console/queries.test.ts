@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { button, drop, editorOf, expectCells, PATIENCE, run, start, useConsole, write } from './browser.ts';
 
@@ -26,7 +27,7 @@ test('values are exact, and NULL differs from text', async () => {
   await run(
     page,
     `SELECT 18446744073709551615 AS b, 12345678901234567890.1200 AS \`1\`, NULL AS c, 'NULL' AS c, '' AS e,
-      'a",}\\\\' AS \`f":\`, CAST('{"k": [9007199254740993, "}"]}' AS JSON) AS g`,
+      'a",}\\\\' AS \`f":\`, CAST('{"k": [9007199254740993, "}"]}' AS JSON) AS g, x'00ff41' AS h`,
   );
   const document = expect.stringMatching(/^\{"k": ?\[9007199254740993, ?"}"]}$/);
   await expectCells(page).toEqual([
@@ -37,6 +38,7 @@ test('values are exact, and NULL differs from text', async () => {
     '',
     'a",}\\',
     document,
+    '0x00FF41',
   ]);
   expect(await page.locator('[role=gridcell].null').getAttribute('aria-colindex')).toBe('3');
 });
@@ -48,6 +50,9 @@ test('the grid holds only the cells in sight, and the keyboard reaches the last'
   await page.getByText('100,000 rows in').waitFor();
   await page.getByRole('grid').press('Control+End');
   await expectCells(page).toContain('100038');
+  const bottomOf = (selector: string) => page.locator(selector).evaluate((part) => part.getBoundingClientRect().bottom);
+  await page.locator('.inspector').waitFor();
+  await expect.poll(async () => (await bottomOf('.focus')) - (await bottomOf('.grid')), PATIENCE).toBeLessThan(1);
   expect(await page.getByRole('gridcell').count()).toBeLessThan(600);
   await page.keyboard.press('Shift+ArrowUp');
   await page.keyboard.press('Shift+ArrowLeft');
@@ -138,6 +143,13 @@ test('tables and columns are completed', async () => {
       }, PATIENCE)
       .toContain(completion);
   }
+  const accepted = async () => {
+    // The list takes no key just after it opens, and Tab then leaves the editor.
+    await editorOf(page).press('Control+Space', { delay: 500 });
+    await page.keyboard.press('Tab');
+    return editorOf(page).innerText();
+  };
+  await expect.poll(accepted, PATIENCE).toMatch(/WHERE customer_name$/);
 });
 
 test('history outlives the page', async () => {
@@ -176,6 +188,44 @@ test('a chart gives the values under the pointer', async () => {
   }
 });
 
+test('a chart splits rows into a line for each of the largest groups, and can fill the page', async () => {
+  const { page } = app;
+  await run(
+    page,
+    `SELECT DATE '2026-03-01' + INTERVAL number DIV 10 DAY AS day, CONCAT('g', number % 10) AS name, number AS n
+    FROM numbers(30) WHERE number <> 8 ORDER BY n DESC`,
+  );
+  await button(page, 'Chart').click();
+  await page.getByText('The largest 8 of name').waitFor();
+  const legend = async () => {
+    await page.locator('.u-over').hover({ position: { x: 5, y: 20 } });
+    return (await page.locator('.u-series').allTextContents()).join(' ');
+  };
+  await expect.poll(legend, PATIENCE).toBe('day2026-03-01 g99 g8– g77 g66 g55 g44 g33 g22');
+  const width = () => page.locator('.u-over').evaluate(({ clientWidth }) => clientWidth);
+  const before = await width();
+  await button(page, 'Fill the page').click();
+  await expect.poll(width, PATIENCE).toBeGreaterThan(before);
+  await button(page, 'Show the editor').click();
+  await editorOf(page).waitFor();
+});
+
+test("a compressed file that is ambiguous loads with the options that the server's message asks for", async () => {
+  const { page } = app;
+  await schemaIsRead();
+  await drop(page, 'prices.csv.gz', gzipSync('day;price;size\n01/02/2024;1.234;"5\n03/04/2024;2.500;6"\n'));
+  await page.getByText('How to read the file').click();
+  await page.getByLabel('quote').selectOption('Plain text');
+  await page.getByText('How to read the file').click();
+  await button(page, 'Create table').click();
+  expect(await page.getByRole('alert').textContent()).toMatch(/date_order|decimal_separator/);
+  await page.getByLabel('date_order').selectOption('dmy');
+  await page.getByLabel('decimal_separator').selectOption(',');
+  await button(page, 'Create table').click();
+  await button(page, 'Show rows').click();
+  await expectCells(page).toEqual(['2024-02-01', '1234', '"5', '2024-04-03', '2500', '6"']);
+});
+
 test('a dropped file makes a table, another adds to it, and a bad one adds nothing', async () => {
   const { page, root } = app;
   await schemaIsRead();
@@ -207,6 +257,20 @@ test('a load shows its progress, and one that is cancelled leaves no table', asy
   await button(page, 'Cancel').click();
   expect(await page.getByRole('alert').textContent()).toBe('The load was cancelled');
   await expect(root.query('SELECT * FROM shop.slow')).rejects.toMatchObject({ errno: 1146 });
+});
+
+test('each view says when the server is out of reach, and Activity recovers by itself', async () => {
+  const { page } = app;
+  await schemaIsRead();
+  await page.context().setOffline(true);
+  await run(page, 'SELECT 1');
+  expect(await page.getByRole('alert').first().textContent()).toBe('Cannot reach the server');
+  await page.getByRole('link', { name: 'Activity' }).click();
+  await page.locator('.activity').getByText('Cannot reach the server').waitFor();
+  await page.context().setOffline(false);
+  await page.getByRole('article', { name: /^Worker/ }).waitFor();
+  expect(await page.getByRole('alert').count()).toBe(0);
+  expect(await page.getByRole('table', { name: 'Recent' }).innerText()).not.toContain('information_schema');
 });
 
 test('the theme follows the system until it is switched', async () => {

@@ -14,6 +14,8 @@ const ICON_PATHS = {
   table: 'M2.500 3h11v10h-11zM2.500 6.500h11M6.500 6.500V13',
   view: 'M1.500 8C3 5.300 5.200 4 8 4s5 1.300 6.500 4C13 10.700 10.800 12 8 12s-5-1.300-6.500-4zM8 7a1 1 0 100 2 1 1 0 000-2z',
   database: 'M3 4c0-2.400 10-2.400 10 0S3 6.400 3 4zv8c0 2.400 10 2.400 10 0V4M3 8c0 2.400 10 2.400 10 0',
+  expand: 'M9.500 2.500h4v4M13.500 2.500L9 7M6.500 13.500h-4v-4M2.500 13.500L7 9',
+  shrink: 'M13 7H9V3M9 7l4.500-4.500M3 9h4v4M7 9l-4.500 4.500',
   close: 'M4 4l8 8M12 4l-8 8',
 };
 
@@ -61,7 +63,7 @@ export const Bar = ({ parts }: { parts: readonly { share: number; color: string 
   </span>
 );
 
-const SERIES_COLORS = 8;
+export const SERIES_COLORS = 8;
 
 export const seriesColor = (index: number): string => `var(--series-${index % SERIES_COLORS})`;
 

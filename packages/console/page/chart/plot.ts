@@ -1,4 +1,5 @@
 import uPlot from 'uplot';
+import { seriesColor } from '../parts.tsx';
 import { brief } from '../units.ts';
 import type { Series } from './series.ts';
 
@@ -9,6 +10,9 @@ export type Kind = (typeof KINDS)[number];
 const FONT = '12px system-ui, sans-serif';
 const LABEL_CHARACTER_WIDTH = 7;
 const MAX_LABEL_LENGTH = 18;
+const SLANTED_LABEL_SPACE = 18;
+/** What the y axis and the padding take of the width. */
+const SIDES_WIDTH = 104;
 const BARS_SHARE = 0.75;
 const EXACT = new Intl.NumberFormat('en', { maximumSignificantDigits: 15 });
 
@@ -23,11 +27,14 @@ function resolved(color: string, element: HTMLElement): string {
 const shortened = (label: string): string =>
   label.length > MAX_LABEL_LENGTH ? `${label.slice(0, MAX_LABEL_LENGTH - 1)}…` : label;
 
-function categoryAxis(categories: readonly string[]): uPlot.Axis {
+/** Labels that don't fit side by side are slanted, since a bar without its name says little. */
+function categoryAxis(categories: readonly string[], width: number): uPlot.Axis {
   const labels = categories.map(shortened);
+  const space = (Math.max(...labels.map(({ length }) => length)) + 1) * LABEL_CHARACTER_WIDTH;
+  const slanted = { rotate: 45, space: SLANTED_LABEL_SPACE, size: space * Math.SQRT1_2 + SLANTED_LABEL_SPACE };
   return {
     incrs: [1, 2, 5, 10, 20, 50, 100],
-    space: (Math.max(...labels.map(({ length }) => length)) + 1) * LABEL_CHARACTER_WIDTH,
+    ...(space * labels.length > width ? slanted : { space }),
     values: (_plot, splits) => splits.map((at) => labels[at] ?? ''),
   };
 }
@@ -56,17 +63,11 @@ function barsOf(xs: readonly number[], index: number, count: number): uPlot.Seri
 export interface Drawing {
   readonly kind: Kind;
   readonly xName: string;
-  readonly lines: readonly { readonly name: string; readonly color: string }[];
   readonly series: Series;
 }
 
-export function plot(
-  target: HTMLElement,
-  width: number,
-  height: number,
-  { kind, xName, lines, series }: Drawing,
-): uPlot {
-  const { xs, ys, isTime, categories } = series;
+export function plot(target: HTMLElement, width: number, height: number, { kind, xName, series }: Drawing): uPlot {
+  const { xs, lines, isTime, categories } = series;
   const [stroke, rule] = [resolved('var(--muted)', target), { stroke: resolved('var(--line)', target), width: 1 }];
   const axis = { stroke, font: FONT, ticks: { show: false } };
   const margin = kind === 'Bars' || categories || xs.length === 1 ? gapOf(xs) / 2 : 0;
@@ -87,6 +88,8 @@ export function plot(
     fmtDate: (template) =>
       uPlot.fmtDate(template.replace('{M}/{D}/{YY}', '{MMM} {D}, {YYYY}').replace('{M}/{D}', '{MMM} {D}')),
     tzDate: (seconds) => uPlot.tzDate(new Date(seconds * 1000), 'Etc/UTC'),
+    // A line that lacks the x under the pointer would otherwise give its value at another.
+    cursor: { dataIdx: (_plot, _line, nearest) => nearest },
     scales: {
       x: { time: isTime, range: (_plot, min, max) => [min - margin, max + margin] },
       // A bar's length means something only from zero.
@@ -99,18 +102,22 @@ export function plot(
       {
         ...axis,
         grid: { show: false },
-        ...(categories ? categoryAxis(categories) : isTime ? { space: 80 } : { values: numberLabels }),
+        ...(categories
+          ? categoryAxis(categories, width - SIDES_WIDTH)
+          : isTime
+            ? { space: 80 }
+            : { values: numberLabels }),
       },
       { ...axis, grid: rule, size: 72, values: numberLabels },
     ],
     series: [
       { label: xName, value: xValue },
-      ...lines.map(({ name, color }, index): uPlot.Series => {
-        const paint = resolved(color, target);
+      ...lines.map(({ name }, index): uPlot.Series => {
+        const paint = resolved(seriesColor(index), target);
         const line = {
           label: name,
           stroke: paint,
-          value: (_plot: uPlot, y: number | null) => (y === null ? '–' : EXACT.format(y)),
+          value: (_plot: uPlot, y?: number | null) => (typeof y === 'number' ? EXACT.format(y) : '–'),
         };
         if (kind === 'Line') return { ...line, width: 2, points: { fill: paint } };
         if (kind === 'Points') return { ...line, paths: () => null, points: { show: true, size: 5, fill: paint } };
@@ -118,5 +125,7 @@ export function plot(
       }),
     ],
   };
-  return new uPlot(options, [xs, ...ys], target);
+  const chart = new uPlot(options, [xs, ...lines.map(({ values }) => values)], target);
+  chart.setSize({ width, height: height - (target.querySelector('.u-legend')?.clientHeight ?? 0) });
+  return chart;
 }

@@ -2,6 +2,7 @@ import type { QueryProfile } from '@quern/core';
 import { useState } from 'preact/hooks';
 import { asError, Dialog, Failure } from '../parts.tsx';
 import { Profile } from '../profile/profile.tsx';
+import { SCHEMA_QUERIES } from '../schema/use-schema.ts';
 import type { Server } from '../server/server.ts';
 import { NodeCard } from './node-card.tsx';
 import { useActivity, type Work } from './use-activity.ts';
@@ -69,7 +70,7 @@ export function ActivityView({ server }: { server: Server }) {
         </div>
         <WorkTable
           label="Recent"
-          works={ended}
+          works={ended.filter(({ query, state }) => state !== 'finished' || !SCHEMA_QUERIES.has(query))}
           whenEmpty="Nothing has run yet."
           action={(work) =>
             work.has_profile && (

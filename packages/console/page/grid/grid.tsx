@@ -2,8 +2,9 @@
 // biome-ignore-all lint/a11y/useSemanticElements: a table cannot place its rows and cells freely
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid has the focus, and names its active cell
 import { useEffect, useId, useMemo, useState } from 'preact/hooks';
+import stringWidth from 'string-width';
 import { useSize } from '../parts.tsx';
-import { cellsOf, isNumeric, type Result } from '../server/answer.ts';
+import { type Column, cellsOf, isNumeric, type Result, shownCell } from '../server/answer.ts';
 import { whole } from '../units.ts';
 import { boundsOf, type Place, placeAfter, type Selection, textOf } from './selection.ts';
 
@@ -14,6 +15,8 @@ const CELL_PADDING = 26;
 const SPARE_ROWS = 10;
 const SAMPLED_ROWS = 100;
 const MAX_CELL_CHARACTERS = 68;
+/** The last column hides no other, so it has room for a line of EXPLAIN. */
+const MAX_LAST_CELL_CHARACTERS = 250;
 const MAX_INSPECTED_CHARACTERS = 100_000;
 
 const widthOf = (characters: number): number => Math.ceil(characters * CHARACTER_WIDTH) + CELL_PADDING;
@@ -25,27 +28,29 @@ function edgesOf({ columns, rows }: Result): number[] {
   const sampled = Math.min(rows.length, SAMPLED_ROWS);
   const sample = indexes(0, sampled).map((at) => cellsOf(rows[Math.ceil(((at + 1) * rows.length) / sampled) - 1]));
   const edges = [widthOf(whole(rows.length).length)];
-  for (const [at, { name, type }] of columns.entries()) {
+  for (const [at, column] of columns.entries()) {
+    const most = at === columns.length - 1 ? MAX_LAST_CELL_CHARACTERS : MAX_CELL_CHARACTERS;
     const longest = Math.max(
       6,
-      name.length,
-      Math.min(type.length, 14),
-      ...sample.map((cells) => cells[at]?.length ?? 0),
+      stringWidth(column.name),
+      Math.min(column.type.length, 14),
+      ...sample.map((cells) => stringWidth(visible(cells[at], column).slice(0, most))),
     );
-    edges.push(edges[at] + widthOf(Math.min(longest + 1, MAX_CELL_CHARACTERS)));
+    edges.push(edges[at] + widthOf(Math.min(longest + 1, most)));
   }
   return edges;
 }
 
-/** Control characters would be unseen, so their pictures stand in. */
-const visible = (text: string): string =>
-  text.slice(0, 2 * MAX_CELL_CHARACTERS).replace(/\p{Cc}/gu, (character) => {
+/** The start of a cell. Control characters would be unseen, so their pictures stand in. */
+const visible = (cell: string | null, column: Column): string =>
+  (shownCell(cell, column, 2 * MAX_LAST_CELL_CHARACTERS) ?? 'NULL').replace(/\p{Cc}/gu, (character) => {
     const code = character.charCodeAt(0);
     return character === '\n' ? '↵' : code < 0x20 ? String.fromCharCode(0x2400 + code) : '\uFFFD';
   });
 
 function Inspector({ result, place }: { result: Result; place: Place }) {
-  const cell = cellsOf(result.rows[place.row])[place.column];
+  const value = cellsOf(result.rows[place.row])[place.column];
+  const cell = shownCell(value, result.columns[place.column], MAX_INSPECTED_CHARACTERS + 1);
   return (
     <footer class="inspector">
       <span class="muted">
@@ -87,6 +92,9 @@ export function Grid({ result }: { result: Result }) {
       Math.min(Math.max(now.scrollTop, (row + 1) * ROW_HEIGHT + HEADER_HEIGHT - height), row * ROW_HEIGHT),
     );
   }
+
+  // The inspector takes its height from the grid, and could cover the cell that it shows.
+  useEffect(() => selection && reveal(selection.focus), [height]);
 
   function onKeyDown(event: KeyboardEvent): void {
     if (rows.length === 0) return;
@@ -136,7 +144,7 @@ export function Grid({ result }: { result: Result }) {
         onMouseEnter={({ buttons }) => buttons === 1 && select(place, true)}
         {...placing(column)}
       >
-        {cell === null ? 'NULL' : visible(cell)}
+        {visible(cell, columns[column])}
       </div>
     );
   }

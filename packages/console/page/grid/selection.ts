@@ -1,4 +1,4 @@
-import { cellsOf, isNumeric, type Result } from '../server/answer.ts';
+import { cellsOf, isNumeric, type Result, shownCell } from '../server/answer.ts';
 
 export interface Place {
   readonly row: number;
@@ -52,12 +52,12 @@ function fieldOf(cell: string | null, isNumber: boolean): string {
 /** One cell as it is, or several with tabs between them. */
 export function textOf(selection: Selection, { columns, rows }: Result): string {
   const { top, bottom, left, right } = boundsOf(selection);
-  if (top === bottom && left === right) return cellsOf(rows[top])[left] ?? '';
+  if (top === bottom && left === right) return shownCell(cellsOf(rows[top])[left], columns[left]) ?? '';
   const numeric = columns.map(isNumeric);
   const lineOf = (row: string): string =>
     cellsOf(row)
       .slice(left, right + 1)
-      .map((cell, at) => fieldOf(cell, numeric[left + at]))
+      .map((cell, at) => fieldOf(shownCell(cell, columns[left + at]), numeric[left + at]))
       .join('\t');
   return rows
     .slice(top, bottom + 1)

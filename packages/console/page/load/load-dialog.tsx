@@ -6,8 +6,8 @@ import { isStored, type Schema } from '../schema/use-schema.ts';
 import type { Summary } from '../server/answer.ts';
 import { quoteName, type Server } from '../server/server.ts';
 import { bytes, counted } from '../units.ts';
+import { chosenOptions, ReadingOptions } from './reading-options.tsx';
 
-const FORMATS = { csv: 'CSV', tsv: 'TSV', jsonl: 'JSON Lines', parquet: 'Parquet', arrow: 'Arrow' };
 const MAX_NAME_LENGTH = 64;
 
 export interface LoadProps {
@@ -46,6 +46,7 @@ export function LoadDialog({ server, schema, file, onPreview, onClose }: LoadPro
   const [summary, setSummary] = useState<Summary>();
   const [error, setError] = useState<Error>();
   const controller = useRef<AbortController | undefined>(undefined);
+  const options = useRef<HTMLDetailsElement>(null);
   const cancel = (): void => controller.current?.abort();
   useEffect(() => cancel, []);
 
@@ -54,17 +55,19 @@ export function LoadDialog({ server, schema, file, onPreview, onClose }: LoadPro
   const isLoading = sentBytes !== undefined;
 
   async function load(form: HTMLFormElement): Promise<void> {
-    const options = Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, `${value}`]));
+    const fields = chosenOptions(form);
     controller.current = new AbortController();
     const { signal } = controller.current;
     setError(undefined);
     setSentBytes(0);
     try {
       if (!tables) await server.query(`CREATE DATABASE IF NOT EXISTS ${quoteName(database)}`, {}, signal);
-      const parameters = { ...options, database, table, create: `${!exists}` };
+      const parameters = { ...fields, database, table, create: `${!exists}` };
       setSummary(await server.load<Summary>(file, parameters, setSentBytes, signal));
     } catch (thrown) {
-      setError(asError(thrown));
+      const failure = asError(thrown);
+      setError(failure);
+      if (options.current && failure.message.includes('option')) options.current.open = true;
     }
     setSentBytes(undefined);
     schema.refresh();
@@ -102,25 +105,12 @@ export function LoadDialog({ server, schema, file, onPreview, onClose }: LoadPro
             onInput={setDatabase}
           />
           <NameField label="Table" value={table} known={tables?.map(({ name }) => name) ?? []} onInput={setTable} />
-          <label>
-            Format
-            <select name="format">
-              <option value="">By the file's name</option>
-              {Object.entries(FORMATS).map(([format, name]) => (
-                <option value={format}>{name}</option>
-              ))}
-            </select>
-          </label>
-          <label>
-            First line
-            <select name="header">
-              <option value="">Detect</option>
-              <option value="true">Names of columns</option>
-              <option value="false">Data</option>
-            </select>
-          </label>
+          <details class="options" ref={options}>
+            <summary>How to read the file</summary>
+            <ReadingOptions createsTable={!exists} />
+          </details>
         </fieldset>
-        <p class="muted">
+        <p class="muted" hidden={error !== undefined}>
           {exists
             ? 'The rows are added to this table, all of them or none.'
             : `This creates ${tables ? 'the table' : 'the database and the table'}, with types inferred from the file.`}

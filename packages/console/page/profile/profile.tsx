@@ -8,6 +8,8 @@ import { FragmentCard, type Scale } from './fragment-card.tsx';
 
 /** From a card's top or bottom to where an arrow meets it. */
 const ARROW_INSET = 26;
+/** Above the cards, for arrows that skip a stage. Behind a card, one would seem to come from it. */
+const LANE_Y = -9;
 
 /** Each fragment stands just left of the first that reads it, which keeps most arrows short. */
 function stagesOf(fragments: readonly ProfiledFragment[]): ProfiledFragment[][] {
@@ -29,8 +31,10 @@ function arrowsOf(fragments: readonly ProfiledFragment[], graph: HTMLElement): s
       if (!from || !to) return [];
       const [x1, y1] = [from.offsetLeft + from.offsetWidth, from.offsetTop + from.offsetHeight - ARROW_INSET];
       const [x2, y2] = [to.offsetLeft, to.offsetTop + ARROW_INSET];
-      // It turns in the first gap, and an arrow that skips a stage then passes behind that stage's cards.
-      return `M${x1} ${y1}h4c24 0 0 ${y2 - y1} 24 ${y2 - y1}H${x2 - 1}m-5 -4l5 4l-5 4`;
+      const turn = (drop: number): string => `c24 0 0 ${drop} 24 ${drop}`;
+      const skipsStage = x2 - x1 > from.offsetWidth;
+      const way = skipsStage ? `${turn(LANE_Y - y1)}H${x2 - 34}${turn(y2 - LANE_Y)}` : `h4${turn(y2 - y1)}`;
+      return `M${x1} ${y1}${way}H${x2 - 1}m-5 -4l5 4l-5 4`;
     }),
   );
 }

@@ -5,6 +5,7 @@ import {
   type CompletionResult,
   closeBrackets,
   closeBracketsKeymap,
+  closeCompletion,
   completionKeymap,
 } from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
@@ -70,6 +71,7 @@ export class Editor {
 
   constructor(parent: HTMLElement, text: string, onRun: () => void, onChange: (text: string) => void) {
     const run = (): boolean => {
+      closeCompletion(this.view);
       onRun();
       return true;
     };

@@ -2,7 +2,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import { Chart } from '../chart/chart.tsx';
 import { Grid } from '../grid/grid.tsx';
-import { Choice, Failure, Icon, Notice } from '../parts.tsx';
+import { Choice, Failure, Icon, IconButton, Notice } from '../parts.tsx';
 import { Profile } from '../profile/profile.tsx';
 import type { Answer, Result, Summary } from '../server/answer.ts';
 import type { Server } from '../server/server.ts';
@@ -73,9 +73,10 @@ function PaneOf({ server, run, pane, result, answer }: ResultProps) {
 function ResultView(props: ResultProps) {
   const { server, run, pane, onPane, answer, result } = props;
   const [isDownloading, setDownloading] = useState(false);
+  const [isExpanded, setExpanded] = useState(false);
   return (
     <>
-      <div class="toolbar">
+      <div class={isExpanded ? 'toolbar expanded' : 'toolbar'}>
         <Choice label="Show the result as" names={PANES} chosen={pane} onChoose={onPane} />
         <output class="muted grow">
           {result.isCut && 'The first '}
@@ -87,6 +88,11 @@ function ResultView(props: ResultProps) {
           <Icon name="download" />
           Download
         </button>
+        <IconButton
+          icon={isExpanded ? 'shrink' : 'expand'}
+          label={isExpanded ? 'Show the editor' : 'Fill the page'}
+          onClick={() => setExpanded(!isExpanded)}
+        />
       </div>
       <Warnings {...answer} />
       <PaneOf {...props} />

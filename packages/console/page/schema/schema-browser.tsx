@@ -48,10 +48,13 @@ function TableItem({ table, schema, onPreview, onInsert }: BrowserProps & { tabl
   );
 }
 
+const matching = ({ name, tables }: Database, filter: string): Table[] =>
+  tables.filter((table) => `${name}.${table.name}`.toLowerCase().includes(filter));
+
 function DatabaseItem({ database, filter, ...props }: BrowserProps & { database: Database; filter: string }) {
   const { name, isSystem } = database;
   const [isOpen, setOpen] = useState(false);
-  const tables = database.tables.filter((table) => `${name}.${table.name}`.toLowerCase().includes(filter));
+  const tables = matching(database, filter);
   if (filter && tables.length === 0) return null;
   return (
     <details
@@ -95,6 +98,7 @@ export function SchemaBrowser(props: BrowserProps) {
       <section class="tree" aria-label="Tables">
         {error && <Failure error={error} />}
         {databases?.every(({ isSystem }) => isSystem) && <p>No databases yet. Load a file, or run CREATE DATABASE.</p>}
+        {filter && databases?.every((database) => matching(database, filter).length === 0) && <p>No table matches.</p>}
         {databases?.map((database) => (
           <DatabaseItem key={database.name} database={database} filter={filter} {...props} />
         ))}

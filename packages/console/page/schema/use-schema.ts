@@ -12,6 +12,8 @@ const TABLES = `SELECT TABLE_SCHEMA AS db, TABLE_NAME AS name, TABLE_TYPE AS kin
 const COLUMNS = `SELECT TABLE_NAME AS owner, COLUMN_NAME AS name, COLUMN_TYPE AS type FROM information_schema.COLUMNS
   WHERE TABLE_SCHEMA = DATABASE() ORDER BY ORDINAL_POSITION`;
 
+export const SCHEMA_QUERIES: ReadonlySet<string> = new Set([DATABASES, TABLES, COLUMNS]);
+
 export interface Table {
   readonly db: string;
   readonly name: string;
@@ -67,7 +69,7 @@ export function useSchema(server: Server, memory: Memory) {
   }, [server, version]);
 
   const isKnown = (database: string | undefined): boolean => databases?.some(({ name }) => name === database) ?? false;
-  const current = !databases || isKnown(chosen) ? chosen : undefined;
+  const current = chosen && (!databases || isKnown(chosen)) ? chosen : undefined;
   useEffect(() => {
     for (const name of new Set([current, ...columns.keys()])) if (name && isKnown(name)) open(name);
   }, [databases, current]);

@@ -51,6 +51,17 @@ export function cellsOf(row: string): (string | null)[] {
   return cells;
 }
 
+const BINARY_PREFIX = 'base64:type15:';
+
+/** Up to `limit` characters of a cell. A binary value is given in hexadecimal, as SQL takes it. */
+export function shownCell(cell: string | null, { type }: Column, limit = Number.POSITIVE_INFINITY): string | null {
+  if (cell === null) return null;
+  if (!/^\w*(binary|blob)\b/.test(type)) return cell.slice(0, limit);
+  const bytes = atob(cell.slice(BINARY_PREFIX.length, BINARY_PREFIX.length + 4 * limit));
+  const digits = Array.from(bytes, (byte) => byte.charCodeAt(0).toString(16).padStart(2, '0'));
+  return `0x${digits.join('').toUpperCase()}`.slice(0, limit);
+}
+
 /** Stops at the limits, which cancels the query. */
 export async function readAnswer({ body }: Response, onRows: (count: number) => void): Promise<Answer> {
   const reader = body?.pipeThrough(new TextDecoderStream()).getReader();

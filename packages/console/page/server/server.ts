@@ -20,7 +20,7 @@ function errorOf(status: number, body: string): Error {
 }
 
 function addressOf(path: string, parameters: Parameters): string {
-  const given = Object.entries(parameters).flatMap(([name, value]) => (value ? [[name, value]] : []));
+  const given = Object.entries(parameters).flatMap(([name, value]) => (value === undefined ? [] : [[name, value]]));
   return `${path}?${new URLSearchParams(given)}`;
 }
 
