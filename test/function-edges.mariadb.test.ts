@@ -27,6 +27,8 @@ const DIFFERENCES: Readonly<Record<string, RegExp>> = {
   'MariaDB takes any argument as JSON text or as a key': /^JSON_(VALID|QUOTE)\(12|^JSON_OBJECT\(NULL/,
   'MariaDB has no unsigned type in JSON': /^JSON_TYPE\('18/,
   'MariaDB lays objects out in another way': /^JSON_PRETTY\('{/,
+  'MariaDB gives NULL for a lock without a name, and takes no number as one': /^\w+_LOCK\((NULL|''|12)/,
+  'MariaDB takes no lock with a negative or NULL wait': /^GET_LOCK.*, (-|NULL)|^RELEASE_ALL_LOCKS/,
   'MariaDB gives only scalars': /^JSON_VALUE\('{"a.*'\$.a'/,
 };
 
@@ -50,8 +52,9 @@ const comparable = (answer: string): string =>
 
 const isCompared = (call: string): boolean => Object.values(DIFFERENCES).every((calls) => !calls.test(call));
 
+// At its edges, SLEEP would never end.
 const cases = scalarFunctions
-  .filter(({ doc }) => doc)
+  .filter(({ name, doc }) => doc && name !== 'sleep')
   .map((declaration) => ({ name: declaration.name, calls: edgeCallsOf(declaration) }));
 
 test.each(cases)('$name', async ({ calls }) => {
