@@ -47,6 +47,24 @@ describe('a prepared statement', () => {
     expect(await executed('DELETE FROM t LIMIT ?', 0)).toMatchObject({ affectedRows: 0 });
   });
 
+  test.each([Number, String])('takes a double or a string where a constant integer is wanted', async (spell) => {
+    const windows = `SELECT NTILE(?) OVER w, LAG(id, ?) OVER w, NTH_VALUE(id, ?) OVER w, MIN(id) OVER (w ROWS ? PRECEDING)
+      FROM t WINDOW w AS (ORDER BY id) ORDER BY id DESC LIMIT 1`;
+    expect(await executed(windows, ...[2, 2, 2, 1].map((count) => spell(count)))).toEqual([[2, 1, 2, 2]]);
+    expect(await executed('SELECT CONCAT(ROUND(1.2345, ?)), LAST_INSERT_ID(?)', spell(2), spell(7))).toEqual([
+      ['1.23', 7],
+    ]);
+    await expect(executed('SELECT NTILE(?) OVER ()', spell(1.5))).rejects.toMatchObject({ errno: 1210 });
+  });
+
+  test('compares a whole double with a datetime or a year as it would an integer', async () => {
+    await sql.query(
+      "CREATE TABLE dated AS SELECT TIMESTAMP '2024-01-02 00:00:00' AS moment, CAST(2024 AS YEAR) AS era",
+    );
+    const compared = 'SELECT moment = ?, moment < ?, moment IN (?, ?), era = ?, era > ? FROM dated';
+    expect(await executed(compared, 20240102, 20240103, 20240102, 20250101, 24, 25)).toEqual([[1, 1, 1, 1, 0]]);
+  });
+
   test('writes, follows changes to its table, and keeps its database', async () => {
     await executed('CREATE TABLE changing (a INT PRIMARY KEY AUTO_INCREMENT)');
     expect(await executed('INSERT INTO changing VALUES (?), (?)', null, 7)).toMatchObject({
@@ -198,6 +216,21 @@ test('a latin1 client gets latin1 or an error, until it asks for UTF-8', async (
   expect([textsOf(await bind(252)), (await bind(254)).error]).toEqual([['E9'], 1235]);
   await client.query('SET NAMES utf8mb4');
   expect((await client.query("SELECT 'é'")).rows).toEqual([prefixed('é')]);
+});
+
+test('bytes that are not UTF-8 cannot be stored as text, and latin1 cannot be asked for', async () => {
+  const client = await connectByWire(server.port);
+  for (const [text, errno] of [
+    ["INSERT INTO t (name) VALUES ('café')", 1366],
+    ["INSERT INTO t (name) SELECT CONCAT('a', 'café')", 1366],
+    ["CREATE TABLE u (a TEXT DEFAULT 'café')", 1067],
+    ["CREATE TABLE u (a INT COMMENT 'café')", 1300],
+    ['CREATE TABLE café (a INT)', 1300],
+    ['CREATE TABLE u (`café` INT)', 1300],
+    ['SET NAMES latin1', 1235],
+  ] as const)
+    expect((await client.query(Buffer.from(text, 'latin1'))).error, text).toBe(errno);
+  expect(await rowsOf(sql, 'SELECT COUNT(*) FROM t')).toEqual([[3]]);
 });
 
 test('a client that tracks its session is told of a new database', async () => {

@@ -28,23 +28,6 @@ test('only a BOOLEAN column is sent as TINYINT(1)', async () => {
   expect(fields.map(({ columnLength }) => columnLength)).toEqual([1, 1, 1]);
 });
 
-test('a latin1 client is told that text is utf8mb4, and cannot store other bytes as text', async () => {
-  const latin1 = await server.connect({ charset: 'latin1', database: 'd', rowsAsArray: true });
-  expect((await latin1.query('SELECT @@character_set_client'))[0]).toEqual([['utf8mb4']]);
-  for (const [sql, errno] of [
-    ["INSERT INTO t (name) VALUES ('café')", 1366],
-    ["INSERT INTO t (name) SELECT CONCAT('a', 'café')", 1366],
-    ["CREATE TABLE u (a TEXT DEFAULT 'café')", 1067],
-    ["CREATE TABLE u (a INT COMMENT 'café')", 1300],
-    ['CREATE TABLE café (a INT)', 1300],
-    ['CREATE TABLE u (`café` INT)', 1300],
-    // Last, because mysql2 sends UTF-8 after it.
-    ['SET NAMES latin1', 1235],
-  ] as const)
-    await expect(latin1.query(sql), sql).rejects.toMatchObject({ errno });
-  expect(await rowsOf('SELECT name FROM d.t')).toEqual([]);
-});
-
 test('very wide expressions are answered, and those past the limit are refused', { timeout: 60_000 }, async () => {
   const anyOf = (count: number): string =>
     `SELECT number FROM numbers(3) WHERE ${repeated(count, ' OR ', (index) => `number = ${2 * index}`)}`;

@@ -6,6 +6,7 @@ import {
   type Expression,
   type Literal,
   literal,
+  membersOf,
   type Range,
   rangeOfType,
   type SqlType,
@@ -31,6 +32,16 @@ export const literalText = (expression: Expression): string | undefined =>
   expression.kind === 'literal' && expression.value instanceof Uint8Array
     ? Buffer.from(expression.value).toString()
     : undefined;
+
+/** The integer that a literal spells. JavaScript's drivers bind one as a double, and PHP's as a string. */
+export function literalInteger(expression: Expression): bigint | undefined {
+  if (expression.kind !== 'literal') return undefined;
+  const { value, type } = expression;
+  if (typeof value === 'bigint') return type.kind === 'integer' ? value : undefined;
+  if (typeof value === 'number') return Number.isSafeInteger(value) ? BigInt(value) : undefined;
+  const text = membersOf(type) ? undefined : literalText(expression);
+  return text !== undefined && /^-?\d{1,18}$/.test(text) ? BigInt(text) : undefined;
+}
 
 /** The `range` of a call that cannot fail, where nothing more is known. Bounds on a double or a string are never read. */
 export const anyValueOf = (type: SqlType): Range => rangeOfType(type) ?? { min: 0n, max: 0n };

@@ -21,7 +21,7 @@ import {
   valueTypeKey,
   withNullable,
 } from '@quern/core';
-import { isNullLiteral, nullable, strictCall, truthLiteral } from './binding.ts';
+import { isNullLiteral, literalInteger, nullable, strictCall, truthLiteral } from './binding.ts';
 import { withCollationFrom } from './collation/coercion.ts';
 import { uncollatedCommonType } from './common-type.ts';
 import { memberNumberOf } from './enumeration.ts';
@@ -136,8 +136,11 @@ export function asNumber(expression: Expression): Expression {
 export const asDouble = (expression: Expression): Expression =>
   expression.type.kind === 'float' ? expression : castTo(expression, DOUBLE);
 
-export const asInteger = (expression: Expression): Expression =>
-  expression.type.kind === 'integer' ? expression : castTo(expression, BIGINT);
+export function asInteger(expression: Expression): Expression {
+  if (expression.type.kind === 'integer') return expression;
+  const known = literalInteger(expression);
+  return known === undefined ? castTo(expression, BIGINT) : literal(known, BIGINT);
+}
 
 export const asString = (expression: Expression): Expression =>
   expression.type.kind === 'string' ? expression : castTo(expression, TEXT);

@@ -1,3 +1,4 @@
+export { literalInteger } from './binding.ts';
 export { collate } from './collation/index.ts';
 export { commonType } from './common-type.ts';
 export { asCondition, assignTo, castTo } from './conversion.ts';

@@ -1,6 +1,6 @@
 // Functions of the session, which become literals when they are bound.
 import { BIGINT, type Literal, literal, notSupported, TEXT, UNSIGNED_BIGINT } from '@quern/core';
-import { textLiteral } from './binding.ts';
+import { literalInteger, textLiteral } from './binding.ts';
 import type { ScalarFunction, SessionContext } from './declaration.ts';
 
 const sessionFunction = (
@@ -25,12 +25,13 @@ const lastInsertId: ScalarFunction = {
   arity: [0, 1],
   bind([given], session) {
     if (!given) return literal(session.lastInsertId ?? 0n, UNSIGNED_BIGINT);
-    if (given.kind !== 'literal' || (given.value !== null && given.type.kind !== 'integer')) {
+    const value = literalInteger(given);
+    if (value === undefined && !(given.kind === 'literal' && given.value === null)) {
       throw notSupported(
         'LAST_INSERT_ID(x), unless x is a constant integer or the call is the whole value of an integer column in an update',
       );
     }
-    const id = typeof given.value === 'bigint' ? BigInt.asUintN(64, given.value) : null;
+    const id = value === undefined ? null : BigInt.asUintN(64, value);
     session.setLastInsertId?.(id ?? 0n);
     return literal(id, UNSIGNED_BIGINT);
   },

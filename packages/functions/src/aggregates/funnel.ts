@@ -1,7 +1,7 @@
 // WINDOW_FUNNEL: how far a group's events get through a chain of steps.
 import { BIGINT, call, type Expression, INT, literal, QuernError, type SqlType, typeName } from '@quern/core';
 import { forRange, type I32, type I64, i32, i64, variable, when } from '@quern/wasm';
-import { nullable } from '../binding.ts';
+import { literalInteger, nullable } from '../binding.ts';
 import { asCondition } from '../conversion.ts';
 import { intOf, isTrue } from '../sql-value.ts';
 import { MICROS_PER_SECOND } from '../temporal/calendar.ts';
@@ -16,9 +16,8 @@ const badArguments = (reason: string): QuernError =>
 
 /** The window in the units in which the time is held, as a word without a sign. */
 function spanOf(window: Expression, time: SqlType): Expression {
-  const length = window.kind === 'literal' && window.type.kind === 'integer' ? window.value : undefined;
-  if (typeof length !== 'bigint' || length < 0n)
-    throw badArguments('the window must be a constant integer of at least 0');
+  const length = literalInteger(window);
+  if (length === undefined || length < 0n) throw badArguments('the window must be a constant integer of at least 0');
   if (time.kind === 'float' || time.kind === 'decimal' || time.kind === 'string')
     throw badArguments(`the time must be an integer, a date, a time or a datetime, not a ${typeName(time)}`);
   const span = time.kind === 'datetime' || time.kind === 'time' ? length * MICROS_PER_SECOND : length;

@@ -18,7 +18,7 @@ import {
   timeType,
 } from '@quern/core';
 import type { I32 } from '@quern/wasm';
-import { isNullLiteral, literalText, textLiteral } from '../binding.ts';
+import { isNullLiteral, literalInteger, literalText, textLiteral } from '../binding.ts';
 import { comparedStrings } from '../collation/sort-key.ts';
 import { asDouble, asNumber, castTo, strictCastTo } from '../conversion.ts';
 import { jsonKeyOf, jsonValueOf } from '../json/conversions.ts';
@@ -38,8 +38,7 @@ const PLAIN_NUMBER = /^([+-]?\d{1,35})(?:\.(\d{0,30}))?$/;
 /** A literal that is no date is an error, as in MySQL 8. */
 function asTemporal(expression: Expression, other: SqlType): Expression | undefined {
   if (isTemporal(expression.type)) return expression;
-  const digits = expression.kind === 'literal' && expression.type.kind === 'integer' ? String(expression.value) : '';
-  const text = TEMPORAL_DIGITS.test(digits) ? digits : literalText(expression);
+  const text = literalText(expression) ?? TEMPORAL_DIGITS.exec(String(literalInteger(expression)))?.[0];
   if (text === undefined) return expression.type.kind === 'string' ? castTo(expression, FULL_DATETIME) : undefined;
   // As in MySQL, the Z that ends an ISO time is passed over, and the time is in the session's zone.
   const local = text.replace(/(?<=:\d\d(\.\d{1,9})?)Z$/, '');
@@ -52,11 +51,9 @@ function asExactLiteral(expression: Expression, other: SqlType): Expression | un
   const { value } = expression;
   if (typeof value === 'number') {
     if (other.kind !== 'integer' || !(Math.abs(value) <= Number.MAX_SAFE_INTEGER)) return undefined;
+    if (Number.isInteger(value)) return literal(BigInt(value), BIGINT);
     // To an integer, one fraction is as good as another.
-    return literal(
-      BigInt(Math.floor(value)) * 10n + (Number.isInteger(value) ? 0n : 5n),
-      decimalType(MAX_PRECISION, 1),
-    );
+    return literal(BigInt(Math.floor(value)) * 10n + 5n, decimalType(MAX_PRECISION, 1));
   }
   const [, whole, fraction = ''] = PLAIN_NUMBER.exec(literalText(expression) ?? '') ?? [];
   return whole ? literal(BigInt(whole + fraction), decimalType(MAX_PRECISION, fraction.length)) : undefined;

@@ -1,6 +1,7 @@
 // Functions of a row's place in its partition.
 import { BIGINT, DOUBLE, type Expression, type Literal, literal, QuernError, type SqlType } from '@quern/core';
 import { choose, f64, type I64 } from '@quern/wasm';
+import { literalInteger } from '../binding.ts';
 import { intOf } from '../sql-value.ts';
 import type { RowSpan, WindowFunction } from './declaration.ts';
 
@@ -11,9 +12,8 @@ export const sizeOf = ({ start, end }: RowSpan): I64 => end.sub(start);
 
 /** Checks an argument that counts rows. */
 export function rowCountArgument(name: string, count: Expression, least: bigint): Literal {
-  const value = count.kind === 'literal' && count.type.kind === 'integer' ? count.value : undefined;
-  if (typeof value === 'bigint' && value >= least)
-    return literal(value < MAX_ROW_COUNT ? value : MAX_ROW_COUNT, BIGINT);
+  const value = literalInteger(count);
+  if (value !== undefined && value >= least) return literal(value < MAX_ROW_COUNT ? value : MAX_ROW_COUNT, BIGINT);
   throw new QuernError(
     'badArguments',
     `Incorrect arguments to ${name}: it takes a constant integer of at least ${least}`,

@@ -1,5 +1,5 @@
 import { type Expression, type FrameBound, QuernError } from '@quern/core';
-import { frameEdge } from '@quern/functions';
+import { frameEdge, literalInteger } from '@quern/functions';
 import type { FrameBoundNode, FrameNode, OrderItem } from '@quern/sql';
 import type { BindContext } from './context.ts';
 import { bindConstant } from './expression.ts';
@@ -47,8 +47,8 @@ export function bindFrame<Value>(
     const amount = bindConstant(bound.amount, context, true);
     const isFollowing = bound.kind === 'following';
     if (frame.unit === 'rows') {
-      const { value, type } = amount;
-      if (bound.unit !== undefined || type.kind !== 'integer' || typeof value !== 'bigint' || value < 0n)
+      const value = literalInteger(amount);
+      if (bound.unit !== undefined || value === undefined || value < 0n)
         throw new QuernError('badFrame', 'A ROWS frame starts or ends at a negative, NULL or non-integral offset');
       const rows = value < MAX_OFFSET ? value : MAX_OFFSET;
       return { kind: 'rows', offset: Number(isFollowing ? rows : -rows) };
