@@ -38,6 +38,7 @@ test('metadata calls describe the database', async () => {
     exported: ['buyer|orders|id'],
     crossed: ['buyer'],
     rowIdentifier: ['id'],
+    width: ['VARCHAR|40'],
     result: [
       'number|orders|id|java.math.BigInteger|0|0',
       'amount|orders|amount|java.math.BigDecimal|2|0',
@@ -58,6 +59,7 @@ test.each(['useServerPrepStmts=false', 'useServerPrepStmts=true', 'rewriteBatche
         `-9223372036854775807|-12.345|0.1|true|o'x\\ é😀|${rest}`,
         `-9223372036854775806|-12.345|0.1|true|null|${rest}`,
       ],
+      fetched: ['94950'],
       session: ['true|true|shop'],
       limited: ['1'],
       timeout: ['1317'],

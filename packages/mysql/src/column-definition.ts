@@ -1,5 +1,13 @@
 // How a result's column is described to the client.
-import { COLLATION_IDS, collationOf, type DatetimeType, type IntegerType, type StringType } from '@quern/core';
+import {
+  COLLATION_IDS,
+  collationOf,
+  type DatetimeType,
+  type IntegerType,
+  ignoresCase,
+  padsSpaces,
+  type StringType,
+} from '@quern/core';
 import type { ColumnDefinition, Origin } from './handler.ts';
 import { asLatin1, isText } from './latin1.ts';
 import type { PacketWriter } from './packet-writer.ts';
@@ -70,6 +78,13 @@ function datetimeWireType({ timestamp, fractionDigits }: DatetimeType): WireType
   };
 }
 
+/** A driver that doesn't know a number of MySQL 8's takes a column's width in bytes for its characters. */
+function collationIdOf(type: StringType): number {
+  const collation = collationOf(type);
+  if (padsSpaces(collation)) return COLLATION_IDS[collation];
+  return ignoresCase(collation) ? COLLATION_IDS.utf8mb4_general_ci : COLLATION_IDS.utf8mb4_bin;
+}
+
 function stringWireType(type: StringType, isLatin1: boolean): WireType {
   const { binary, form, maxLength, members, json } = type;
   if (json) return { code: FIELD_TYPE.json, width: 0xffff_ffff, flags: FLAG.binary | FLAG.blob };
@@ -78,7 +93,7 @@ function stringWireType(type: StringType, isLatin1: boolean): WireType {
     code: members ? FIELD_TYPE.string : STRING_CODES[form],
     width: Math.min(binary || isConverted ? maxLength : maxLength * MAX_CHARACTER_BYTES, 0xffff_ffff),
     flags: (binary ? FLAG.binary : 0) | (form === 'large' ? FLAG.blob : 0) | (members ? FLAG.enum : 0),
-    collation: binary ? BINARY_COLLATION : isConverted ? LATIN1_COLLATION : COLLATION_IDS[collationOf(type)],
+    collation: binary ? BINARY_COLLATION : isConverted ? LATIN1_COLLATION : collationIdOf(type),
   };
 }
 

@@ -127,7 +127,7 @@ describe('results', () => {
       { columnType: 8, flags: 160 },
       { columnType: 246, columnLength: 12, decimals: 2 },
       { columnType: 5, decimals: 31 },
-      { columnType: 253, characterSet: 309 },
+      { columnType: 253, characterSet: 46 },
       { columnType: 253, characterSet: 63 },
     ]);
   });

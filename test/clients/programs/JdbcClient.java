@@ -49,6 +49,8 @@ public class JdbcClient {
       print("result", result.getColumnLabel(column), result.getTableName(column), result.getColumnName(column),
           result.getColumnClassName(column), result.getScale(column), result.isNullable(column));
     }
+    ResultSetMetaData texts = connection.createStatement().executeQuery("SELECT name FROM customers").getMetaData();
+    print("width", texts.getColumnTypeName(1), texts.getPrecision(1));
   }
 
   static void statements(Connection connection) throws SQLException {
@@ -86,6 +88,13 @@ public class JdbcClient {
           rows.getObject("note"), Arrays.toString(rows.getBytes("bytes")), rows.getObject("day"),
           rows.getObject("moment"), rows.getObject("clock"));
     }
+
+    PreparedStatement many = connection.prepareStatement("SELECT number FROM numbers(1000) WHERE number >= ?");
+    many.setFetchSize(7);
+    many.setInt(1, 900);
+    long sum = 0;
+    for (ResultSet rows = many.executeQuery(); rows.next(); ) sum += rows.getLong(1);
+    print("fetched", sum);
 
     connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
     print("session", connection.getTransactionIsolation() == Connection.TRANSACTION_READ_COMMITTED,
