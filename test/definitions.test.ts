@@ -41,7 +41,7 @@ test('SHOW CREATE TABLE follows changes of name, and gives a statement that make
     '  `a``b` date DEFAULT NULL,',
     '  `cost` decimal(5,2) unsigned DEFAULT NULL,',
     '  `total` double DEFAULT (`cost` * 2),',
-    '  `changed` timestamp(3) DEFAULT CURRENT_TIMESTAMP(3) ON UPDATE CURRENT_TIMESTAMP(3),',
+    '  `changed` timestamp(3) NULL DEFAULT CURRENT_TIMESTAMP(3) ON UPDATE CURRENT_TIMESTAMP(3),',
     '  `owner` int DEFAULT NULL,',
     '  UNIQUE KEY `id` (`id`),',
     '  KEY `owner` (`owner`),',

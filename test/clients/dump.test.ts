@@ -86,6 +86,20 @@ describe.each([
   });
 });
 
+test("columns with MySQL 8's collations restore into both servers, and compare as before", async () => {
+  await quern.rows(`CREATE DATABASE collated; USE collated;
+    CREATE TABLE words (loose VARCHAR(5) COLLATE utf8mb4_0900_ai_ci NOT NULL, accented TEXT COLLATE utf8mb4_0900_as_ci,
+      exact VARCHAR(5) COLLATE utf8mb4_0900_bin) COLLATE utf8mb4_general_ci;
+    INSERT INTO words VALUES ('e', 'e', 'e')`);
+  const text = await dump(quern, '--databases', 'collated');
+  for (const target of [quern, mariadb]) {
+    await target.rows(text);
+    const compared =
+      "SELECT loose = 'É', loose = 'e ', accented = 'E', accented = 'é', exact = 'E' FROM collated.words";
+    expect(await target.rows(compared)).toEqual([['1', '0', '1', '0', '0']]);
+  }
+});
+
 test('a dump of a restored dump is the same text', async () => {
   const first = await dump(quern, '--skip-comments', 'original');
   await quern.rows('CREATE DATABASE again');

@@ -61,7 +61,7 @@ describe('SHOW', () => {
   \`bytes\` varbinary(2) DEFAULT 0xff00,
   \`price\` decimal(6,2) NOT NULL DEFAULT '-1.50',
   \`made\` datetime(3) DEFAULT CURRENT_TIMESTAMP(3),
-  \`seen\` timestamp DEFAULT '2024-01-02 03:04:05',
+  \`seen\` timestamp NULL DEFAULT '2024-01-02 03:04:05',
   \`flag\` tinyint(1) DEFAULT NULL,
   \`kind\` enum('a','b') COLLATE utf8mb4_general_ci DEFAULT 'b',
   PRIMARY KEY (\`price\`,\`a\`\`b\`),

@@ -39,7 +39,7 @@ CREATE TABLE children (
 );
 INSERT INTO children VALUES (1, 1, 4), (2, 1, 5), (3, 7, 6);
 CREATE TABLE unfilled (id INT, word VARCHAR(5) COLLATE utf8mb4_nopad_bin, KEY (id) KEY_BLOCK_SIZE 1024)
-  ENGINE Aria TRANSACTIONAL 1 CHECKSUM 1 DELAY_KEY_WRITE 1;
+  COLLATE utf8mb4_general_ci ENGINE Aria TRANSACTIONAL 1 CHECKSUM 1 DELAY_KEY_WRITE 1;
 
 CREATE VIEW sums AS
   SELECT n.id, SUM(c.amount) AS total, COUNT(*) AS `how many` FROM numbers n JOIN children c ON c.parent = n.id

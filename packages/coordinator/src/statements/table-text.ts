@@ -32,10 +32,18 @@ export const typeText = ({ type, digits, isUnsigned }: TableColumn): string =>
   typeName(type) + (digits ? `(${digits.precision},${digits.scale})` : '') + (isUnsigned ? ' unsigned' : '');
 
 /** MariaDB lacks MySQL 8's collations. It skips the first comment, and alone runs the second, which has its nearest. */
-export function defaultCollationClause(collation: Collation): string {
-  if (padsSpaces(collation)) return `COLLATE=${collation}`;
+function portableCollation(keyword: string, collation: Collation): string {
+  if (padsSpaces(collation)) return keyword + collation;
   const nearest = collation.replace('0900', collation === DEFAULT_COLLATION ? 'nopad' : 'uca1400_nopad');
-  return `/*!80017 COLLATE=${collation} */ /*M!101000 COLLATE=${nearest} */`;
+  return `/*!80017 ${keyword}${collation} */ /*M!101000 ${keyword}${nearest} */`;
+}
+
+export const defaultCollationClause = (collation: Collation): string => portableCollation('COLLATE=', collation);
+
+export interface TextStyle {
+  readonly timeZone: string;
+  /** Whether columns too have their collations in comments, past which SQLAlchemy reads nothing of the line. */
+  readonly isPortable: boolean;
 }
 
 const nowText = ({ type }: TableColumn): string =>
@@ -98,20 +106,29 @@ function indexText({ kind, name, columns, prefixLengths, comment }: Index, table
   return `${title} (${parts.join()})${commentClause(comment)}`;
 }
 
-function encodingClause(column: TableColumn, table: Table): string {
+function encodingClause(column: TableColumn, table: Table, isPortable: boolean): string {
   if (!isText(column)) return '';
   const collation = collationOf(column.type);
-  if (!column.isAscii) return collation === (table.collation ?? DEFAULT_COLLATION) ? '' : ` COLLATE ${collation}`;
+  if (!column.isAscii) {
+    if (collation === (table.collation ?? DEFAULT_COLLATION)) return '';
+    return ` ${isPortable ? portableCollation('COLLATE ', collation) : `COLLATE ${collation}`}`;
+  }
   const namesake = collation.replace(/^utf8mb4(?=_bin$|_general_ci$)/, 'ascii');
   return ` CHARACTER SET ascii${collation === DEFAULT_COLLATION ? '' : ` COLLATE ${namesake}`}`;
 }
 
-function columnText(column: TableColumn, table: Table, timeZone: string): string {
-  const { name, type, comment, onUpdateNow, autoIncrement } = column;
+/** Where explicit_defaults_for_timestamp is off, a TIMESTAMP is NOT NULL unless it says otherwise. */
+function nullClause({ type }: TableColumn): string {
+  if (!type.nullable) return ' NOT NULL';
+  return type.kind === 'datetime' && type.timestamp ? ' NULL' : '';
+}
+
+function columnText(column: TableColumn, table: Table, { timeZone, isPortable }: TextStyle): string {
+  const { name, comment, onUpdateNow, autoIncrement } = column;
   return [
     `${quoteName(name)} ${typeText(column)}`,
-    encodingClause(column, table),
-    type.nullable ? '' : ' NOT NULL',
+    encodingClause(column, table, isPortable),
+    nullClause(column),
     defaultClause(column, table, timeZone),
     onUpdateNow ? ` ON UPDATE ${nowText(column)}` : '',
     autoIncrement ? ' AUTO_INCREMENT' : '',
@@ -148,10 +165,10 @@ function optionsText(table: Table): string {
   return options.join(' ');
 }
 
-export function createTableText(table: Table, isTemporary: boolean, timeZone: string): string {
+export function createTableText(table: Table, isTemporary: boolean, style: TextStyle): string {
   const { name, columns, indexes = [], foreignKeys = [], checks = [] } = table;
   const lines = [
-    ...columns.map((column) => columnText(column, table, timeZone)),
+    ...columns.map((column) => columnText(column, table, style)),
     ...indexes.map((index) => indexText(index, table)),
     ...foreignKeys.map((key) => foreignKeyText(key, table)),
     ...checks.map((check) => checkText(check, table)),

@@ -27,7 +27,8 @@ export function shownDefinition(relation: Relation, wantsView: boolean, context:
   const schema = table ?? { id: 0, database, name, columns: columnsOf(relation, context), sortKey: [], segments: [] };
   // A system table is no more stored than a temporary one, and MariaDB shows its own so.
   const isTemporary = !table || context.state.temporaryTables.some(({ id }) => id === table.id);
-  return oneRow({ Table: name, 'Create Table': createTableText(schema, isTemporary, context.session.timeZone) });
+  const style = { timeZone: context.session.timeZone, isPortable: context.state.variables.hasBinaryResults };
+  return oneRow({ Table: name, 'Create Table': createTableText(schema, isTemporary, style) });
 }
 
 export function shownDatabase(database: string, ifNotExists: boolean, { snapshot }: StatementContext): OpenTable {

@@ -115,6 +115,11 @@ export class SessionVariables {
     };
   }
 
+  /** Results are asked for as bytes to be stored, as in a dump, rather than as text to be read. */
+  get hasBinaryResults(): boolean {
+    return this.systemValue('character_set_results') === 'binary';
+  }
+
   userValue(name: string): Literal {
     return this.user.get(name) ?? literal(null, NULL_TYPE);
   }

@@ -73,7 +73,11 @@ const DECLARED = {
   character_set_client: characterSet('statements'),
   character_set_connection: characterSet('literals'),
   character_set_database: characterSet('the current database', parseUnconverted),
-  character_set_results: characterSet('results', parseUnconverted),
+  character_set_results: {
+    doc: 'Results are always utf8mb4. Under binary, SHOW CREATE TABLE spells the collations of columns for MariaDB too.',
+    initial: CHARACTER_SET,
+    parse: (text, variable) => (text.toLowerCase() === 'binary' ? 'binary' : parseUnconverted(text, variable)),
+  },
   character_set_server: characterSet('new databases'),
   character_set_system: { doc: 'The character set of names.', initial: CHARACTER_SET },
   collation_connection: { doc: 'The collation of literals.', initial: DEFAULT_COLLATION, parse: parseCollation },
