@@ -82,6 +82,31 @@ test('every system table gives all of its columns', async () => {
   }
 });
 
+test("a table's status has when it was made and last written, in the session's zone", async () => {
+  const session = await server.connect({ database: 'vault', rowsAsArray: true, dateStrings: true });
+  const status = async () => (await cells(session, "SHOW TABLE STATUS LIKE 'timed'")).map(String);
+  const now = async () => String(await cells(session, 'SELECT NOW()'));
+  await session.query("SET time_zone = '+05:00'");
+  const start = await now();
+  await session.query('CREATE TABLE timed (a INT)');
+  const first = await status();
+  const created = first[11];
+  expect(first.join()).toBe(
+    `timed,Quern,10,Compressed,0,0,0,0,0,0,null,${created},${created},null,utf8mb4_0900_bin,null,,`,
+  );
+  for (const sql of ['DO SLEEP(1)', 'INSERT INTO timed VALUES (1)', 'ALTER TABLE timed ADD b INT'])
+    await session.query(sql);
+  const times = (await status()).slice(11, 13);
+  expect([times[0], start <= created, created < times[1], times[1] <= (await now())]).toEqual([
+    created,
+    true,
+    true,
+    true,
+  ]);
+  const listed = "SELECT create_time, update_time FROM information_schema.tables WHERE table_name = 'timed'";
+  expect(await cells(session, listed)).toEqual(times);
+});
+
 test('SET GLOBAL reaches later sessions, a reset and DEFAULT, and changes all or nothing', async () => {
   const read = 'SELECT @@time_zone, @@global.time_zone';
   const session = await connect('root');

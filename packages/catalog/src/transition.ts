@@ -136,7 +136,8 @@ class Transition {
   }
 
   private createTable(change: CreateTable): void {
-    const table = newTable(this.position.nextTableId, change);
+    const { nextTableId, timeMicros } = this.position;
+    const table = { ...newTable(nextTableId, change), createdMicros: timeMicros, updatedMicros: timeMicros };
     this.position = { ...this.position, nextTableId: table.id + 1 };
     this.checkFree(table);
     this.checkEpoch(table.segments);
@@ -151,7 +152,9 @@ class Transition {
     const losesNone = after.segments.length === before.segments.length + added.length;
     this.checkEpoch(added);
     const lost = losesNone ? [] : missingFrom(before.segments, after.segments);
-    this.put(after, added, lost);
+    const updatedMicros =
+      change.kind === 'editRows' || change.segments ? this.position.timeMicros : before.updatedMicros;
+    this.put({ ...after, createdMicros: before.createdMicros, updatedMicros }, added, lost);
     if (change.kind === 'editRows' && lost.length > 0) this.shortened.set(change, removingWhole(change, lost));
   }
 

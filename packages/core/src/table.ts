@@ -64,6 +64,9 @@ export interface Table extends TableSchema {
   readonly schemaVersion?: number;
   /** No AUTO_INCREMENT value from this one up has been committed. Absent means 1. */
   readonly nextAutoIncrement?: bigint;
+  /** The times of its first commit, and of the last that wrote or removed rows. A temporary table has neither. */
+  readonly createdMicros?: number;
+  readonly updatedMicros?: number;
   /** Set only on a statement's private copy, whose queries can read the scan's row id as a column of this name. */
   readonly rowIdName?: string;
 }

@@ -29,9 +29,9 @@ SHOW INDEX FROM b WHERE Key_name <> 'PRIMARY' AND Seq_in_index > 1;
 #> b | 1 | by_label | 2 | amount | A | 0 | NULL | NULL | YES | BTREE | '' | '' | YES | NULL
 -- @differs Its engines and sizes are its own.
 -- @columns
-SHOW TABLE STATUS LIKE 'a';
+SHOW TABLE STATUS LIKE 'missing';
 #> columns: Name | Engine | Version | Row_format | Rows | Avg_row_length | Data_length | Max_data_length | Index_length | Data_free | Auto_increment | Create_time | Update_time | Check_time | Collation | Checksum | Create_options | Comment
-#> a | Quern | 10 | Compressed | 0 | 0 | 0 | 0 | 0 | 0 | NULL | NULL | NULL | NULL | utf8mb4_0900_bin | NULL | '' | ''
+#> (no rows)
 SHOW TRIGGERS;
 #> (no rows)
 SHOW EVENTS FROM script;

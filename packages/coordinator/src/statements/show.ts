@@ -1,4 +1,6 @@
 // SHOW, DESCRIBE and HELP. Only a WHERE clause takes a worker, so the rest answer however busy the cluster is.
+import type { SqlType, Value } from '@quern/core';
+import { toLocalMicros } from '@quern/functions';
 import type { Outcome } from '@quern/mysql';
 import { bindConstant } from '@quern/planner';
 import { type ExpressionNode, queryOf, type Show, type Statement } from '@quern/sql';
@@ -50,6 +52,11 @@ function rowsLike(table: OpenTable, pattern: string | undefined, context: Statem
   );
 }
 
+const inSessionTime = (value: Value, type: SqlType, { session }: StatementContext): Value =>
+  typeof value === 'bigint' && type.kind === 'datetime' && type.timestamp
+    ? toLocalMicros(value, session.timeZone)
+    : value;
+
 async function selectWhere(table: OpenTable, where: ExpressionNode, context: StatementContext): Promise<Outcome> {
   const rows = await context.bind(() => table.rows());
   const columns = table.columns.map(
@@ -80,7 +87,7 @@ export async function show(statement: Show, context: StatementContext): Promise<
   const rows = await context.bind(() => rowsLike(table, statement.like, context));
   return sendValues(
     table.columns.map(({ name, type }) => ({ name, type })),
-    rows,
+    rows.map((row) => row.map((value, at) => inSessionTime(value, table.columns[at].type, context))),
     context.reply,
   );
 }

@@ -59,6 +59,10 @@ const microsOf = (ms: number): Value => BigInt(Math.floor(ms)) * 1000n;
 
 /** From milliseconds since 1970. It is shown in the session's time zone. */
 export const instant = columnOf({ ...datetimeType(3), timestamp: true }, microsOf);
+/** Likewise, but from microseconds, and in whole seconds. */
+export const timestamp = columnOf({ ...datetimeType(), timestamp: true }, (micros: number) =>
+  BigInt(micros - (micros % 1e6)),
+);
 export const datetime = columnOf(datetimeType(), microsOf);
 
 /** The standard puts every schema in a catalog, of which MySQL has one. */

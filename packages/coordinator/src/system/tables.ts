@@ -14,6 +14,7 @@ import {
   nulls,
   ordinal,
   systemTable,
+  timestamp,
   yesOrNo,
 } from './declaration.ts';
 import { type Relation, visibleDatabases, visibleRelations } from './relations.ts';
@@ -52,7 +53,11 @@ const SIZES = {
   DATA_FREE: ZERO,
 };
 
-const TIMES = { CREATE_TIME: datetime(), UPDATE_TIME: datetime(), CHECK_TIME: datetime() };
+const TIMES = {
+  CREATE_TIME: timestamp<Relation>(({ table }) => table?.createdMicros),
+  UPDATE_TIME: timestamp<Relation>(({ table }) => table?.updatedMicros),
+  CHECK_TIME: datetime(),
+};
 
 export const tables = systemTable(visibleRelations, {
   ...RELATION_NAME,
