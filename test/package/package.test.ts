@@ -14,7 +14,7 @@ let tarballs: string[];
 
 beforeAll(async () => {
   checkout = await host.copyRepository();
-  await host.run(checkout, 'npm', 'ci');
+  await host.run(checkout, 'npm', 'ci', '--strict-allow-scripts');
   tarballs = await host.pack(checkout);
 });
 
