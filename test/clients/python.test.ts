@@ -64,3 +64,13 @@ test('pandas writes and reads frames', async () => {
     chunks: [3, 1],
   });
 });
+
+test('pandas keeps gaps in categories, integers, flags and dates, and their columns are reflected', async () => {
+  expect(await observe('gaps')).toEqual({
+    columns: ['VARCHAR(5) COLLATE utf8mb4_0900_ai_ci', 'BIGINT', 'TINYINT(1)', 'DATE', 'TIMESTAMP'].map((type) => [
+      type,
+      true,
+    ]),
+    csv: ['0,a,1.0,1.0,2024-02-29,2024-01-01 01:00:00', '1,,,,,'],
+  });
+});

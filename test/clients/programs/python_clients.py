@@ -103,6 +103,20 @@ def mapping():
     return {"authors": authors, "longBooks": long_books, "remains": sa.inspect(engine).has_table("books")}
 
 
+def gaps():
+    frame = pandas.DataFrame({
+        "kind": pandas.Categorical(["a", None]), "count": pandas.array([1, None], dtype="Int64"),
+        "flag": pandas.array([True, None]), "day": [datetime.date(2024, 2, 29), None],
+        "instant": pandas.to_datetime(["2024-01-01 01:00", None], utc=True),
+    })
+    frame.to_sql("gaps", engine, dtype={"kind": sa.String(5, collation="utf8mb4_0900_ai_ci")})
+    columns = sa.inspect(engine).get_columns("gaps")[1:]
+    return {
+        "columns": [[column["type"].compile(engine.dialect), column["nullable"]] for column in columns],
+        "csv": pandas.read_sql_table("gaps", engine).sort_values("index").to_csv(index=False, header=False).splitlines(),
+    }
+
+
 def frames():
     frame = pandas.DataFrame({
         "i": [1, -(2**63)], "f": [1.5, None], "s": ["é'😀", None], "b": [True, False],
