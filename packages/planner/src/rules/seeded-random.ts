@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { BIGINT, BYTES, type Column, call, type Expression, literal, mapArguments, notSupported } from '@quern/core';
 import type { ColumnFactory, Plan, Scan } from '../logical-plan.ts';
 import { expressionsReadBy, mapExpressions, mapInputs, originOf, withOrigin } from '../nodes.ts';
@@ -10,6 +11,13 @@ function drawnAt(position: Expression, expression: Expression): Expression {
   if (expression.kind !== 'call') return expression;
   if (expression.name === 'next_random') return call('random_at', [expression.args[0], position], expression.type);
   return mapArguments(expression, (argument) => drawnAt(position, argument));
+}
+
+/** A thread knows a sequence by the call's second argument. A statement that runs again must not go on with the old one. */
+function restarted(expression: Expression): Expression {
+  if (expression.kind !== 'call') return expression;
+  if (expression.name !== 'next_random') return mapArguments(expression, restarted);
+  return { ...expression, args: [expression.args[0], literal(randomBytes(8).readBigInt64LE(), BIGINT)] };
 }
 
 /** Counts the rows of the whole table, so that skipping a segment changes no other row's number. */
@@ -50,12 +58,12 @@ export const seededRandom: Rule = {
     if (!expressionsReadBy(plan).some(draws)) return undefined;
     if (!('input' in plan)) throw notSupported('RAND with a constant seed in the condition of a join');
     const origin = originOf(plan.input);
-    if (ON_ONE_THREAD.includes(origin.kind) || isInRecursiveStep(origin)) return undefined;
+    if (ON_ONE_THREAD.includes(origin.kind) || isInRecursiveStep(origin)) return mapExpressions(plan, restarted);
     const keys = [...demand.below(plan).columns.values()].map((column) => ({ column, descending: false }));
     const ordered = (input: Plan): Plan =>
       keys.length > 0
         ? { kind: 'sort', input, keys }
         : { kind: 'limit', input, offset: 0, count: Number.MAX_SAFE_INTEGER };
-    return withPositions(plan, origin, columns) ?? mapInputs(plan, ordered);
+    return withPositions(plan, origin, columns) ?? mapInputs(mapExpressions(plan, restarted), ordered);
   },
 };
