@@ -77,6 +77,7 @@ class DictionaryEvaluation implements Deriver {
       const rows = this.rowsSeen + this.batch.liveRowsAhead;
       this.rowsSeen += this.batch.count;
       if (dictionary.size > rows * this.entriesPerRow) return undefined;
+      if (this.call.type.kind === 'string' && !this.context.memory.hasRoomToCopy(dictionary)) return undefined;
       this.derived = this.tryToEvaluate(dictionary);
     }
     return this.derived && codedVector(data, width, this.derived);

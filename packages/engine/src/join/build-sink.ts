@@ -23,6 +23,7 @@ function keyProvider(
   const byEntry = ByEntry.for(context, batch, keys, {
     counter: 'dictionary entries packed',
     resultBytes: CELL.bytes,
+    copies: true,
     prepare(entries, key) {
       const packEntries = keyPacker(context, entries, new PackedKeys([key]));
       return (cells) => {

@@ -21,6 +21,8 @@ export interface EntryResults {
 export interface EntryWork {
   readonly counter: string;
   readonly resultBytes: number;
+  /** Set where the work copies each entry's bytes. */
+  readonly copies?: true;
   /** Gives what writes the results for a block of entries. */
   prepare(entries: Batch, key: JoinKey): (results: Address) => number;
 }
@@ -62,6 +64,7 @@ export class ByEntry {
     if (!dictionary) return undefined;
     if (dictionary !== this.known?.dictionary) {
       if (dictionary.size * MIN_ROWS_PER_ENTRY > this.batch.liveRowsAhead) return undefined;
+      if (this.work.copies && !this.context.memory.hasRoomToCopy(dictionary)) return undefined;
       this.known = this.evaluate(dictionary);
     }
     return { coded, ...this.known };

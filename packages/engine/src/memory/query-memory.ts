@@ -1,6 +1,6 @@
 // When a statement's operators must move rows to disk, and how much of them they may bring back at once.
 import { QuernError } from '@quern/core';
-import type { Account } from '@quern/wasm';
+import type { Account, Dictionary } from '@quern/wasm';
 
 /** Of the heap. Beyond it operators spill, which leaves room for the columns being scanned and for pieces read back. */
 const SPILL_SHARE = 0.6;
@@ -10,6 +10,8 @@ const PIECE_SHARE = 1 / 16;
 const LEAST_SPILLED_SHARE = 1 / 4;
 /** Of the heap. Where others hold more when a statement runs out of memory, it may fit once they have ended. */
 const CROWDED_SHARE = 1 / 8;
+/** So that all threads together copy at most a quarter of the heap. */
+const MAX_COPIED_PIECES = 4;
 const MIN_PIECE_BYTES = 64 * 1024;
 
 export interface MemoryLimits {
@@ -39,6 +41,11 @@ export class QueryMemory {
   hasRoomFor(bytes: number): boolean {
     const { heap, heldBytes } = this.account;
     return heap.neededBytes + bytes <= heap.sizeBytes * SPILL_SHARE && heldBytes + bytes <= this.thresholdBytes;
+  }
+
+  /** For work that makes a new string of each stored one at once, and can't spill them. Every thread may be doing it. */
+  hasRoomToCopy({ sorted }: Dictionary): boolean {
+    return (sorted?.byteLength ?? 0) <= MAX_COPIED_PIECES * this.pieceBytes;
   }
 
   /** Tells a lack of memory that others caused from the statement's own. */

@@ -44,7 +44,7 @@ export function fetchStep(
       reader.moveTo(segment);
       for (const [index, stored] of columns.entries()) {
         for (const { row, position } of wanted) {
-          const source = reader.vector(stored, row, 1, batch.strings);
+          const source = reader.vector(stored, row, 1, ONE_ROW, batch.strings);
           copier.copy(source, stored.column.type, ONE_ROW, vectors[index], batch.strings, position);
         }
         reader.unpin();

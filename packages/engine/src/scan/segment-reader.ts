@@ -1,9 +1,19 @@
 // The columns of one segment at a time, pinned in the cache while they are read.
-import { type RowSet, rowsOf, type SegmentContents, type StoredColumn } from '@quern/core';
+import {
+  QuernError,
+  type RowSet,
+  rowsOf,
+  type SegmentContents,
+  type SegmentFileReference,
+  type StoredColumn,
+} from '@quern/core';
 import type { ColumnCache, Pins, SegmentColumn } from '@quern/storage';
 import { type Arena, codedVector, type Vector, vectorFrom } from '@quern/wasm';
+import { Workspace } from '../memory/workspace.ts';
 import type { StepContext } from '../pipeline/step.ts';
+import type { LiveRows } from '../rows/row-copier.ts';
 import { type PickedRows, pickRows, zonesOfPicked } from './borrowed-column.ts';
+import { SpilledStrings } from './spilled-strings.ts';
 
 /** A pin can't be spilled, so a query takes one until its end only while less than this share of the heap is needed. */
 const LASTING_SHARE = 1 / 3;
@@ -13,12 +23,20 @@ const MIN_HEAP_BYTES_TO_PIN = 1.5 * 2 ** 30;
 /** Enough of a column to judge a condition by: how its values are stored, and their bounds. */
 export type ColumnOutline = Pick<SegmentColumn, 'vector' | 'zones'>;
 
-interface OpenColumn {
+interface PinnedColumn {
   readonly column: SegmentColumn;
   readonly outline: ColumnOutline;
   readonly lasting: boolean;
   readonly picked: PickedRows | undefined;
 }
+
+interface SpilledColumn {
+  readonly strings: SpilledStrings;
+  readonly outline?: undefined;
+  readonly picked: PickedRows | undefined;
+}
+
+type OpenColumn = PinnedColumn | SpilledColumn;
 
 const NO_SEGMENT: SegmentContents = { id: '', rowCount: 0 };
 
@@ -29,6 +47,9 @@ export class SegmentReader {
   private readonly segmentPins: Pins;
   /** Operators keep the addresses of strings that are pinned here, and copy all others. */
   private readonly queryPins: Pins;
+  private readonly workspace: Workspace;
+  /** Holds the columns that are open on disk. */
+  private spilling: StepContext | undefined;
   private segment = NO_SEGMENT;
   private open: (OpenColumn | undefined)[] = [];
   private borrowed: { readonly arena: Arena; readonly picks: Map<RowSet, PickedRows> } | undefined;
@@ -40,6 +61,7 @@ export class SegmentReader {
     this.kept = kept;
     this.segmentPins = cache.pins(context.memory.account);
     this.queryPins = cache.pins(context.memory.account);
+    this.workspace = new Workspace(context);
     context.onRelease(() => {
       this.segmentPins.release();
       this.queryPins.release();
@@ -54,6 +76,8 @@ export class SegmentReader {
   /** Lets go of the columns that were read so far. */
   unpin(): void {
     this.segmentPins.release();
+    this.workspace.clear();
+    this.spilling = undefined;
     this.open = [];
   }
 
@@ -63,13 +87,19 @@ export class SegmentReader {
     this.borrowed?.picks.clear();
   }
 
-  column(stored: StoredColumn): ColumnOutline {
+  /** Gives nothing for strings that had no room in the heap, which then come as plain vectors. */
+  column(stored: StoredColumn): ColumnOutline | undefined {
     return this.opened(stored).outline;
   }
 
   /** Loads some rows, and gives the vector that starts at the first of them. It may lie in `scratch`. */
-  vector(stored: StoredColumn, firstRow: number, rowCount: number, scratch: Arena): Vector {
-    const { column, lasting, picked } = this.opened(stored);
+  vector(stored: StoredColumn, firstRow: number, rowCount: number, live: LiveRows, scratch: Arena): Vector {
+    const opened = this.opened(stored);
+    if (!opened.outline) {
+      const rows = opened.picked?.rows;
+      return opened.strings.vector(rowCount, live, (at) => (rows ? rows[firstRow + at] : firstRow + at), scratch);
+    }
+    const { column, lasting, picked } = opened;
     if (!picked) column.load(firstRow, rowCount);
     const vector = picked
       ? pickRows(this.context.runtime, column, picked, [firstRow, rowCount], scratch)
@@ -77,21 +107,36 @@ export class SegmentReader {
     return vector.dictionary && !lasting ? codedVector(vector.data, vector.width, vector.dictionary) : vector;
   }
 
-  private opened({ column: { id, type }, storedId, filler }: StoredColumn): OpenColumn {
-    let opened = this.open[storedId];
-    if (!opened) {
-      const { cache } = this;
-      const lender = this.segment.borrowed?.find(({ columns }) => columns.includes(storedId));
-      const file = lender ?? this.segment;
-      const column = cache.column(file, storedId, type, this.segmentPins, filler);
-      const lasting = type.kind === 'string' && this.kept.has(id) && this.hasRoomToPin();
-      if (lasting) cache.column(file, storedId, type, this.queryPins, filler);
-      const picked = lender?.rows && this.pick(lender.rows);
-      const outline = picked ? { vector: column.vector, zones: zonesOfPicked(column.zones, picked.rows) } : column;
-      opened = { column, outline, lasting, picked };
-      this.open[storedId] = opened;
-    }
+  private opened(stored: StoredColumn): OpenColumn {
+    const opened = this.open[stored.storedId] ?? this.openColumn(stored);
+    this.open[stored.storedId] = opened;
     return opened;
+  }
+
+  private openColumn(stored: StoredColumn): OpenColumn {
+    const lender = this.segment.borrowed?.find(({ columns }) => columns.includes(stored.storedId));
+    const [file, picked] = [lender ?? this.segment, lender?.rows && this.pick(lender.rows)];
+    try {
+      return this.pin(file, stored, picked);
+    } catch (error) {
+      const source = QuernError.from(error).kind === 'outOfMemory' && this.cache.paged(file, stored.storedId);
+      if (!source) throw error;
+      this.spilling ??= this.workspace.renew();
+      return { strings: new SpilledStrings(this.spilling, source, stored.column.type), picked };
+    }
+  }
+
+  private pin(file: SegmentFileReference, stored: StoredColumn, picked: PickedRows | undefined): PinnedColumn {
+    const {
+      column: { id, type },
+      storedId,
+      filler,
+    } = stored;
+    const column = this.cache.column(file, storedId, type, this.segmentPins, filler);
+    const lasting = type.kind === 'string' && this.kept.has(id) && this.hasRoomToPin();
+    if (lasting) this.cache.column(file, storedId, type, this.queryPins, filler);
+    const outline = picked ? { vector: column.vector, zones: zonesOfPicked(column.zones, picked.rows) } : column;
+    return { column, outline, lasting, picked };
   }
 
   private pick(set: RowSet): PickedRows {

@@ -69,7 +69,9 @@ export class TableScan implements Source {
     this.usesMask = context.uses('encoded_filters');
     this.usesZones = context.uses('zone_maps');
     for (const stored of source.columns) {
-      batch.define(stored.column, () => work.reader.vector(stored, this.firstRow, batch.rowCount, batch.strings));
+      batch.define(stored.column, () =>
+        work.reader.vector(stored, this.firstRow, batch.rowCount, batch, batch.strings),
+      );
     }
     if (source.rowId) batch.define(source.rowId, () => this.rowIds());
     for (const condition of source.conditions) {
@@ -118,16 +120,17 @@ export class TableScan implements Source {
     return true;
   }
 
-  private storedRange(condition: RangeCondition): StoredRange {
+  private storedRange(condition: RangeCondition): StoredRange | undefined {
     const column = this.columns.get(condition.range.column.id);
     if (!column) throw new Error(`The scan lacks the column ${condition.range.column.name}`);
-    condition.stored ??= new StoredRange(condition.range, this.work.reader.column(column));
+    const outline = this.work.reader.column(column);
+    condition.stored = outline && new StoredRange(condition.range, outline);
     return condition.stored;
   }
 
   private verdictOf(condition: RangeCondition, block: number): number {
-    const { verdicts } = condition.stored ?? this.storedRange(condition);
-    return this.usesZones ? verdicts[block] : VERDICT.some;
+    const stored = condition.stored ?? this.storedRange(condition);
+    return stored && this.usesZones ? stored.verdicts[block] : VERDICT.some;
   }
 
   private isLive(block: number): boolean {
@@ -172,6 +175,7 @@ export class TableScan implements Source {
   private narrowToKeys(mask: MaskFilter, block: number): boolean {
     for (const condition of this.keys) {
       const column = this.work.reader.column(condition.stored);
+      if (!column) continue;
       condition.maxSpan ??= maxClusteredSpan(column);
       if (condition.maxSpan < 0 || column.zones.max[block] - column.zones.min[block] > condition.maxSpan) continue;
       this.context.note("blocks of clustered keys tested against a join's bitmap");

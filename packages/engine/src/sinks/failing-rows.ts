@@ -7,7 +7,15 @@ import { allPositions } from '../rows/sequence.ts';
 
 /** A throw costs as much as many runs of a kernel, so a part that fails is cut into more than two. */
 const PARTS = 16;
-const NOT_ABOUT_A_VALUE: readonly ErrorKind[] = ['outOfMemory', 'damagedFile', 'fileRead', 'internal'];
+const NOT_ABOUT_A_VALUE: readonly ErrorKind[] = [
+  'outOfMemory',
+  'diskFull',
+  'damagedFile',
+  'fileNotFound',
+  'fileRead',
+  'fileWrite',
+  'internal',
+];
 
 export const isAboutAValue = (error: unknown): error is QuernError =>
   error instanceof QuernError && !NOT_ABOUT_A_VALUE.includes(error.kind);

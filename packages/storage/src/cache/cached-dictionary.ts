@@ -17,14 +17,14 @@ const MAX_PARTIAL_SHARE = 1 / 2;
 /** Looking at this many codes takes about as long as loading one entry. */
 const CODES_PER_ENTRY = 64;
 
-function codesOf(heap: Heap, { data, width }: Vector, count: number): ArrayLike<number> {
+export function codesOf(heap: Heap, { data, width }: Pick<Vector, 'data' | 'width'>, count: number): ArrayLike<number> {
   if (width === 0) return new Uint8Array(count);
   if (width === 1) return heap.view(Uint8Array, data, count);
   return width === 2 ? heap.view(Uint16Array, data, count) : heap.view(Uint32Array, data, count);
 }
 
 /** The first index from `start` at which `isBefore` fails, or `end`. */
-function firstNotBefore(start: number, end: number, isBefore: (index: number) => boolean): number {
+export function firstNotBefore(start: number, end: number, isBefore: (index: number) => boolean): number {
   let [low, high] = [start, end];
   while (low < high) {
     const middle = (low + high) >>> 1;

@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto';
 import { physicalOf, type SegmentFileReference, type SqlType, type Value } from '@quern/core';
 import type { Account, Runtime } from '@quern/wasm';
+import type { DictionaryLayout } from '../format/column-layout.ts';
 import { PageReader } from '../format/page.ts';
 import { SegmentFile } from '../format/segment-file.ts';
 import type { SegmentStore } from '../store/index.ts';
@@ -9,6 +10,7 @@ import { CachedColumn, type SegmentColumn } from './cached-column.ts';
 import { Directory, type Entry, type Key, type Pins } from './directory.ts';
 import { FILLER_COLUMN_ID, fillerFile, fillerFileId } from './filler-file.ts';
 import { placeColumn } from './placement.ts';
+import type { PagedSource } from './string-pages.ts';
 
 export interface SharedColumnCache {
   readonly directory: SharedArrayBuffer;
@@ -20,12 +22,16 @@ interface OpenSegment {
 }
 
 const MIN_OPENS_BETWEEN_SWEEPS = 1024;
+/** Large strings can be read by pages instead, so they are cached only where this share of the heap holds them twice over. */
+const LARGE_STRINGS = { minBytes: 2 ** 20, heapShare: 0.9 };
 
 /** 128 bits of a cryptographic digest name a column as surely as its ids do, in a fixed size. */
 function keyOf(segmentId: string, storedId: number): Key {
   const digest = hash('sha256', `${storedId} ${segmentId}`, 'buffer');
   return [digest.readInt32LE(0), digest.readInt32LE(4), digest.readInt32LE(8), digest.readInt32LE(12)];
 }
+
+const isLarge = ({ byteOffsets }: DictionaryLayout): boolean => (byteOffsets.at(-1) ?? 0) >= LARGE_STRINGS.minBytes;
 
 export class ColumnCache {
   private readonly runtime: Runtime;
@@ -64,6 +70,18 @@ export class ColumnCache {
     );
   }
 
+  /** For a column that `column` found no room for. Gives nothing unless it has large strings. */
+  paged(reference: SegmentFileReference, storedId: number): PagedSource | undefined {
+    const { runtime } = this;
+    const { file } = this.opened(reference);
+    if (!file.has(storedId)) return undefined;
+    const { layout, pagesOffset } = file.readLayout(storedId);
+    const { dictionary } = layout;
+    if (!dictionary || !isLarge(dictionary)) return undefined;
+    const reader = new PageReader(runtime, file, layout.pageTable, pagesOffset);
+    return { runtime, layout, dictionary, rowCount: file.rowCount, reader };
+  }
+
   private known(fileId: string, storedId: number, pins: Pins): SegmentColumn | undefined {
     const known = this.segments.get(fileId)?.columns.get(storedId);
     return known && this.directory.pin(known.entry, pins) ? known.column : undefined;
@@ -83,7 +101,16 @@ export class ColumnCache {
     if (layout.physical !== physicalOf(type)) throw file.damaged(`its column ${storedId} has another type`);
     const { rowCount } = file;
     const placement = placeColumn(layout, rowCount);
-    const entry = this.directory.acquire(keyOf(segmentId, storedId), placement.sizeBytes, placement.data, pins);
+    const { neededBytes, sizeBytes } = runtime.heap;
+    const leavesRoom = neededBytes + 2 * placement.sizeBytes <= sizeBytes * LARGE_STRINGS.heapShare;
+    const mayAllocate = leavesRoom || !layout.dictionary || !isLarge(layout.dictionary);
+    const entry = this.directory.acquire(
+      keyOf(segmentId, storedId),
+      placement.sizeBytes,
+      placement.data,
+      pins,
+      mayAllocate,
+    );
     const reader = new PageReader(runtime, file, layout.pageTable, pagesOffset);
     const column = new CachedColumn({
       heap: runtime.heap,

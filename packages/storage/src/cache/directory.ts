@@ -1,5 +1,5 @@
 // Which columns are in the heap, who has them pinned, and in what order they were last used. All threads share it.
-import { type Account, type Address, type Heap, Lock, PAGE_BYTES } from '@quern/wasm';
+import { type Account, type Address, type Heap, Lock, outOfMemory, PAGE_BYTES } from '@quern/wasm';
 
 /** Evenly spread bits. */
 export type Key = readonly [number, number, number, number];
@@ -79,9 +79,10 @@ export class Directory {
   }
 
   /** Pins the key's block of the heap, which is allocated, and begins with `zeroBytes` zeros, if it is new. */
-  acquire(key: Key, sizeBytes: number, zeroBytes: number, pins: Pins): Entry {
+  acquire(key: Key, sizeBytes: number, zeroBytes: number, pins: Pins, mayAllocate: boolean): Entry {
     const existing = this.lock.holding(() => this.findAndPin(key, pins));
     if (existing) return existing;
+    if (!mayAllocate) throw outOfMemory(this.heap.sizeBytes);
     // Allocating may evict, which takes the lock. Another thread may add the key meanwhile.
     const address = this.heap.allocate(sizeBytes, 'cache');
     this.heap.fill(address, zeroBytes, 0);

@@ -3,6 +3,7 @@ import { type Column, type JoinOperator, rowCountOf } from '@quern/core';
 import { BLOCK_ROWS } from '@quern/wasm';
 import { computation } from '../../compiler/computation.ts';
 import { type Extent, readExtent, type SpilledBlock, SpillFile, writeExtent } from '../../memory/spill-file.ts';
+import { Workspace } from '../../memory/workspace.ts';
 import type { Batch } from '../../pipeline/batch.ts';
 import type { Place } from '../../pipeline/pipeline.ts';
 import type { StepContext } from '../../pipeline/step.ts';
@@ -15,7 +16,6 @@ import { BlockReader } from './block-reader.ts';
 import { hashOfColumns } from './key-hashes.ts';
 import { Partitioner, type Parts } from './partitioner.ts';
 import { type Divided, type Part, type Piece, recordMatches, type SpilledTable } from './table.ts';
-import { Workspace } from './workspace.ts';
 
 /** Yields each batch of joined rows, and nothing where it only gives way. */
 export type Joining = Generator<Batch | undefined, void>;

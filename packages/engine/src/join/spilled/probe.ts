@@ -3,6 +3,7 @@
 import { BIGINT, type Column, type JoinOperator, type SortOperator, withNullable } from '@quern/core';
 import type { QueryMemory } from '../../memory/query-memory.ts';
 import { SpillFile } from '../../memory/spill-file.ts';
+import { Workspace } from '../../memory/workspace.ts';
 import type { Batch } from '../../pipeline/batch.ts';
 import type { Place } from '../../pipeline/pipeline.ts';
 import type { Step, StepContext } from '../../pipeline/step.ts';
@@ -12,7 +13,6 @@ import { hashOfColumns } from './key-hashes.ts';
 import { type Joining, joinParts, type PartJoin } from './part-join.ts';
 import { Partitioner } from './partitioner.ts';
 import type { SpilledTable } from './table.ts';
-import { Workspace } from './workspace.ts';
 
 /**
  * Once this much is set aside it is joined without waiting for the rest, which bounds the disk that it takes and lets a

@@ -2,6 +2,7 @@
 import { type BuildSink, type Column, physicalOf, rowCountOf } from '@quern/core';
 import type { Address } from '@quern/wasm';
 import { type SpilledBlock, SpillFile } from '../../memory/spill-file.ts';
+import { Workspace } from '../../memory/workspace.ts';
 import type { Source, StepContext } from '../../pipeline/step.ts';
 import { byPosition, rowBytesOf } from '../../rows/row-blocks.ts';
 import { RowCopier } from '../../rows/row-copier.ts';
@@ -14,7 +15,6 @@ import { BlockReader } from './block-reader.ts';
 import { hashOfKept, medianHash } from './key-hashes.ts';
 import { type Division, maxPartCount, Partitioner, type Parts } from './partitioner.ts';
 import type { Divided, Part, Piece, SpilledTable } from './table.ts';
-import { Workspace } from './workspace.ts';
 
 /** Parts are meant to be this much smaller than a piece, so that few outgrow it by chance. */
 const SLACK = 1.3;

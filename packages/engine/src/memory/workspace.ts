@@ -1,4 +1,4 @@
-import { StepContext } from '../../pipeline/step.ts';
+import { StepContext } from '../pipeline/step.ts';
 
 /** The memory and files of one part of a step's work at a time. What they count is counted for the step. */
 export class Workspace {
