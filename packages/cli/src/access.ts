@@ -11,7 +11,10 @@ interface Protections {
 }
 
 export async function refuseOpenAccess(host: string, { root, cluster }: Protections): Promise<void> {
-  if (await isLoopback(host)) return;
+  const isLocal = await isLoopback(host).catch((cause: Error) => {
+    throw new Error(`Cannot find the address of '${host}' (see --host): ${cause.message}`, { cause });
+  });
+  if (isLocal) return;
   const missing: string[] = [];
   if (root && root.password === undefined && (await isRootOpen(root.store))) missing.push('--root-password-file');
   if (cluster && cluster.secret === undefined) missing.push('--secret-file');

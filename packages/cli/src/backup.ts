@@ -1,10 +1,10 @@
 // `quern backup` and `quern restore`. They work on the stores, and need no server.
-import { existsSync } from 'node:fs';
 import { backUp, type CopyReport, listBackups, restore } from '@quern/catalog';
-import { checkStore, openStore, type Store } from '@quern/storage';
+import { openStore, type Store } from '@quern/storage';
 import { Option } from 'commander';
 import { flag, place, text } from './flag-values.ts';
-import { storeLocationOf } from './store.ts';
+import { checkReadableFolder } from './folders.ts';
+import { checkPlace, storeLocationOf } from './store.ts';
 import { counted, megabytes } from './wording.ts';
 
 export interface BackupFlags {
@@ -36,28 +36,27 @@ export const RESTORE_FLAGS = [
 const summaryOf = ({ tableCount, fileCount, copiedFiles, copiedBytes }: CopyReport): string =>
   `${counted(tableCount, 'table')}; copied ${copiedFiles} of ${counted(fileCount, 'file')} (${megabytes(copiedBytes)})`;
 
-function source(place: string): Store {
+async function source(place: string, flagName: string): Promise<Store> {
   const location = storeLocationOf(place);
-  if (location.kind === 'folder' && !existsSync(place)) throw new Error(`Can't find the folder '${place}'`);
+  if (location.kind === 'folder') await checkReadableFolder(place, flagName);
   return openStore(location);
 }
 
-async function target(place: string): Promise<Store> {
-  const location = storeLocationOf(place);
-  await checkStore(location);
-  return openStore(location);
+async function target(place: string, flagName: string): Promise<Store> {
+  await checkPlace(place, flagName);
+  return openStore(storeLocationOf(place));
 }
 
 export async function runBackup({ data, to, repair }: BackupFlags): Promise<void> {
-  const report = await backUp(source(data), await target(to), repair === true);
+  const report = await backUp(await source(data, '--data'), await target(to, '--to'), repair === true);
   console.log(`Made backup ${report.id} in ${to}: ${summaryOf(report)}.`);
 }
 
 export async function runRestore({ data, from, backup, list }: RestoreFlags): Promise<void> {
   if (list) {
-    for (const id of await listBackups(source(from))) console.log(id);
+    for (const id of await listBackups(await source(from, '--from'))) console.log(id);
     return;
   }
-  const report = await restore(source(from), await target(data), backup);
+  const report = await restore(await source(from, '--from'), await target(data, '--data'), backup);
   console.log(`Restored backup ${report.id} to ${data}: ${summaryOf(report)}.`);
 }

@@ -74,8 +74,15 @@ const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
 
 const drainTime = restricted(duration, (timeMs) => timeMs <= MAX_DRAIN_MS, 'Expected at most 1d.');
 
-const commonFlags = (rpcPort: string, httpPort: string): Option[] => [
-  flag('--data <place>', "the database's folder or s3://bucket/prefix, which all nodes share", place, './quern-data'),
+interface Defaults {
+  readonly data: string;
+  readonly logLevel: string;
+}
+
+const USUAL: Defaults = { data: './quern-data', logLevel: 'info' };
+
+const commonFlags = (rpcPort: string, httpPort: string, { data, logLevel }: Defaults): Option[] => [
+  flag('--data <place>', "the database's folder or s3://bucket/prefix, which all nodes share", place, data),
   flag('--host <address>', 'the address to listen on', host, '127.0.0.1'),
   flag('--rpc-port <port>', `the port for other nodes; 0 picks a free one (default: ${rpcPort})`, port),
   flag('--http-port <port>', `the port for HTTP; 0 picks a free one (default: ${httpPort})`, port),
@@ -85,7 +92,7 @@ const commonFlags = (rpcPort: string, httpPort: string): Option[] => [
     folder,
   ),
   flag('--drain-time <time>', 'how long running work may go on after SIGTERM', drainTime, '15s'),
-  flag('--log-level <level>', LOG_LEVELS.join(', '), oneOf(...LOG_LEVELS), 'info'),
+  flag('--log-level <level>', LOG_LEVELS.join(', '), oneOf(...LOG_LEVELS), logLevel),
 ];
 
 const resourceFlags = [
@@ -100,9 +107,9 @@ const resourceFlags = [
 
 const secretFlag = flag('--secret-file <file>', "holds the secret that a cluster's nodes share", secretFile);
 
-const clientFlags = [
+const clientFlags = (defaults: Defaults): Option[] => [
   flag('--port <port>', 'the port for MySQL clients; 0 picks a free one', port, '3307'),
-  ...commonFlags(`${DEFAULT_PORTS['rpc-port']} if free`, `${DEFAULT_PORTS['http-port']} if free`),
+  ...commonFlags(`${DEFAULT_PORTS['rpc-port']} if free`, `${DEFAULT_PORTS['http-port']} if free`, defaults),
   flag('--root-password-file <file>', "holds root's password", secretFile),
   ...TLS_FLAGS,
   flag(
@@ -121,7 +128,7 @@ const clientFlags = [
 ];
 
 export const COORDINATOR_FLAGS = [
-  ...clientFlags,
+  ...clientFlags(USUAL),
   secretFlag,
   new Option('--standby', 'take over only when no other coordinator answers'),
 ];
@@ -132,14 +139,16 @@ export const WORKER_FLAGS = [
     "the coordinator's RPC address, and its standbys'",
     hostAndPort,
   ).makeOptionMandatory(),
-  ...commonFlags('0', 'no HTTP'),
+  ...commonFlags('0', 'no HTTP', USUAL),
   secretFlag,
   flag('--advertise <host[:port]>', 'where other workers reach this one', hostWithOptionalPort),
   ...resourceFlags,
 ];
 
-export const SERVE_FLAGS = [
+export const serveFlags = (defaults: Defaults): Option[] => [
   flag('--workers <count>', 'worker processes; 0 keeps one in this process', wholeNumber(0, MAX_LOCAL_WORKERS), '0'),
-  ...clientFlags,
+  ...clientFlags(defaults),
   ...resourceFlags,
 ];
+
+export const SERVE_FLAGS = serveFlags(USUAL);

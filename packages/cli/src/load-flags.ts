@@ -1,15 +1,9 @@
 import { FORMAT_NAMES, MAX_ERRORS } from '@quern/core';
 import { Option } from 'commander';
-import { flag, host, oneOf, port, secretFile, someText, text, wholeNumber, yesOrNo } from './flag-values.ts';
+import { CONNECTION_FLAGS, type ConnectionFlags, USUAL_DATABASE } from './connection-flags.ts';
+import { flag, oneOf, someText, text, wholeNumber, yesOrNo } from './flag-values.ts';
 
-export interface LoadFlags extends Readonly<Record<string, string | number | boolean | undefined>> {
-  readonly host: string;
-  readonly port: number;
-  readonly user: string;
-  /** The file's contents. */
-  readonly passwordFile?: string;
-  readonly tls?: boolean;
-  readonly tlsCa?: string;
+export interface LoadFlags extends ConnectionFlags, Readonly<Record<string, string | number | boolean | undefined>> {
   readonly database: string;
   readonly table?: string;
   readonly duplicates?: 'ignore' | 'replace';
@@ -40,13 +34,8 @@ export const READING_FLAGS = [
 ];
 
 export const LOAD_FLAGS = [
-  flag('--host <address>', "the server's address", host, '127.0.0.1'),
-  flag('--port <port>', "the server's MySQL port", port, '3307'),
-  flag('--user <name>', 'the account', text, 'root'),
-  flag('--password-file <file>', "holds the account's password", secretFile),
-  flag('--tls <yes|no>', 'whether to encrypt (default: beyond loopback, or if the server requires it)', yesOrNo),
-  flag('--tls-ca <file>', "the PEM authority by which to verify the server's certificate and name", text),
-  flag('--database <name>', 'it is created if need be', someText, 'quern'),
+  ...CONNECTION_FLAGS,
+  flag('-D, --database <name>', 'it is created if need be', someText, USUAL_DATABASE),
   flag('--table <name>', "it is created if need be (default: the file's name)", someText),
   flag('--duplicates <action>', 'ignore or replace rows whose key is taken', oneOf('ignore', 'replace')),
   flag('--label <text>', 'a load with this label commits only once', someText),

@@ -1,22 +1,15 @@
 // `quern load`: sends files to a running server, which creates their tables with inferred types or adds to them.
 import { basename } from 'node:path';
 import { impliedByName } from '@quern/core';
-import { escapeId, escape as quoteText } from 'mysql2';
+import { escape as quoteText } from 'mysql2';
 import type { Connection, ResultSetHeader, RowDataPacket } from 'mysql2/promise';
-import { connectToServer } from './load-connection.ts';
+import { isServerError, logIn, quoteName } from './connection.ts';
 import { type LoadFlags, READING_FLAGS } from './load-flags.ts';
 import { checkReadable, Inputs, STANDARD_INPUT } from './load-inputs.ts';
 import { showProgress } from './progress-bar.ts';
 import { counted } from './wording.ts';
 
 const MAX_NAME_LENGTH = 64;
-const UNKNOWN_DATABASE = 1049;
-const UNKNOWN_TABLE = 1146;
-
-const hasCode = (error: unknown, code: number): boolean =>
-  error instanceof Error && 'errno' in error && error.errno === code;
-
-const quoteName = (name: string): string => escapeId(name, true);
 
 const optionNameOf = (flagName: string): string => flagName.replaceAll('-', '_');
 
@@ -142,7 +135,7 @@ class Loader {
       const [rows] = await this.connection.query<RowDataPacket[]>(`SHOW COLUMNS FROM ${quoteName(table)}`);
       return rows.map(({ Field, Type }) => ({ Field: String(Field), Type: String(Type) }));
     } catch (error) {
-      if (hasCode(error, UNKNOWN_TABLE)) return undefined;
+      if (isServerError(error, 'unknownTable')) return undefined;
       throw error;
     }
   }
@@ -152,7 +145,7 @@ class Loader {
 async function useDatabase(connection: Connection, database: string): Promise<void> {
   const use = () => connection.query(`USE ${quoteName(database)}`);
   await use().catch(async (error) => {
-    if (!hasCode(error, UNKNOWN_DATABASE)) throw error;
+    if (!isServerError(error, 'unknownDatabase')) throw error;
     await connection.query(`CREATE DATABASE IF NOT EXISTS ${quoteName(database)}`);
     await use();
   });
@@ -165,7 +158,7 @@ export async function runLoad(paths: readonly string[], flags: LoadFlags): Promi
   if (paths.indexOf(STANDARD_INPUT) !== paths.lastIndexOf(STANDARD_INPUT))
     throw new Error('Standard input can be read only once');
   const tables = Map.groupBy(paths, (path) => flags.table ?? tableNameOf(path));
-  const connection = await connectToServer(flags);
+  const connection = (await logIn(flags)).connection.promise();
   try {
     await useDatabase(connection, database);
     const loader = new Loader(connection, flags);

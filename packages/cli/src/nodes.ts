@@ -1,6 +1,5 @@
 // What `quern serve`, `quern coordinator` and `quern worker` each put together.
 import { once } from 'node:events';
-import { mkdir } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import {
@@ -15,19 +14,20 @@ import {
 import { formatAddress, isWildcard } from '@quern/core';
 import { Engine } from '@quern/engine';
 import type { ServerTls } from '@quern/mysql';
-import { checkStore, openStore, type StoreLocation, shareStore } from '@quern/storage';
+import { openStore, type StoreLocation, shareStore } from '@quern/storage';
 import { loadRemoteWorker, type TaskRunner, withLogging } from '@quern/worker';
 import { refuseOpenAccess } from './access.ts';
 import { closedPathsOf } from './closed-paths.ts';
 import { clusterToken, readClusterKey } from './cluster-token.ts';
 import { listenOnChosenPort } from './default-ports.ts';
 import type { ClientFlags, CommonFlags, CoordinatorFlags, ResourceFlags, ServeFlags, WorkerFlags } from './flags.ts';
+import { makeFolder } from './folders.ts';
 import { type HttpPort, openHttpPort } from './http-port.ts';
 import type { Listening } from './library.ts';
 import type { Lifetime } from './lifetime.ts';
 import { isLoopback } from './loopback.ts';
 import { resourcesOf } from './resources.ts';
-import { cacheOptionsOf, storeLocationOf } from './store.ts';
+import { cacheOptionsOf, checkPlace, storeLocationOf } from './store.ts';
 import { tempDirOf } from './temp-dir.ts';
 import { serveTerms } from './terms.ts';
 import { serverTls } from './tls.ts';
@@ -36,6 +36,22 @@ import { WorkerProcesses } from './worker-processes.ts';
 const LOOPBACK_HOST = '127.0.0.1';
 
 const storeOf = ({ data }: CommonFlags): StoreLocation => storeLocationOf(data);
+
+export interface Ready extends Listening {
+  readonly rootHasPassword: boolean;
+  readonly data: string;
+  readonly importDir: string | undefined;
+}
+
+export const mysqlCommandOf = ({ host, port, rootHasPassword }: Ready): string =>
+  `mysql -h ${host} -P ${port} -u root${rootHasPassword ? ' -p' : ''}`;
+
+function announce(ready: Ready): void {
+  console.log(`Quern is ready.
+  Connect:      ${mysqlCommandOf(ready)}
+  Data:         ${ready.data}
+  Import from:  ${ready.importDir ?? 'no folder (see --import-dir)'}`);
+}
 
 /** Comes first: a second server started by mistake would otherwise take the catalog from the first, and then fail. */
 async function refuseBusyPort({ host, port }: ClientFlags): Promise<void> {
@@ -70,11 +86,12 @@ async function serveClients(
   cluster: Cluster,
   http: HttpPort,
   lifetime: Lifetime,
+  onReady: (ready: Ready) => void,
 ): Promise<void> {
   const { logger, stopping } = lifetime;
   const { host, data, tls, rootPasswordFile: rootPassword } = flags;
   const importDir = flags.importDir ?? (storeOf(flags).kind === 'folder' ? join(data, 'import') : undefined);
-  if (importDir) await mkdir(importDir, { recursive: true });
+  if (importDir) await makeFolder(importDir, '--import-dir');
   const options = { store: storeOf(flags), importDir, host, port: flags.port, rootPassword, cluster, logger };
   const lead = async (): Promise<Coordinator | undefined> => {
     const coordinator = await startCoordinator({
@@ -94,13 +111,9 @@ async function serveClients(
       answer: (request, response) => coordinator.http.answer(request, response),
       tls,
     });
-    const reachableHost = isWildcard(host) ? LOOPBACK_HOST : host;
-    const login = `-h ${reachableHost} -P ${port} -u root${rootHasPassword ? ' -p' : ''}`;
-    console.log(`Quern is ready.
-  Connect:      mysql ${login}
-  Data:         ${data}
-  Import from:  ${importDir ?? 'no folder (see --import-dir)'}`);
-    process.send?.({ host: reachableHost, port, httpPort: http.port } satisfies Listening);
+    const listening: Listening = { host: isWildcard(host) ? LOOPBACK_HOST : host, port, httpPort: http.port };
+    onReady({ ...listening, rootHasPassword, data, importDir });
+    process.send?.(listening);
     return coordinator;
   };
   const startsAsStandby = flags.standby === true;
@@ -129,17 +142,22 @@ async function startWorkerProcesses(flags: ServeFlags, launcherPath: string, lif
 }
 
 /** Its nodes talk only on loopback, whatever `--host` is, so it needs no secret from outside. */
-export async function runServe(flags: ServeFlags, launcherPath: string, lifetime: Lifetime): Promise<void> {
+export async function runServe(
+  flags: ServeFlags,
+  launcherPath: string,
+  lifetime: Lifetime,
+  onReady = announce,
+): Promise<void> {
   await refuseOpenAccess(flags.host, { root: { password: flags.rootPasswordFile, store: storeOf(flags) } });
   await refuseBusyPort(flags);
   const tls = await serverTls(flags);
   const http = await openHttpPort(flags, lifetime);
-  await checkStore(storeOf(flags));
+  await checkPlace(flags.data, '--data');
   const cluster =
     flags.workers > 0
       ? await startWorkerProcesses(flags, launcherPath, lifetime)
       : localCluster(await startEngine(flags, lifetime));
-  await serveClients({ ...flags, tls }, cluster, http, lifetime);
+  await serveClients({ ...flags, tls }, cluster, http, lifetime, onReady);
 }
 
 export async function runCoordinator(flags: CoordinatorFlags, lifetime: Lifetime): Promise<void> {
@@ -149,21 +167,21 @@ export async function runCoordinator(flags: CoordinatorFlags, lifetime: Lifetime
   await refuseBusyPort(flags);
   const tls = await serverTls(flags);
   const http = await openHttpPort(flags, lifetime);
-  await checkStore(storeOf(flags));
+  await checkPlace(flags.data, '--data');
   const { RemoteCluster } = await loadRemoteCluster();
   const cluster = lifetime.own(new RemoteCluster(lifetime.logger));
   // Workers wait until it has taken over.
   cluster.standBy();
   const port = await listenForWorkers(cluster, host, await clusterToken(storeOf(flags), secretFile), flags, lifetime);
   console.log(`Waiting for a worker on ${formatAddress({ host, port })}`);
-  await serveClients({ ...flags, tls }, cluster, http, lifetime);
+  await serveClients({ ...flags, tls }, cluster, http, lifetime, announce);
 }
 
 export async function runWorker(flags: WorkerFlags, lifetime: Lifetime): Promise<void> {
   const { host, coordinator: coordinators, advertise, secretFile } = flags;
   await refuseOpenAccess(host, { cluster: { secret: secretFile } });
   const http = flags.httpPort === undefined ? undefined : await openHttpPort(flags, lifetime);
-  await checkStore(storeOf(flags));
+  await checkPlace(flags.data, '--data');
   const token = await clusterToken(storeOf(flags), secretFile);
   const runner = await startEngine(flags, lifetime);
   const listen = { host, port: flags.rpcPort ?? 0 };

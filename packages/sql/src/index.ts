@@ -4,6 +4,7 @@ export { firstStatementOf } from './boundaries.ts';
 export { Lexer, OWN_VERSION, type Token } from './lexer.ts';
 export { allOf, hasSubquery, partsOf, queryOf, selectOf } from './nodes.ts';
 export { INSERTED_ROW } from './operand.ts';
+export { checkedText } from './quoting.ts';
 export { parse } from './statement.ts';
 export { type Parameter, Template } from './template.ts';
 export { MAX_NESTING, MAX_TABLES, nestingTooDeep, RESERVED, tooManyTables } from './tokens.ts';

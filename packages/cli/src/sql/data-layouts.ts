@@ -1,0 +1,51 @@
+// Results for programs, spelled as the server's exports spell them. Those are encoded by the workers' generated code,
+// from columns that a MySQL client never sees.
+import { distinctNames } from '@quern/formats';
+import { bytesOf, type Cell, type Column, cellOf, type Layout, type Row } from './result.ts';
+
+const NEEDS_QUOTES = /^$|[",\r\n]|^ | $|^(?:NULL|\\N)$|^\xef\xbb\xbf/;
+const STARTS_FORMULA = /^[=+\-@\t\r]/;
+const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[-+]?\d+)?$/;
+
+export function csvLayout(columns: readonly Column[], isForSpreadsheet: boolean): Layout {
+  const field = (cell: Cell, kind: Column['kind']): string => {
+    if (cell === null || kind === 'number' || kind === 'temporal') return cell ?? '';
+    const text = isForSpreadsheet && STARTS_FORMULA.test(cell) ? `'${cell}` : cell;
+    return NEEDS_QUOTES.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+  };
+  let header = `${columns.map(({ name }) => field(cellOf(name), 'text'))}\n`;
+  return {
+    rows(batch) {
+      const lines = batch.map((row) => `${row.map((cell, index) => field(cell, columns[index].kind))}\n`);
+      const text = header + lines.join('');
+      header = '';
+      return bytesOf(text);
+    },
+    end: () => bytesOf(header),
+  };
+}
+
+function jsonOf(cell: Cell, { kind }: Column): string {
+  if (cell === null) return 'null';
+  if (kind === 'json' || (kind === 'number' && JSON_NUMBER.test(cell))) return cell;
+  return JSON.stringify(kind === 'binary' ? `base64:type15:${btoa(cell)}` : cell);
+}
+
+function objectWriter(columns: readonly Column[]): (row: Row) => string {
+  const keys = distinctNames(columns.map(({ name }) => name)).map((name) => JSON.stringify(cellOf(name)));
+  return (row) => `{${row.map((cell, index) => `${keys[index]}:${jsonOf(cell, columns[index])}`)}}`;
+}
+
+export function jsonLinesLayout(columns: readonly Column[]): Layout {
+  const objectOf = objectWriter(columns);
+  return { rows: (batch) => bytesOf(batch.map((row) => `${objectOf(row)}\n`).join('')), end: () => bytesOf('') };
+}
+
+export function jsonLayout(columns: readonly Column[]): Layout {
+  const objectOf = objectWriter(columns);
+  let count = 0;
+  return {
+    rows: (batch) => bytesOf(batch.map((row) => `${count++ === 0 ? '[' : ','}\n${objectOf(row)}`).join('')),
+    end: () => bytesOf(count === 0 ? '[]\n' : '\n]\n'),
+  };
+}
