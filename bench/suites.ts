@@ -1,84 +1,77 @@
 // `npm run bench`: the project's own query suites, on Quern and on DuckDB.
-import { readFile } from 'node:fs/promises';
+import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { findScalar } from '@quern/functions';
 import { benchCommand, type CommonFlags, namesAmong, runCommand } from './command.ts';
 import { DuckDb } from './engines/duckdb.ts';
+import { INTERFACES } from './engines/interfaces.ts';
 import { Quern } from './engines/quern.ts';
 import { ownServer } from './engines/quern-servers.ts';
-import { parseQueries } from './queries.ts';
-import { allRight, DEFAULT_SETTINGS, type Engines, type Variants } from './race.ts';
+import { step } from './progress.ts';
+import { allRight, type Lap, type Variants } from './race.ts';
 import { raceAll, summaryOf } from './report.ts';
+import { queriesOf, SUITES } from './suite-list.ts';
 import { generateFile } from './tables/generate.ts';
-import { hits } from './tables/hits.ts';
-import { orders } from './tables/orders.ts';
-import { readings } from './tables/readings.ts';
-import type { BenchTable } from './tables/table.ts';
 import { openWorkspace, type Workspace } from './workspace.ts';
 
-/** Its queries are in suites/NAME.sql, where `{rows}` stands for the number of rows. */
-interface Suite {
-  readonly table?: BenchTable;
-  readonly defaultRows: number;
-  readonly variants: Variants;
+interface Flags extends CommonFlags {
+  readonly only: string[];
+  readonly via: string[];
+  readonly match?: string;
 }
 
-const uuidVariants = (findScalar('uuid')?.implementations ?? []).map((name) => [
-  name,
-  { function_implementation: name },
-]);
+const DEFAULT_ROWS = 2_000_000;
 
-const SUITES: Readonly<Record<string, Suite>> = {
-  hits: { table: hits, defaultRows: 2_000_000, variants: DEFAULT_SETTINGS },
-  orders: { table: orders, defaultRows: 2_000_000, variants: DEFAULT_SETTINGS },
-  analysis: { table: orders, defaultRows: 2_000_000, variants: DEFAULT_SETTINGS },
-  'pre-aggregation': {
-    table: readings,
-    defaultRows: 20_000_000,
-    // Direct arrays would take the smallest case away from the hash tables that are being compared.
-    variants: {
-      adaptive: { disabled_optimizations: 'direct_aggregation' },
-      never: { disabled_optimizations: 'direct_aggregation,pre_aggregation' },
-      always: { disabled_optimizations: 'direct_aggregation,pre_aggregation_bypass' },
-    },
-  },
-  uuid: { defaultRows: 100_000_000, variants: { adaptive: {}, ...Object.fromEntries(uuidVariants) } },
-};
+function variantsOf(name: string, flags: Flags): Variants {
+  const ways = INTERFACES.filter((via) => flags.via.includes(via));
+  return SUITES[name].variants ?? Object.fromEntries(ways.map((via) => [via, { via }]));
+}
 
-/** Suites may share a table. */
-const loaded = new Set<BenchTable>();
-
-/** The summary has a line for each variant. */
-async function runSuite(name: string, rows: number, engines: Engines, workspace: Workspace) {
-  const { table, variants } = SUITES[name];
+/** Each suite has engines of its own, since two may name different tables alike. */
+async function runSuite(name: string, flags: Flags, workspace: Workspace): Promise<Lap[]> {
+  const { tables, defaultRows = DEFAULT_ROWS, rowsPerUnit = 1, changes } = SUITES[name];
+  const rows = flags.rows ?? defaultRows;
   console.log(`\n== ${name}, ${rows.toLocaleString('en')} rows ==`);
-  if (table && !loaded.has(table)) {
-    loaded.add(table);
-    const path = await generateFile(table, rows, workspace);
-    await engines.duckdb.load(table, path);
-    await engines.quern.load(table, path);
+  const folder = await mkdtemp(join(workspace.scratchDir, name));
+  await using _folder = { [Symbol.asyncDispose]: () => rm(folder, { recursive: true }) };
+  await using duckdb = new DuckDb(folder);
+  await using quern = new Quern(ownServer(folder, workspace.cacheDir, flags.workers));
+  for (const table of tables) {
+    const path = await generateFile(table, Math.round(rows / rowsPerUnit), workspace);
+    await duckdb.load(table, path);
+    await quern.load(table, path);
   }
-  const text = await readFile(join(import.meta.dirname, 'suites', `${name}.sql`), 'utf8');
-  const queries = parseQueries(text.replaceAll('{rows}', String(rows)));
-  const laps = await raceAll(queries, engines, variants);
-  return { laps, summary: Object.keys(variants).map((label, index) => `${name}, ${label}: ${summaryOf(laps, index)}`) };
+  for (const engine of changes ? [duckdb, quern] : []) {
+    const run = await engine.newRunner();
+    await step(`Changing rows in ${engine.constructor.name}`, async () => {
+      for (const sql of changes?.(rows) ?? []) await run(sql);
+    });
+  }
+  const queries = (await queriesOf(name, rows)).filter((query) => query.name.match(flags.match ?? ''));
+  return await raceAll(queries, { quern, duckdb }, variantsOf(name, flags));
 }
 
-async function runSuites(flags: CommonFlags & { only: string[] }): Promise<boolean> {
+async function runSuites(flags: Flags): Promise<boolean> {
   const workspace = openWorkspace(flags.cache);
-  await using duckdb = new DuckDb(workspace.scratchDir);
-  await using quern = new Quern(ownServer(workspace.scratchDir, workspace.cacheDir, flags.workers));
-  const results = [];
-  for (const name of new Set(flags.only)) {
-    results.push(await runSuite(name, flags.rows ?? SUITES[name].defaultRows, { quern, duckdb }, workspace));
-  }
-  console.log(`\n${results.flatMap(({ summary }) => summary).join('\n')}`);
-  return results.every(({ laps }) => allRight(laps));
+  const results = new Map<string, Lap[]>();
+  for (const name of new Set(flags.only)) results.set(name, await runSuite(name, flags, workspace));
+  const printSummary = (label: string, laps: Lap[], variants: Variants): void => {
+    for (const [index, variant] of Object.keys(variants).entries()) {
+      console.log(`${label}, ${variant}: ${summaryOf(laps, index)}`);
+    }
+  };
+  console.log();
+  for (const [name, laps] of results) printSummary(name, laps, variantsOf(name, flags));
+  const plain = [...results].filter(([name]) => !SUITES[name].variants);
+  const plainLaps = plain.flatMap(([, laps]) => laps);
+  if (plain.length > 1) printSummary('all', plainLaps, variantsOf(plain[0][0], flags));
+  return [...results.values()].every(allRight);
 }
 
 const names = Object.keys(SUITES);
-const defaultRows = names.map((name) => `${SUITES[name].defaultRows} for ${name}`).join(', ');
-const command = benchCommand('bench', defaultRows)
+const usual = names.filter((name) => !SUITES[name].variants);
+const command = benchCommand('bench', `${DEFAULT_ROWS} in most suites`)
   .description("Runs the project's query suites on Quern and DuckDB, and checks every answer.")
-  .option('--only <suites>', `some of ${names.join(',')}`, namesAmong(names), ['hits', 'orders', 'analysis']);
+  .option('--only <suites>', `some of ${names}`, namesAmong(names), usual)
+  .option('--via <interfaces>', `some of ${INTERFACES}`, namesAmong(INTERFACES), ['text'])
+  .option('--match <pattern>', 'runs only the queries whose names match');
 await runCommand(command, runSuites);

@@ -6,6 +6,7 @@ import { QuernProcess } from '../../test/support/quern-process.ts';
 export interface Endpoint {
   readonly host: string;
   readonly port: number;
+  readonly httpPort?: number;
   readonly password?: string;
 }
 
@@ -45,7 +46,7 @@ export function ownServer(folder: string, importDir: string, workers: number, me
     isOwn: true,
     async start() {
       running ??= new QuernProcess(['serve', ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`)]);
-      return { host: '127.0.0.1', port: await running.mysqlPort() };
+      return { host: '127.0.0.1', port: await running.mysqlPort(), httpPort: await running.httpPort() };
     },
     async stop() {
       if (running && (await running.stop()) !== 0) console.error(`Quern ended badly:\n${running.output}`);

@@ -5,25 +5,18 @@ import { type Connection, createConnection, type RowDataPacket } from 'mysql2/pr
 import type { Row } from '../answers.ts';
 import { step } from '../progress.ts';
 import { type BenchTable, createStatement } from '../tables/table.ts';
-import { type Engine, type Times, timeRuns } from './engine.ts';
+import type { Engine } from './engine.ts';
+import { EXACT_VALUES, type Interface, type Runs, rowsOf, TIMERS } from './interfaces.ts';
 import type { Server } from './quern-servers.ts';
 
-/** Session variables whose default is the empty string. */
+/** Besides the interface, session variables whose default is the empty string. */
 export interface Settings {
+  readonly via?: Interface;
   readonly disabled_optimizations?: string;
   readonly function_implementation?: string;
 }
 
 const UPLOAD_CHUNK_BYTES = 1 << 20;
-
-async function rowsOf(connection: Connection, sql: string): Promise<Row[]> {
-  const options = { sql, rowsAsArray: true };
-  const [rows] = await connection.query<(Row & RowDataPacket)[]>({
-    ...options,
-    typeCast: (field) => field.string('utf8'),
-  });
-  return rows;
-}
 
 export class Quern implements Engine {
   /** A name of its own, so that nothing on a running cluster is overwritten. */
@@ -37,7 +30,8 @@ export class Quern implements Engine {
   }
 
   private async connect(): Promise<Connection> {
-    const session = await createConnection({ ...(await this.server.start()), user: 'root' });
+    const { host, port, password } = await this.server.start();
+    const session = await createConnection({ host, port, password, user: 'root', ...EXACT_VALUES });
     this.sessions.push(session);
     if (!this.hasDatabase) await session.query(`CREATE DATABASE ${this.database}`);
     this.hasDatabase = true;
@@ -74,11 +68,13 @@ export class Quern implements Engine {
   }
 
   /** Returns each run's answer too. After an error it stops, so that a crash costs one query and not all the rest. */
-  async time(sql: string, settings: Settings): Promise<{ times: Times; results: Row[][] }> {
+  async time(sql: string, { via = 'text', ...settings }: Settings): Promise<Runs> {
     const connection = await this.connection();
+    const { host, httpPort } = await this.server.start();
+    const queryUrl = `http://${host}:${httpPort}/query?database=${this.database}`;
     try {
       for (const [name, value] of Object.entries(settings)) await connection.query(`SET ${name} = ?`, [value]);
-      const runs = await timeRuns(() => rowsOf(connection, sql));
+      const runs = await TIMERS[via](sql, { connection, queryUrl });
       for (const name of Object.keys(settings)) await connection.query(`SET ${name} = ''`);
       return runs;
     } catch (error) {

@@ -1,22 +1,15 @@
 // A shop's orders over two years. It has what `hits` lacks: NULLs, doubles, decimals, near-unique strings, and no
 // clustering but by time.
-import type { BenchTable } from './table.ts';
+import { type BenchTable, nullable, skewed, tableOfValues } from './table.ts';
 
 const TWO_YEARS_IN_SECONDS = 2 * 365 * 86_400;
-
-const nullable = (share: number, stream: number, value: string): string =>
-  `CASE WHEN unit(i, ${stream}) >= ${share} THEN ${value} END`;
-
-const skewed = (choices: string[], key: string, stream: number): string =>
-  `[${choices.map((choice) => `'${choice}'`)}][1 + zipf(${key}, ${stream}, ${choices.length}, 1)]`;
 
 const COUNTRIES = 'US DE GB FR JP BR IN CA ES IT NL PL SE MX AU KR TR ZA NO NZ'.split(' ');
 const DOMAINS = ['mail.example', 'post.example', 'inbox.example', 'corp.example', 'university.example'];
 const NAMES = ['ana', 'bjorn', 'chen', 'dara', 'emeka', 'farah', 'goran', 'hana', 'ivan', 'jose', 'kim', 'lea'];
 const REMARKS = ['leave at the door', 'Gift wrap', 'arrived damaged', 'call first', 'wants a Refund', 'très pressé'];
 
-/** Each column's definition and value. `i` numbers the rows. */
-const columnsOf = (rows: number): Record<string, string> => ({
+export const orders: BenchTable = tableOfValues('orders', (rows) => ({
   'order_id BIGINT NOT NULL': '1000000 + i',
   'reference TEXT NOT NULL': 'md5((i - (unit(i, 2) < 0.001)::INT)::TEXT)',
   'placed_at DATETIME NOT NULL': `TIMESTAMP '2023-01-01' + to_seconds(i * ${TWO_YEARS_IN_SECONDS} // ${rows} + below(i, 3, 600))`,
@@ -39,16 +32,4 @@ const columnsOf = (rows: number): Record<string, string> => ({
   'longitude DOUBLE': nullable(0.2, 23, '360 * unit(i, 25) - 180'),
   'rating SMALLINT': nullable(0.6, 26, '5 - zipf(i, 27, 5, 1)'),
   'note TEXT': nullable(0.85, 28, `${skewed(REMARKS, 'i', 29)} || ', ticket #' || below(i, 30, 1e7)`),
-});
-
-export const orders: BenchTable = {
-  name: 'orders',
-  columns: Object.keys(columnsOf(0)),
-  generator(rows) {
-    const columns = Object.entries(columnsOf(rows)).map(([definition, value]) => {
-      const [name, type] = definition.split(' ');
-      return `(${value})::${type} AS ${name}`;
-    });
-    return { select: `SELECT ${columns} FROM range(${rows}) t(i)` };
-  },
-};
+}));

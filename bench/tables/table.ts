@@ -11,3 +11,24 @@ export interface BenchTable {
 
 export const createStatement = (table: BenchTable): string =>
   `CREATE TABLE ${table.name} (${table.columns.join(', ')})`;
+
+export const nullable = (share: number, stream: number, value: string): string =>
+  `CASE WHEN unit(i, ${stream}) >= ${share} THEN ${value} END`;
+
+export const skewed = (choices: string[], key: string, stream: number): string =>
+  `[${choices.map((choice) => `'${choice}'`)}][1 + zipf(${key}, ${stream}, ${choices.length}, 1)]`;
+
+/** `columnsOf` gives each column's definition and value. `i` numbers the rows. */
+export function tableOfValues(name: string, columnsOf: (rows: number) => Record<string, string>): BenchTable {
+  return {
+    name,
+    columns: Object.keys(columnsOf(0)),
+    generator(rows) {
+      const columns = Object.entries(columnsOf(rows)).map(([definition, value]) => {
+        const [column, type] = definition.split(' ');
+        return `(${value})::${type} AS ${column}`;
+      });
+      return { select: `SELECT ${columns} FROM range(${rows}) t(i)` };
+    },
+  };
+}
