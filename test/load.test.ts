@@ -156,7 +156,7 @@ test.each([
   expect(String(await rowsOf(sql, `EXPLAIN ANALYZE ${query}`)).includes('skipped by zone maps')).toBe(skips);
 });
 
-test('a table larger than the memory loads and answers, and a query that cannot fit fails alone', async () => {
+test('a table larger than the memory loads and answers', async () => {
   const [rows, bodyBytes] = [180_000, 400];
   expect(rows * bodyBytes).toBeGreaterThan(MEMORY_BYTES);
   await sql.query('CREATE TABLE t (id INT, body TEXT)');
@@ -169,6 +169,5 @@ test('a table larger than the memory loads and answers, and a query that cannot 
   expect(await rowsOf(sql, everyByte)).toEqual(halves);
   expect(await rowsOf(sql, "SELECT id FROM t WHERE body LIKE '%123456%'")).toEqual([[123_456]]);
   expect(await rowsOf(sql, 'SELECT id FROM t ORDER BY body DESC LIMIT 1')).toEqual([[rows - 1]]);
-  await expect(sql.query('SELECT COUNT(DISTINCT body) FROM t')).rejects.toMatchObject({ errno: 1037 });
-  expect(await rowsOf(sql, everyByte)).toEqual(halves);
+  expect(await rowsOf(sql, 'SELECT COUNT(DISTINCT body) FROM t')).toEqual([[rows]]);
 });
