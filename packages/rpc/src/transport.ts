@@ -77,7 +77,9 @@ export async function listen(
   server.register(`/quern.${method}`, handle, serialize, deserialize, 'bidi');
   const bind = promisify(server.bindAsync.bind(server));
   const port = await bind(formatAddress(address), new ListenerCredentials(token)).catch((error: Error) => {
-    throw new Error(`Cannot listen for other nodes (see --host and --rpc-port): ${error.message}`);
+    // gRPC wraps the system's reason in a count of the addresses that it tried.
+    const reason = error.message.replace(/^No address added .*? errors: \[(.*)]$/, '$1');
+    throw new Error(`Cannot listen for other nodes (see --host and --rpc-port): ${reason}`);
   });
   return { port, close: () => server.forceShutdown() };
 }
