@@ -1,7 +1,7 @@
 // Only the cells in sight exist as elements, so the size of a result doesn't matter to scrolling.
 // biome-ignore-all lint/a11y/useSemanticElements: a table cannot place its rows and cells freely
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid has the focus, and names its active cell
-import { useEffect, useId, useMemo, useState } from 'preact/hooks';
+import { useEffect, useId, useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import stringWidth from 'string-width';
 import { useSize } from '../parts.tsx';
 import { type Column, cellsOf, isNumeric, type Result, shownCell } from '../server/answer.ts';
@@ -72,7 +72,8 @@ export function Grid({ result }: { result: Result }) {
   const [{ scrollTop, scrollLeft }, setScroll] = useState({ scrollTop: 0, scrollLeft: 0 });
   const [selection, setSelection] = useState<Selection>();
 
-  useEffect(() => {
+  // A plain effect waits for a paint, and a copy just after a key would get the earlier selection.
+  useLayoutEffect(() => {
     const copy = (event: ClipboardEvent): void => {
       if (!selection || document.activeElement !== scroller.current) return;
       event.preventDefault();
