@@ -113,5 +113,5 @@ export const PLANNER_OPTIMIZATIONS: Readonly<Record<string, string>> = {
       .map(({ name, description }) => [name, description]),
   ),
   ...SEARCH_OPTIMIZATIONS,
-  [CONSTANT_ROW]: 'The coordinator answers a SELECT of constants by itself.',
+  [CONSTANT_ROW]: 'Answers a SELECT of constants on the coordinator',
 };
