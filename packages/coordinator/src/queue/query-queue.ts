@@ -26,6 +26,8 @@ interface Claim {
   readonly lane: Lane;
   readonly share: number;
   readonly isAlone: boolean;
+  /** The queries of one statement share it. */
+  readonly signal: AbortSignal;
 }
 
 export interface QueueRequest {
@@ -53,15 +55,17 @@ export class QueryQueue {
   }
 
   enter(request: QueueRequest): Ticket {
-    const claim = this.claimOf(request);
+    const claim = { ...this.claimOf(request), signal: request.signal };
     const { promise, resolve } = Promise.withResolvers<void>();
-    this.waiting.set(claim, resolve);
+    // A statement may start a query for each row of another, which holds its memory until that one has run.
+    if (this.running.keys().some(({ signal }) => signal === claim.signal)) this.start(claim, performance.now());
+    else this.waiting.set(claim, resolve);
     this.admit();
     const turn = this.running.has(claim) ? undefined : waitFor(promise, request.signal);
     return { turn, [Symbol.dispose]: () => this.leave(claim) };
   }
 
-  private claimOf({ fragments, timesCrowdedOut }: QueueRequest): Claim {
+  private claimOf({ fragments, timesCrowdedOut }: QueueRequest): Omit<Claim, 'signal'> {
     const shares = this.cluster
       .nodes()
       .map(({ engine: { threads, heapBytes } }) => demandOf(fragments, threads, heapBytes) / heapBytes);
@@ -72,6 +76,11 @@ export class QueryQueue {
     }
     if (share <= MAX_SMALL_SHARE) return { lane: 'small', share, isAlone: false };
     return { lane: 'large', share: Math.min(share, LANE_SHARES.large / MIN_LARGE_QUERIES), isAlone: false };
+  }
+
+  private start(claim: Claim, nowMs: number): void {
+    this.running.set(claim, nowMs);
+    this.reserved[claim.lane] += claim.share;
   }
 
   private leave(claim: Claim): void {
@@ -85,14 +94,13 @@ export class QueryQueue {
     const blocked = new Set<Lane>();
     let neededShare: number | undefined;
     const measure = (): number => (neededShare ??= this.neededShare(nowMs));
-    for (const [claim, start] of this.waiting) {
+    for (const [claim, wake] of this.waiting) {
       if (blocked.has(claim.lane)) continue;
       if (this.fits(claim, measure)) {
         this.waiting.delete(claim);
-        this.running.set(claim, nowMs);
-        this.reserved[claim.lane] += claim.share;
+        this.start(claim, nowMs);
         if (neededShare !== undefined) neededShare += claim.share;
-        start();
+        wake();
       } else if (!this.runningIn(claim.lane).some(([, startMs]) => nowMs - startMs > LONG_RUNNING_MS)) {
         blocked.add(claim.lane);
       }

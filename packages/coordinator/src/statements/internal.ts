@@ -27,7 +27,8 @@ export async function runInternally<T>(
     foundRows: false,
     disconnect() {},
   });
-  const context = new StatementContext(services, state, replyToNobody(signal));
+  // The queue tells statements apart by their signals.
+  const context = new StatementContext(services, state, replyToNobody(AbortSignal.any([signal])));
   try {
     return await work(context);
   } finally {
