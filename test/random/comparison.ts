@@ -40,8 +40,8 @@ function randomSettings(choices: Choices, seed: number): Settings {
 export class Comparison {
   /** The rules and specialisations that no query has met so far. */
   readonly unreached = new Set([
-    // No generated query reads a file.
-    ...Object.keys(PLANNER_OPTIMIZATIONS).filter((name) => name !== 'file_pruning'),
+    // No generated query reads a file, and a constant row gets no plan that could show it.
+    ...Object.keys(PLANNER_OPTIMIZATIONS).filter((name) => name !== 'file_pruning' && name !== 'constant_row'),
     ...ON_ONE_TABLE.counters,
     ...ON_SEVERAL_TABLES.counters,
     SPILLED,

@@ -370,9 +370,9 @@ function missingColumns(fragments: readonly Fragment[]): string[] {
   return missing;
 }
 
-/** Pruning files takes real ones, so test/file-tables.test.ts has its cases. */
+/** Pruning files takes real ones, so test/file-tables.test.ts has its cases. A constant row gets no plan. */
 const NAMES = Object.keys(PLANNER_OPTIMIZATIONS).filter(
-  (name) => !(name in SEARCH_OPTIMIZATIONS) && name !== 'file_pruning',
+  (name) => !(name in SEARCH_OPTIMIZATIONS) && name !== 'file_pruning' && name !== 'constant_row',
 );
 
 describe.each(NAMES)('%s', (name) => {
