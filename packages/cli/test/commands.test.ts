@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createConnection } from 'mysql2/promise';
@@ -22,6 +24,10 @@ function quern(args: string[], variables: Record<string, string> = {}): QuernPro
 }
 
 test.each([
+  [[], 'Usage: quern'],
+  [['srve'], "quern: unknown command 'srve' (Did you mean serve?)\n"],
+  [['sql', '--prot=1'], "quern: unknown option '--prot=1' (Did you mean --port?)\n"],
+  [['sql', '-e', 'SELECT 1', 'shop'], 'a database goes in --database'],
   [['serve', '--port', '70000'], 'Expected a whole number from 0 to 65535'],
   [['serve', '--memory', '4'], 'Expected a size of at least 64M'],
   [['serve', '--root-password-file', fileOf('empty', '\n')], 'The file is empty'],
@@ -40,6 +46,36 @@ test.each([
   const started = quern(args, { QUERN_HOST: '0.0.0.0' });
   expect(await started.exited).toBe(1);
   expect(started.output).toBe(`quern: Listening on 0.0.0.0, beyond loopback, needs ${flag}\n`);
+});
+
+async function expectFailure(args: string[], line: RegExp): Promise<void> {
+  const started = quern(args, { QUERN_HTTP_PORT: '0', QUERN_LOG_LEVEL: 'silent' });
+  expect(await started.exited).toBe(1);
+  expect(started.output.replace(/^HTTP on .*\n/, '').split('\n')).toEqual([expect.stringMatching(line), '']);
+}
+
+test.each([
+  [['serve'], '--data'],
+  [['serve'], '--import-dir'],
+  [['demo'], '--temp-dir'],
+  [['worker', '--coordinator', '127.0.0.1:0'], '--data'],
+  [['backup', '--data', folder], '--to'],
+  [['restore'], '--from'],
+])('%j names %s if that folder cannot be used', (args, flag) =>
+  expectFailure(
+    [...args, flag, join(fileOf('plain', ''), 'below')],
+    new RegExp(`^quern: Cannot .* the folder '.*below' \\(see ${flag}\\): not a directory$`),
+  ),
+);
+
+test('a busy port, and one without a server, are named by their flags', async () => {
+  const listener = createServer().listen(0, '127.0.0.1');
+  await once(listener, 'listening');
+  const port = String((listener.address() as AddressInfo).port);
+  for (const flag of ['--http-port', '--rpc-port'])
+    await expectFailure(['coordinator', flag, port], new RegExp(`${flag}\\): listen EADDRINUSE`));
+  listener.close();
+  await expectFailure(['sql', '--port', port, 'SELECT 1'], /^quern: Cannot reach a server .*--port.*quern serve$/);
 });
 
 test('a second server on a busy port fails, and leaves the first able to write', async () => {

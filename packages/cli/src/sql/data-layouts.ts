@@ -3,7 +3,8 @@
 import { distinctNames } from '@quern/formats';
 import { bytesOf, type Cell, type Column, cellOf, type Layout, type Row } from './result.ts';
 
-const NEEDS_QUOTES = /^$|[",\r\n]|^ | $|^(?:NULL|\\N)$|^\xef\xbb\xbf/;
+/** Also what a reader might trim, or take for NULL. */
+const NEEDS_QUOTES = /[",\r\n]|^[ \\]| $|^(?:NULL)?$/;
 const STARTS_FORMULA = /^[=+\-@\t\r]/;
 const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[-+]?\d+)?$/;
 
@@ -11,7 +12,7 @@ export function csvLayout(columns: readonly Column[], isForSpreadsheet: boolean)
   const field = (cell: Cell, kind: Column['kind']): string => {
     if (cell === null || kind === 'number' || kind === 'temporal') return cell ?? '';
     const text = isForSpreadsheet && STARTS_FORMULA.test(cell) ? `'${cell}` : cell;
-    return NEEDS_QUOTES.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+    return text !== cell || NEEDS_QUOTES.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   };
   let header = `${columns.map(({ name }) => field(cellOf(name), 'text'))}\n`;
   return {

@@ -60,7 +60,7 @@ class ResultPrinter implements Receiver {
   }
 
   end(): void {
-    if (!this.layout || this.printing.signal?.aborted) return;
+    if (!this.layout) return;
     this.flush();
     this.write(this.layout.end());
   }
@@ -91,6 +91,8 @@ export async function printAnswer(session: Session, text: Buffer, printing: Prin
   const startMs = performance.now();
   const outcome = await session.run(request, printer);
   const time = elapsedSince(startMs);
+  // Rows were left out, even if the server finished before it could be stopped.
+  if (!outcome) printing.signal?.throwIfAborted();
   printer.end();
   if (!printing.isInteractive && !isForPeople(printing.format)) return;
   const summary = outcome ? describe(outcome) : counted(printer.rowCount, 'row');

@@ -72,8 +72,9 @@ export class StatementSplitter {
     }
     keep(step.value === 'cutShort' ? (previous?.end ?? 0) : text.length);
     this.unread = text.subarray(keptEnd);
-    if (step.value === 'fault') this.firstLine ??= this.line - 1;
-    if (step.value === 'fault' || this.isEmpty) yield* this.take(false);
+    if (step.value !== 'fault') return;
+    this.firstLine ??= this.line - 1;
+    yield* this.take(false);
   }
 
   /** The last statement needs no semicolon. */
