@@ -5,7 +5,8 @@ import { startTestS3 } from '../support/s3.ts';
 import { type S3Fault, type S3Proxy, startS3Proxy } from '../support/s3-proxy.ts';
 import { countOf, PATIENCE, Rig } from './faults/rig.ts';
 
-const ROWS = 100_000;
+/** Enough that both workers get some. */
+const ROWS = 250_000;
 const FILL = `INSERT INTO t SELECT number, MD5(number) FROM numbers(${ROWS})`;
 const CHECK = 'SELECT COUNT(*), SUM(hash = MD5(id)) FROM t';
 const STATES = 'SELECT state FROM system.nodes WHERE threads > 0 ORDER BY 1';
