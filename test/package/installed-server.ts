@@ -42,6 +42,8 @@ export async function expectWorkingServer(installation: Installation, flags: str
   const file = join(folder, 'sales.csv');
   await writeFile(file, 'city,amount\nOslo,12.50\nPune,7.25\nOslo,3.00\n');
   await host.run(cwd, ...command, 'load', `--port=${port}`, file);
+  const count = ['sql', `--port=${port}`, '--format=csv', '--execute=SELECT COUNT(*) AS n FROM quern.sales'];
+  expect(await host.run(cwd, ...command, ...count)).toMatch(/^n\r?\n3\r?\n$/);
 
   const sql = await createConnection({ host: '127.0.0.1', port, user: 'root', database: 'quern', rowsAsArray: true });
   onTestFinished(() => sql.destroy());
