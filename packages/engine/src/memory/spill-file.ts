@@ -148,7 +148,7 @@ export class SpillFile {
   }
 }
 
-/** Any thread may replace what an extent holds. */
+/** Only the thread that made a file may write to it. */
 export function writeExtent(context: StepContext, { descriptor, offset, sizeBytes }: Extent, source: Address): void {
   onDisk(context, () => {
     for (let done = 0; done < sizeBytes; ) {

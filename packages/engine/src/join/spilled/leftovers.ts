@@ -1,18 +1,19 @@
-import { BLOCK_ROWS } from '@quern/wasm';
-import { type Extent, readExtent, type SpilledBlock } from '../../memory/spill-file.ts';
+import { type Address, BLOCK_ROWS } from '@quern/wasm';
+import type { SpilledBlock } from '../../memory/spill-file.ts';
 import type { Source, StepContext } from '../../pipeline/step.ts';
 import { keepLeftovers } from '../leftovers.ts';
 import { keptOf } from '../table.ts';
 import { BlockReader } from './block-reader.ts';
+import { readMatches } from './matches.ts';
 import type { SpilledTable } from './table.ts';
 
-/** Each block of the pieces that this thread claims, with its rows' matches. */
-function* claimedBlocks({ pieces }: SpilledTable, claim: () => number): Generator<[SpilledBlock, Extent]> {
+/** Each block of the pieces that this thread claims, with its piece's matches and its first row there. */
+function* claimedBlocks({ pieces }: SpilledTable, claim: () => number): Generator<[SpilledBlock, Address, number]> {
   for (let piece = pieces[claim()]; piece?.matches; piece = pieces[claim()]) {
-    let { offset } = piece.matches;
+    let firstRow = 0;
     for (const block of piece.blocks) {
-      yield [block, { ...piece.matches, offset, sizeBytes: block.rowCount }];
-      offset += block.rowCount;
+      yield [block, piece.matches, firstRow];
+      firstRow += block.rowCount;
     }
   }
 }
@@ -29,8 +30,9 @@ export function spilledLeftovers(
   const next = (): boolean => {
     const { done, value } = blocks.next();
     if (done) return false;
-    reader.read(value[0]);
-    readExtent(context, value[1], flags);
+    const [block, matches, firstRow] = value;
+    reader.read(block);
+    readMatches(context, matches, firstRow, block.rowCount, flags);
     keepLeftovers(context, reader.batch, selection, flags, matched);
     return true;
   };

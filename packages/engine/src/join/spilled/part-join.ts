@@ -14,8 +14,9 @@ import type { JoinTable } from '../table.ts';
 import { buildTable } from '../table-builder.ts';
 import { BlockReader } from './block-reader.ts';
 import { hashOfColumns } from './key-hashes.ts';
+import { recordMatches } from './matches.ts';
 import { Partitioner, type Parts } from './partitioner.ts';
-import { type Divided, type Part, type Piece, recordMatches, type SpilledTable } from './table.ts';
+import type { Divided, Part, Piece, SpilledTable } from './table.ts';
 
 /** Yields each batch of joined rows, and nothing where it only gives way. */
 export type Joining = Generator<Batch | undefined, void>;
@@ -127,7 +128,7 @@ function* joinPiece(
     }
     rowsAhead -= block.rowCount;
   }
-  if (piece.matches) recordMatches(context, whole, piece.matches, table.matched + 1);
+  if (piece.matches) recordMatches(context, piece.matches, table.matched + 1, piece.rowCount);
   beforePieceEnds();
   yield undefined;
 }

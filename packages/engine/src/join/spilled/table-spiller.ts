@@ -1,6 +1,5 @@
 // Makes a table on disk of a build's rows, and the runtime filters that stay in memory.
 import { type BuildSink, type Column, physicalOf, rowCountOf } from '@quern/core';
-import type { Address } from '@quern/wasm';
 import { type SpilledBlock, SpillFile } from '../../memory/spill-file.ts';
 import { Workspace } from '../../memory/workspace.ts';
 import type { Source, StepContext } from '../../pipeline/step.ts';
@@ -10,9 +9,10 @@ import { type StoredBlock, storedSource } from '../../rows/stored-rows.ts';
 import { emptyFilter, fillerOf } from '../key-filter.ts';
 import { type KeyFilter, keptColumnsOf, keptOf, tableBytesOf } from '../table.ts';
 import { RangeFinder } from '../table-columns.ts';
-import { allocateClear, visitorKernel } from '../table-rows.ts';
+import { visitorKernel } from '../table-rows.ts';
 import { BlockReader } from './block-reader.ts';
 import { hashOfKept, medianHash } from './key-hashes.ts';
+import { newMatches } from './matches.ts';
 import { type Division, maxPartCount, Partitioner, type Parts } from './partitioner.ts';
 import type { Divided, Part, Piece, SpilledTable } from './table.ts';
 
@@ -136,18 +136,13 @@ class TableSpiller {
     const pieces: Piece[] = [];
     for (const group of groups) {
       const rowCount = rowCountOf(group);
-      const matches = this.sink.tracksMatches ? this.file.writeBytes(this.zeros(rowCount), rowCount) : undefined;
+      const matches = this.sink.tracksMatches ? newMatches(this.context, rowCount) : undefined;
       const piece = { rowCount, blocks: group, matches };
       pieces.push(piece);
       this.pieces.push(piece);
       yield;
     }
-    this.workspace.clear();
     return pieces;
-  }
-
-  private zeros(count: number): Address {
-    return allocateClear(this.workspace.renew(), count);
   }
 }
 
@@ -178,7 +173,6 @@ export function* spillTable(
   const filters = yield* spiller.filters(blocks, sharedRows);
   const { pieces } = spiller;
   context.note('pieces of the table on disk', pieces.length);
-  const matchesLock = new Int32Array(new SharedArrayBuffer(4));
   const build = { isEmpty: false, hasNullKey };
-  return { ...divided, sink, rowCount: rowCountOf(blocks), build, pieces, matchesLock, filters };
+  return { ...divided, sink, rowCount: rowCountOf(blocks), build, pieces, filters };
 }
