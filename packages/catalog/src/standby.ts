@@ -5,19 +5,21 @@ import { setTimeout } from 'node:timers/promises';
 import type { Store } from '@quern/storage';
 
 const QUESTIONS = 'standby/';
-/** Ends the question of a standby to which workers have turned. */
-const SOUGHT = '.sought';
+/** How a question ends, which tells it from a store's unfinished file. Workers have turned to a standby that is sought. */
+const [WAITING, SOUGHT] = ['.waiting', '.sought'];
 const LOOK_INTERVAL_MS = 500;
 /** Counted, not timed, so that neither a paused standby nor a store that is down makes the leader seem dead. */
 const UNANSWERED_LOOKS = 10;
 
 /** A leader that workers cannot reach gives way to a standby that they can. */
 export async function answerStandbys(store: Store, hasWorkers: boolean): Promise<void> {
-  for (const key of await store.list(QUESTIONS)) if (hasWorkers || !key.endsWith(SOUGHT)) await store.remove(key);
+  for (const key of await store.list(QUESTIONS)) {
+    if (key.endsWith(WAITING) || (hasWorkers && key.endsWith(SOUGHT))) await store.remove(key);
+  }
 }
 
 async function isAnswered(store: Store, isSought: boolean): Promise<boolean> {
-  const key = QUESTIONS + randomUUID() + (isSought ? SOUGHT : '');
+  const key = QUESTIONS + randomUUID() + (isSought ? SOUGHT : WAITING);
   await store.create(key, []);
   for (let look = 0; look < UNANSWERED_LOOKS; look++) {
     await setTimeout(LOOK_INTERVAL_MS);
