@@ -22,12 +22,13 @@ interface Server {
   close(): Promise<void>;
 }
 
-const { rows, calls, rounds } = new Command('npm run bench:clients --')
+const { rows, calls, rounds, launcher } = new Command('npm run bench:clients --')
   .option('--rows <count>', 'rows in the table', wholeNumberFrom(1), 1_000_000)
   .option('--calls <count>', 'calls of each small query, after as many unmeasured', wholeNumberFrom(1), 5000)
   .option('--rounds <count>', 'reads of the whole table, and starts', wholeNumberFrom(1), 5)
+  .option('--launcher <file>', "an installed package's `quern` command (default: this checkout's)")
   .parse()
-  .opts<{ rows: number; calls: number; rounds: number }>();
+  .opts<{ rows: number; calls: number; rounds: number; launcher?: string }>();
 
 /** Quern warms up while it is idle after a start. */
 const SETTLING_MS = 2000;
@@ -37,7 +38,12 @@ const WHOLE_TABLE = 'SELECT * FROM t';
 async function startQuern(): Promise<Server> {
   const folder = await mkdtemp(join(tmpdir(), 'quern-bench-'));
   const launch = (port: number) =>
-    new QuernProcess(['serve', `--data=${folder}`, `--port=${port}`, '--http-port=0', '--rpc-port=0']);
+    new QuernProcess(
+      ['serve', `--data=${folder}`, `--port=${port}`, '--http-port=0', '--rpc-port=0'],
+      {},
+      [],
+      launcher,
+    );
   let server = launch(0);
   const port = await server.mysqlPort();
   return {

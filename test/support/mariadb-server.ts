@@ -12,6 +12,7 @@ import { type Connection, type ConnectionOptions, createConnection } from 'mysql
 const SERVER = '/usr/sbin/mariadbd';
 const ORACLE_SETTINGS = [
   '--skip-networking',
+  '--innodb-log-file-size=8M',
   '--character-set-server=utf8mb4',
   '--collation-server=utf8mb4_nopad_bin',
   '--skip-character-set-client-handshake',
@@ -49,7 +50,7 @@ async function launchServer(args: readonly string[]): Promise<(signal: NodeJS.Si
 export async function startMariadb(settings: readonly string[] = ORACLE_SETTINGS): Promise<MariadbServer> {
   const folder = await mkdtemp(join(tmpdir(), 'quern-oracle-'));
   const socketPath = join(folder, 'socket');
-  const common = ['--no-defaults', `--datadir=${folder}`, `--user=${userInfo().username}`, '--innodb-log-file-size=8M'];
+  const common = ['--no-defaults', `--datadir=${folder}`, `--user=${userInfo().username}`];
   await promisify(execFile)('mariadb-install-db', [...common, '--auth-root-authentication-method=normal']);
   const launch = () => launchServer([...common, `--socket=${socketPath}`, ...settings]);
   let end = await launch();

@@ -13,8 +13,13 @@ export class QuernProcess {
   private readonly child: ChildProcessWithoutNullStreams;
 
   /** `wrapper` is a command that replaces itself with its further arguments, as `nice` does. */
-  constructor(args: readonly string[], variables: Record<string, string> = {}, wrapper: readonly string[] = []) {
-    const [command, ...rest] = [...wrapper, process.execPath, LAUNCHER, ...args];
+  constructor(
+    args: readonly string[],
+    variables: Record<string, string> = {},
+    wrapper: readonly string[] = [],
+    launcher = LAUNCHER,
+  ) {
+    const [command, ...rest] = [...wrapper, process.execPath, launcher, ...args];
     const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('QUERN_'));
     // With an IPC channel, the process ends if the test runner dies.
     this.child = spawn(command, rest, {
