@@ -9,7 +9,7 @@ import type { SqlValue } from '../sql-value.ts';
 import { areHeldAlike, emitEqual, underOneCollation } from './comparable.ts';
 import { alwaysUnlessNull, operandsOf } from './comparison.ts';
 import { connect } from './connectives.ts';
-import { ascending, type Constant, searchAmong } from './sorted-search.ts';
+import { type Constant, isAmong } from './sorted-search.ts';
 
 /** This many items stay parameters and are compared one by one, so that short lists share their code. */
 const UNSORTED_ITEMS = 4;
@@ -52,7 +52,7 @@ export const inList: ScalarFunction = {
     }
     const found = others.reduce(
       (any, item) => any.or(item.isNull ? emitEqual(value, item).and(item.isNull.not()) : emitEqual(value, item)),
-      sorted.length > 0 ? searchAmong(value, sorted.sort(ascending)).isFound : i32(0),
+      sorted.length > 0 ? isAmong(value, sorted) : i32(0),
     );
     const result = { type, scalar: found.toI64(), isNull: anyNull(others)?.and(found.not()) };
     return { ...result, isNull: anyNull([value, result]) };

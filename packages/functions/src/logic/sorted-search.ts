@@ -1,7 +1,8 @@
 // Finds a value among constants that are in ascending order.
 import { physicalOf, UNSIGNED_BIGINT, type Value, writeWords } from '@quern/core';
-import { CELL, type I32, type I64, i32, loadPrefix, PLAIN_WIDTH, reverseBytes, StaticMemory } from '@quern/wasm';
+import { CELL, type I32, I64, i32, loadPrefix, PLAIN_WIDTH, reverseBytes, StaticMemory } from '@quern/wasm';
 import { equalScalars, lessThan, loadScalar, type Scalar, type SqlValue, Text } from '../sql-value.ts';
+import { isAmongWords } from './word-set.ts';
 
 export type Constant = NonNullable<Value>;
 
@@ -49,6 +50,18 @@ const wordOfConstant = (bytes: Uint8Array): bigint =>
 function wordOfText({ address, length }: Text): SqlValue {
   const lastByte = length.le(MAX_WORD_BYTES).select(length, i32(0xff));
   return { type: UNSIGNED_BIGINT, scalar: reverseBytes(loadPrefix(address, length)).or(lastByte.toI64()) };
+}
+
+/** Beyond this many, a hash takes fewer steps. */
+const MAX_SEARCHED_WORDS = 32;
+
+export function isAmong(value: SqlValue, constants: readonly Constant[]): I32 {
+  const { scalar } = value;
+  if (scalar instanceof Text && constants.every(isShort))
+    return isAmong(wordOfText(scalar), constants.map(wordOfConstant));
+  const words = constants.filter((constant) => typeof constant === 'bigint');
+  const hashed = scalar instanceof I64 && words.length > MAX_SEARCHED_WORDS ? isAmongWords(scalar, words) : undefined;
+  return hashed ?? searchAmong(value, constants.toSorted(ascending)).isFound;
 }
 
 /** A binary search, unrolled and without branches, since their outcomes could not be predicted. */
