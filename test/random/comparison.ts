@@ -15,7 +15,7 @@ import type { Table } from './tables.ts';
 const OPTIMIZATIONS = Object.keys({ ...PLANNER_OPTIMIZATIONS, ...WORKER_OPTIMIZATIONS });
 
 /** Random settings turn off one of these, in turn, whatever else they do. */
-const JOIN_SWITCHES = [...ON_SEVERAL_TABLES.switches, 'dense_join_keys', 'direct_probing'];
+const JOIN_SWITCHES = [...ON_SEVERAL_TABLES.switches, 'dense_join_keys', 'direct_probing', 'band_joins'];
 
 /** One spills all that can be spilled. The other leaves some rows in the heap. */
 const SPILL_THRESHOLDS = [1, 500_000];

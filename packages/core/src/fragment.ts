@@ -8,7 +8,7 @@ import type { BuildSink, JoinOperator, LeftoversSource, RuntimeFilter } from './
 import type { SegmentContents } from './segment.ts';
 import type { TableSchema } from './table.ts';
 import type { Range, Value } from './types.ts';
-import type { WindowCall } from './window.ts';
+import type { RankLimit, WindowCall } from './window.ts';
 
 export interface Computed {
   readonly column: Column;
@@ -44,6 +44,8 @@ export interface ScanSource {
   /** A BIGINT: the segment's ordinal times 2^32, plus the row. */
   readonly rowId?: Column;
   readonly runtimeFilters?: readonly RuntimeFilter[];
+  /** Set where it is better to begin with the last block of the last segment. */
+  readonly backwards?: boolean;
 }
 
 /** Rows that a recursive query makes from those of the round before, which it reads as the source's `columns`. */
@@ -108,6 +110,13 @@ export interface SortOperator {
   readonly limit?: number;
 }
 
+/** May drop any row that ranks beyond the limit in its partition. */
+export interface RankFilterOperator extends RankLimit {
+  readonly kind: 'rankFilter';
+  readonly partitionBy: readonly Column[];
+  readonly orderBy: readonly SortKey[];
+}
+
 export type Operator =
   | { readonly kind: 'filter'; readonly conditions: readonly Expression[] }
   /** Adds columns and keeps those of its input. Each is computed when first asked for, on the rows left by then. */
@@ -116,6 +125,7 @@ export type Operator =
   | { readonly kind: 'expand'; readonly columns: readonly Column[]; readonly variants: readonly Expression[][] }
   | { readonly kind: 'limit'; readonly offset: number; readonly count: number }
   | SortOperator
+  | RankFilterOperator
   | JoinOperator
   /** Adds stored columns to rows that carry a scan's row id, keeping their order. */
   | {
@@ -137,6 +147,11 @@ export interface AggregateCall {
   readonly args: readonly Expression[];
   /** Proven bounds on every partial and final result, which let the state be narrow. */
   readonly range?: Range;
+  /**
+   * Makes an ANY_VALUE take its value, even a NULL, from the first row in this order. All that have the same order take
+   * the same row, and its keys are among them. The aggregation must have group keys.
+   */
+  readonly pickedBy?: readonly { readonly aggregate: number; readonly descending: boolean }[];
 }
 
 /** Only `count` of an aggregate's groups are wanted, so others may be left out. Those that it gives are complete. */

@@ -28,6 +28,18 @@ export interface BuildSink {
   readonly tracksMatches: boolean;
 }
 
+/** Two expressions that are held alike, one over each side. */
+export interface BandEdge {
+  readonly table: Expression;
+  readonly probe: Expression;
+}
+
+/** What the conditions imply, with at least one edge: `low.table <= low.probe` and `high.table >= high.probe`. */
+export interface Band {
+  readonly low: BandEdge | undefined;
+  readonly high: BandEdge | undefined;
+}
+
 /** A probe row and a row of the table match where their keys are equal and all conditions are true. */
 export interface JoinOperator {
   readonly kind: 'join';
@@ -35,6 +47,8 @@ export interface JoinOperator {
   readonly from: number;
   readonly keys: readonly JoinKey[];
   readonly conditions: readonly Expression[];
+  /** Only without keys. */
+  readonly band?: Band;
   /**
    * - `inner`: each match, with the table's columns added.
    * - `left`: those, and each probe row that has none, with NULLs added.

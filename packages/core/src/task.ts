@@ -12,6 +12,7 @@ export const WORKER_OPTIMIZATIONS = {
   regexp_automaton: 'Compiles a literal regular expression to an automaton over bytes',
   compiled_like: 'Compiles a literal LIKE pattern, and finds its inner parts with SIMD',
   top_n_bound: "Pushes a top-N's worst kept value into the scan",
+  backward_scans: "Reads a table from its end where a top-N's best rows are likely to be there",
   simd_reduction: 'Computes aggregates without GROUP BY in vector registers',
   packed_keys: 'Packs group keys into as few bits as their ranges need',
   direct_aggregation: 'Indexes an array by small keys and dictionary codes',
@@ -21,6 +22,7 @@ export const WORKER_OPTIMIZATIONS = {
   frequent_groups: 'Skips merging groups that cannot be among the most frequent',
   candidate_groups: 'Shuffles only the groups that some worker finds may be wanted',
   dense_join_keys: 'Finds a join key of a small range by its rank in a bitmap, without hashing',
+  band_joins: 'Sorts the table of a join on inequalities, so that each row meets only a stretch of it',
   direct_probing: 'Compares string and composite join keys straight from the probe columns, without packing them',
   exchange_compression: 'Compresses chunks between workers with LZ4',
 } as const;

@@ -8,6 +8,7 @@ import type { Batch } from '../pipeline/batch.ts';
 import type { Place } from '../pipeline/pipeline.ts';
 import type { StepContext } from '../pipeline/step.ts';
 import { fillBytes } from '../rows/fill.ts';
+import { BandIndex } from './band-index.ts';
 import { selectLive } from './live-rows.ts';
 import { Pairs, selectUnflagged } from './pairs.ts';
 import { addsNulls, givesPairs, Probe, type Turn, tracksRows } from './probe.ts';
@@ -23,6 +24,7 @@ export class PairingProbe extends Probe {
   private readonly scratch: Address;
   private readonly doubter: RowKernel | undefined;
   private readonly tracksRows: boolean;
+  private band: BandIndex | undefined;
 
   constructor(context: StepContext, join: JoinOperator, table: JoinTable, place: Place, turn?: Turn) {
     super(context, join, table, place, turn);
@@ -63,7 +65,12 @@ export class PairingProbe extends Probe {
     const { batch } = this.place;
     // Unless rows without a match are wanted, the probe's columns are computed only for those that have a candidate.
     const restore = this.tracksRows && batch.checkpoint();
-    batch.select(this.selection, this.lookUp(this.heads, this.selection));
+    if (join.band && !this.band && BandIndex.pays(context, batch, this.table)) {
+      this.band = new BandIndex(context, batch, join.band, this.table);
+      pairs.follow(this.band.chain);
+    }
+    const { heads, selection } = this;
+    batch.select(selection, this.band ? this.band.lookUp(heads, selection) : this.lookUp(heads, selection));
     for (const guard of this.guards) guard.apply();
     pairs.begin(batch, join.gives === 'inner' || join.gives === 'left' ? BLOCK_ROWS : 2);
     if (restore) {

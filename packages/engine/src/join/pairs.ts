@@ -6,10 +6,14 @@ import type { StepContext } from '../pipeline/step.ts';
 import { fillBytes } from '../rows/fill.ts';
 import { gatherVector } from '../rows/gather.ts';
 import type { LiveRows } from '../rows/row-copier.ts';
+import type { BoundedChain } from './band-index.ts';
 import { selectLive } from './live-rows.ts';
 import type { JoinTable } from './table.ts';
 import { defineTableColumns } from './table-batch.ts';
 import { storeWords, wordAt } from './table-rows.ts';
+
+/** Where the kernel's parameters are. The first is its result: how many chains are still open. */
+const [NEXT, LOWS, LIMITS, WORD_COUNT] = [3, 7, 8, 9];
 
 /** The next row of a chain that has no match yet. Threads may race to unlink the others, since any such link is right. */
 function nextUnmatched(next: I64, matched: I64, row: I64): I64 {
@@ -36,7 +40,8 @@ export class Pairs {
   /** The positions whose chains have rows left. */
   private readonly open: { selection: Address; count: number };
   private readonly parameters: Address;
-  private readonly openCount: BigInt64Array;
+  private readonly words: BigInt64Array;
+  private isBounded = false;
   private roundRows = 0;
 
   /** `heads` has the next row of each position's chain. */
@@ -50,14 +55,20 @@ export class Pairs {
     this.positions = positions;
     this.rows = rows;
     this.open = { selection: open, count: 0 };
-    this.parameters = storeWords(context, [0, open, heads, table.next, positions, rows, table.matched]);
-    this.openCount = context.heap.view(BigInt64Array, this.parameters, 1);
+    this.parameters = storeWords(context, [0, open, heads, table.next, positions, rows, table.matched, 0, 0]);
+    this.words = context.heap.view(BigInt64Array, this.parameters, WORD_COUNT);
     batch.inherit(input, (vector) => gatherVector(context.runtime, vector, positions, batch));
     defineTableColumns(context, batch, table, rows, addsNulls);
   }
 
   get hasMore(): boolean {
     return this.open.count > 0;
+  }
+
+  /** Replaces the table's own chains. */
+  follow({ next, lows, limits }: BoundedChain): void {
+    [this.words[NEXT], this.words[LOWS], this.words[LIMITS]] = [next, lows, limits].map(BigInt);
+    this.isBounded = true;
   }
 
   /** Takes the probe rows that have a chain. `firstRoundRows` bounds what the first round takes from one. */
@@ -71,13 +82,16 @@ export class Pairs {
    * time, so that later probe rows can skip what earlier ones have matched.
    */
   advance(onlyRecords: boolean): void {
-    const { open, table, input } = this;
+    const { open, table, input, isBounded } = this;
     const take = this.context.runtime.kernel(
-      `pairs ${table.next !== 0} ${onlyRecords}`,
+      `pairs ${table.next !== 0} ${onlyRecords} ${isBounded}`,
       ['address', 'address', 'address'],
       (words, count, most) => {
         const [list, heads, next, positions, rows, matched] = [1, 2, 3, 4, 5, 6].map((index) => wordAt(words, index));
         const after = (row: I64): I64 => (onlyRecords ? nextUnmatched(next, matched, row) : next.at(row, 4).loadI64(4));
+        const [lows, limits] = [wordAt(words, LOWS), wordAt(words, LIMITS)];
+        const within = (row: I64, position: I64): I64 =>
+          isBounded ? lows.at(row, 8).loadF64().le(limits.at(position, 8).loadF64()).select(row, i64(0)) : row;
         const [made, kept] = [variable(i64(0)), variable(i64(0))];
         forRange(i64(0), count, (index) => {
           const position = list.at(index, 4).loadI64(4);
@@ -90,7 +104,7 @@ export class Pairs {
             positions.at(made.get(), 4).store(4, position);
             rows.at(made.get(), 4).store(4, row.get());
             made.update((pairs) => pairs.add(1));
-            row.set(table.next ? after(row.get()) : i64(0));
+            row.set(table.next ? within(after(row.get()), position) : i64(0));
             exit.jumpIf(made.get().eq(limit).or(row.get().isZero()));
           });
           heads.at(position, 4).store(4, row.get());
@@ -102,7 +116,7 @@ export class Pairs {
       },
     );
     const count = take(this.parameters, open.count, Math.min(this.roundRows, Math.floor(BLOCK_ROWS / open.count)));
-    open.count = Number(this.openCount[0]);
+    open.count = Number(this.words[0]);
     this.roundRows *= 4;
     this.batch.begin(count, Math.max(count, (input.rowsAhead * count) / input.rowCount));
   }

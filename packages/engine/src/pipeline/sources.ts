@@ -1,6 +1,6 @@
 // Makes the source of a fragment's pipeline.
-import type { Fragment, ScanSource } from '@quern/core';
-import { rejectsRows } from '@quern/core';
+import { type Fragment, rejectsRows, rowCountOf, type ScanSource } from '@quern/core';
+import { BLOCK_ROWS } from '@quern/wasm';
 import { groupsSource } from '../aggregation/groups-source.ts';
 import { leftoversSource } from '../join/leftovers.ts';
 import { spilledLeftovers } from '../join/spilled/leftovers.ts';
@@ -41,13 +41,17 @@ const onlyCounts = ({ operators, sink }: Fragment): boolean =>
   sink.aggregates.every(({ args }) => args.length === 0);
 
 function scanSource(context: StepContext, job: Job, source: ScanSource, fragment: Fragment): Source {
-  const segments = segmentsToScan(source, fragment.placement, job.order.task.ownSegments);
+  const own = segmentsToScan(source, fragment.placement, job.order.task.ownSegments);
+  // The rows of one block have nothing to skip.
+  const backwards = source.backwards === true && context.uses('backward_scans') && rowCountOf(own) > BLOCK_ROWS;
+  const segments = backwards ? own.toReversed() : own;
   const runtimeFilters = (source.runtimeFilters ?? []).map(({ from, column, expression }) => {
     const filter = tableFor(job, from).filters.get(column.id);
     if (!filter) throw new Error(`The table of output ${from} has no filter for ${column.name}`);
     return { expression, filter };
   });
   return new TableScan(context, source, {
+    backwards,
     segments,
     morsels: new Morsels(job.cursors, segments, maxOpenSegments(source, context.heap.sizeBytes)),
     reader: new SegmentReader(context, job.thread, keptColumnsOf(fragment)),

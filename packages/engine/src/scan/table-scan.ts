@@ -33,6 +33,8 @@ export interface ScanWork {
   /** The segments that `morsels` shares out. */
   readonly segments: readonly SegmentReference[];
   readonly morsels: Morsels;
+  /** Whether each segment's blocks are read from the last. */
+  readonly backwards: boolean;
   readonly reader: SegmentReader;
   /** Whether the steps after the scan read none of its columns. */
   readonly onlyCounted: boolean;
@@ -93,14 +95,19 @@ export class TableScan implements Source {
   next(): boolean {
     if (this.batch.bound !== this.bound) this.adoptBound();
     for (;;) {
-      const block = this.segment < 0 ? 0 : this.work.morsels.claimBlock(this.segment);
-      if (block >= this.blockCount) {
+      const claimed = this.segment < 0 ? 0 : this.work.morsels.claimBlock(this.segment);
+      const block = this.blockAt(claimed);
+      if (claimed >= this.blockCount) {
         if (!this.openNextSegment()) return false;
       } else if (this.isLive(block)) {
         this.read(block);
         return true;
       } else this.context.note('blocks skipped by zone maps');
     }
+  }
+
+  private blockAt(turn: number): number {
+    return this.work.backwards ? this.blockCount - 1 - turn : turn;
   }
 
   private openNextSegment(): boolean {
@@ -114,8 +121,8 @@ export class TableScan implements Source {
     for (const condition of this.keys) condition.maxSpan = undefined;
     this.blockCount = blockCountOf(segments[this.segment]);
     this.liveBlocks = 0;
-    for (let block = morsels.nextBlock(this.segment); block < this.blockCount; block++) {
-      if (this.isLive(block)) this.liveBlocks += morsels.helping ? 0.5 : 1;
+    for (let turn = morsels.nextBlock(this.segment); turn < this.blockCount; turn++) {
+      if (this.isLive(this.blockAt(turn))) this.liveBlocks += morsels.helping ? 0.5 : 1;
     }
     return true;
   }

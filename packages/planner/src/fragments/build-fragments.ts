@@ -20,6 +20,7 @@ import { Estimator } from '../search/estimator.ts';
 import { isEnabled, type PlanningOptions } from '../search/options.ts';
 import { buildTable, type JoinTable, probeTable } from './joins.ts';
 import { type PlannedFilter, planRuntimeFilters } from './runtime-filters.ts';
+import { scanToReverse } from './scan-direction.ts';
 import { append, compute, FragmentList, isOnOneThread, type Stream, start } from './streams.ts';
 
 /** Rows that are made or already held by one thread stay there, and in order, unless there are more than this. */
@@ -59,6 +60,7 @@ class FragmentBuilder {
   private readonly estimator: Estimator;
   private readonly joins: ReadonlyMap<Join, Demand>;
   private readonly filters: ReadonlyMap<Scan, readonly PlannedFilter[]>;
+  private readonly reversedScans = new Set<Scan | undefined>();
   private readonly tables = new Map<Join, JoinTable>();
   private readonly shares = new Map<number, { from: number; columns: readonly Column[]; isSingle: boolean }>();
   /** Those whose steps are being built, the innermost last. */
@@ -115,6 +117,7 @@ class FragmentBuilder {
         return renamed(start('single', source), source.columns, plan.columns);
       }
     }
+    if (plan.kind === 'topN') this.reversedScans.add(scanToReverse(plan));
     const inputDemand = demand.below(plan);
     const branches = this.streamOf(plan.input, inputDemand);
     const count = branches.pipelines.length;
@@ -170,6 +173,7 @@ class FragmentBuilder {
       conditions,
       rowId,
       runtimeFilters,
+      backwards: this.reversedScans.has(scan),
     });
   }
 
@@ -195,7 +199,13 @@ class FragmentBuilder {
   private aggregate(plan: Aggregate, input: Stream): Stream {
     const { keys, wanted } = plan;
     const maxRows = maxRowsOf(plan.input);
-    const aggregates = plan.aggregates.map(({ column, name, args, range }) => ({ column, name, args, range }));
+    const aggregates = plan.aggregates.map(({ column, name, args, range, pickedBy }) => ({
+      column,
+      name,
+      args,
+      range,
+      pickedBy,
+    }));
     const from = this.list.finish(input, { kind: 'aggregate', keys, aggregates, maxRows, wanted });
     const isSingle = keys.length === 0 || this.isSmall(input, plan.input);
     return start(isSingle ? 'single' : 'parallel', { kind: 'groups', from });
@@ -226,10 +236,10 @@ class FragmentBuilder {
   }
 
   private window(plan: Window, input: Stream, columns: readonly Column[]): Stream {
-    const { partitionBy, orderBy, calls } = plan;
-    let rows = input;
+    const { partitionBy, orderBy, calls, limit } = plan;
+    let rows = limit ? append(input, { kind: 'rankFilter', partitionBy, orderBy, ...limit }) : input;
     if (this.options.workers > 1 && !isOnOneThread(input)) {
-      rows = partitionBy.length > 0 ? this.list.shuffle(input, partitionBy, columns) : this.list.gather(input, columns);
+      rows = partitionBy.length > 0 ? this.list.shuffle(rows, partitionBy, columns) : this.list.gather(rows, columns);
     }
     const expectedRows = this.expectedRows(plan.input);
     const from = this.list.finish(rows, { kind: 'partition', partitionBy, orderBy, columns, expectedRows });

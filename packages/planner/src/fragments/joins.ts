@@ -13,6 +13,7 @@ import type { Demand } from '../analysis/demand.ts';
 import type { ColumnFactory, Join, JoinType } from '../logical-plan.ts';
 import { asNullable, JOIN_OUTPUTS, outputsById, SIDES, type Side } from '../nodes.ts';
 import { conditionsOf, type Equality } from '../search/equalities.ts';
+import { bandOf } from './bands.ts';
 import { withDeferredColumns } from './carried-columns.ts';
 import { compute, type FragmentList, isOnOneThread, type Stream, start } from './streams.ts';
 
@@ -100,12 +101,14 @@ export function buildTable(list: FragmentList, join: Join, rows: Stream, options
 
 function operatorOf(join: Join, from: number, carried: readonly Column[]): JoinOperator {
   const { others, testKey } = conditionsOf(join);
+  const keys = joinKeysOf(join, 'left');
   const mark = join.mark && testKey ? { column: join.mark.column, nullAware: true as const } : join.mark;
   return {
     kind: 'join',
     from,
-    keys: joinKeysOf(join, 'left'),
+    keys,
     conditions: others,
+    band: keys.length === 0 ? bandOf(join, others) : undefined,
     gives: STEPS[join.type].gives,
     mark,
     carried,
