@@ -32,8 +32,9 @@ export function checkBetweenCalls(check: () => void): void {
 /** For a single call that takes long. */
 export const checkStillWanted = (): void => checkWanted?.();
 
-function noteCall(): void {
-  uncheckedBytes += BYTES_PER_CALL;
+/** Counts the bytes that a function has worked on toward the next check. */
+export function noteWork(bytes: number): void {
+  uncheckedBytes += bytes;
   if (uncheckedBytes < BYTES_PER_CHECK) return;
   checkStillWanted();
   uncheckedBytes = 0;
@@ -88,7 +89,7 @@ export function callEvaluator(
   const readers = args.map((argument, index) => slotReader(heap, memory.hostAddress + offsetOf(index), argument.type));
   const write = slotWriter(heap, memory.hostAddress, type);
   const run = (arena: Address): number => {
-    noteCall();
+    noteWork(BYTES_PER_CALL);
     const value = evaluate(readers.map((read) => read()));
     write(value, arena);
     return value === null ? 1 : 0;

@@ -22,6 +22,6 @@ export { fieldFunctions, readField, spellingOf } from './spelling/fields.ts';
 export { conventionsFor, electSpellings, objectionsIn, shapeOfField } from './spelling/votes.ts';
 export * from './sql-value.ts';
 export { checkTimeZone, onCurrentDate, storedInstantOf, toLocalMicros } from './temporal/index.ts';
-export { findBytes } from './text/index.ts';
+export { findBytes, maxNumberBytes, printNumber } from './text/index.ts';
 export * from './wide.ts';
 export * from './windows/index.ts';

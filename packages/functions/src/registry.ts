@@ -18,7 +18,6 @@ import { urlFunctions } from './network/url.ts';
 import { arithmeticFunctions } from './numbers/arithmetic.ts';
 import { bitFunctions } from './numbers/bits.ts';
 import { mathFunctions } from './numbers/math.ts';
-import { notationFunctions } from './numbers/notation.ts';
 import { roundingFunctions } from './numbers/rounding.ts';
 import { trigonometricFunctions } from './numbers/trigonometry.ts';
 import { sessionFunctions } from './session.ts';
@@ -40,7 +39,6 @@ export const scalarFunctions: readonly ScalarFunction[] = [
   ...roundingFunctions,
   ...mathFunctions,
   ...trigonometricFunctions,
-  ...notationFunctions,
   ...castFunctions,
   ...constraintFunctions,
   ...collationFunctions,

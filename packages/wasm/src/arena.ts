@@ -130,3 +130,9 @@ export function allocateIn(handle: I64, bytes: I64): I64 {
   handle.store(8, address.add(bytes));
   return address;
 }
+
+/** Emits the return of an allocation's unused end. It has no effect once another allocation has followed. */
+export function shrinkIn(handle: I64, allocatedEnd: I64, usedEnd: I64): void {
+  const free = handle.loadI64();
+  handle.store(8, free.eq(allocatedEnd).select(usedEnd, free));
+}

@@ -1,4 +1,4 @@
-// Generated code for runs of bytes. All of it may read, but never writes, up to 15 bytes past a run's end.
+// Generated code for runs of bytes. All of it may read up to 15 bytes past a run's end.
 import { choose, forRange, returnValue, variable, when } from './builder/control.ts';
 import { routine } from './builder/module.ts';
 import { type I32, type I64, i32, i64 } from './builder/numbers.ts';
@@ -38,6 +38,12 @@ const copy = routine(['i64', 'i64', 'i64'], [], (target, source, length) => {
 /** The two runs must not overlap. */
 export function copyBytes(target: I64, source: I64, length: I32): void {
   copy(target, source, length.toI64());
+}
+
+/** A quicker copy, which may write up to 15 bytes too many. Gives the address after the run. */
+export function writeBytes(target: I64, source: I64, length: I64): I64 {
+  forRange(i64(0), length, (offset) => V128.load(source.add(offset)).storeAt(target.add(offset)), 16);
+  return target.add(length);
 }
 
 const mismatch = routine(['i64', 'i64', 'i32'], ['i32'], (left, right, length) => {

@@ -1,11 +1,10 @@
 // Generated code that writes one field of a text file. Each function takes where to write and gives where it stopped.
 // Bytes move sixteen at a time, so it may write that many beyond.
 import { type DelimitedEncoding, isJson, type SqlType } from '@quern/core';
-import { floatOf, type SqlValue, Text, textOf } from '@quern/functions';
+import { floatOf, maxNumberBytes, printNumber, type SqlValue, Text, textOf } from '@quern/functions';
 import {
   block,
   choose,
-  forRange,
   type I32,
   type I64,
   i32,
@@ -15,8 +14,8 @@ import {
   variable,
   when,
   whileLoop,
+  writeBytes,
 } from '@quern/wasm';
-import { maxNumberBytes, printNumber } from './number-text.ts';
 
 /** How the values of one column are written. */
 export interface FieldStyle {
@@ -38,11 +37,6 @@ export function writeText(target: I64, text: string): I64 {
   const bytes = Buffer.from(text);
   for (let at = 0; at < bytes.length; at += 16) V128.ofBytes(bytes.subarray(at)).storeAt(target, at);
   return target.add(bytes.length);
-}
-
-export function writeBytes(target: I64, source: I64, length: I64): I64 {
-  forRange(i64(0), length, (offset) => V128.load(source.add(offset)).storeAt(target.add(offset)), 16);
-  return target.add(length);
 }
 
 function writePair(target: I64, first: I32, second: I32): I64 {

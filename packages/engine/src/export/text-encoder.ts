@@ -2,14 +2,13 @@
 // that is long enough for any text of its values, and a cursor into it. Then the lines are moved together.
 import { BYTES, type Compression, type SqlType, typeKey } from '@quern/core';
 import { compressPiece, type ExportPiece, toLatin1 } from '@quern/formats';
-import { textOf } from '@quern/functions';
+import { maxNumberBytes, textOf } from '@quern/functions';
 import { Growable } from '@quern/storage';
-import { type Address, BLOCK_ROWS, choose, forRange, i64, V128, type Vector, variable } from '@quern/wasm';
+import { type Address, BLOCK_ROWS, choose, forRange, i64, V128, type Vector, variable, writeBytes } from '@quern/wasm';
 import { forEachRow, shapeOf, VectorParameters, VectorReader } from '../compiler/vector-access.ts';
 import type { StepContext } from '../pipeline/step.ts';
 import type { Encoder, ExportedRows } from './encoder.ts';
-import { type FieldStyle, writeBytes, writeText } from './field-text.ts';
-import { maxNumberBytes } from './number-text.ts';
+import { type FieldStyle, writeText } from './field-text.ts';
 
 const PIECE_BYTES = 1 << 20;
 /** A tile's lines stay in the CPU's cache while every column is added to them. */

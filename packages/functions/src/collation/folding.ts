@@ -1,13 +1,12 @@
 // Searching within text goes character by character, so it needs no key. Each character is replaced by the first that
 // its collation takes for equal, and then the search for bytes applies, with positions unchanged.
 import { type Collation, type Expression, TEXT } from '@quern/core';
-import { forRange, type I32, i32, StaticMemory, variable } from '@quern/wasm';
 import { anyValueOf, strictCall } from '../binding.ts';
 import type { ScalarFunction } from '../declaration.ts';
-import { allocateString, Text, textOf } from '../sql-value.ts';
+import { textOf } from '../sql-value.ts';
 import { bufferOf } from '../text/arguments.ts';
+import { characterMap, mapped } from '../text/character-map.ts';
 import { collationArgument, collationIn } from './collated-call.ts';
-import { ASCII_CHARACTERS, transformed } from './sort-key.ts';
 import { identityOf, LEVELS } from './weights.ts';
 
 /** Later planes have ideographs, each equal to no later character, and tags, which count for nothing as controls do. */
@@ -19,6 +18,8 @@ class Folder {
   private readonly firstWith = new Map<string, string>();
   private readonly folded = new Map<string, string>();
   private unseen = 0;
+  readonly foldToBytes = (text: string): Buffer => Buffer.from(this.fold(text));
+  readonly map = characterMap(this.foldToBytes);
 
   constructor(collation: Collation) {
     this.collation = collation;
@@ -51,18 +52,6 @@ function folderOf(collation: Collation): Folder {
   return folder;
 }
 
-function foldAscii(text: Text, folder: Folder): [Text, I32] {
-  const ascii = String.fromCharCode(...Array(ASCII_CHARACTERS).keys());
-  const table = new StaticMemory(Buffer.from(folder.fold(ascii))).address();
-  const [target, seenBits] = [allocateString(text.length), variable(i32(0))];
-  forRange(i32(0), text.length, (offset) => {
-    const byte = text.address.at(offset).loadI32(1);
-    target.at(offset).store(1, table.at(byte.and(ASCII_CHARACTERS - 1)).loadI32(1));
-    seenBits.update((bits) => bits.or(byte));
-  });
-  return [new Text(target, text.length), seenBits.get()];
-}
-
 export const foldsCharacters = (collation: Collation): boolean => LEVELS[collation].length > 0;
 
 export const foldedText = (text: Expression, collation: Collation): Expression =>
@@ -84,11 +73,7 @@ const collationFold: ScalarFunction = {
   ...foldingFunction('collation_fold', 2),
   emit([value], { constants }) {
     const [text, folder] = [textOf(value), folderOf(collationIn(constants[1]))];
-    return transformed(
-      text,
-      () => foldAscii(text, folder),
-      (characters) => Buffer.from(folder.fold(characters)),
-    );
+    return mapped(text, [folder.map], folder.foldToBytes);
   },
 };
 

@@ -11,14 +11,6 @@ export function parseIpv4(text: string): Buffer | undefined {
   return bytes?.every((byte) => byte <= MAX_BYTE) ? Buffer.from(bytes) : undefined;
 }
 
-/** INET_ATON also takes fewer than four parts, of which the last is the lowest byte: 127.1 is 127.0.0.1. */
-export function parseShortIpv4(text: string): Buffer | undefined {
-  if (/[^\d.]/.test(text) || text === '' || text.endsWith('.')) return undefined;
-  const parts = text.split('.', IPV4_BYTES + 1).map(Number);
-  if (parts.length > IPV4_BYTES || parts.some((part) => part > MAX_BYTE)) return undefined;
-  return Buffer.from(parts.toSpliced(-1, 0, ...Buffer.alloc(IPV4_BYTES - parts.length)));
-}
-
 function parseGroups(text: string, mayEndInIpv4: boolean): Buffer | undefined {
   const groups = text === '' ? [] : text.split(':');
   const parts = groups.map((group, index) => {

@@ -1,37 +1,35 @@
 // The INET family.
 import { BOOLEAN, BYTES, type SqlType, TEXT, UNSIGNED_BIGINT, type Value } from '@quern/core';
+import type { I32, I64 } from '@quern/wasm';
 import { nullable, strictCall } from '../binding.ts';
 import { asInteger, asString } from '../conversion.ts';
 import type { ScalarFunction } from '../declaration.ts';
 import { bindCall } from '../registry.ts';
-import { anyBinary, bufferOf } from '../text/arguments.ts';
-import { IPV4_BYTES, IPV6_BYTES, parseIpv4, parseIpv6, parseShortIpv4, printIpv4, printIpv6 } from './address-text.ts';
+import { type SqlValue, textOf } from '../sql-value.ts';
+import { anyBinary, bufferOf, countOf } from '../text/arguments.ts';
+import { IPV4_BYTES, IPV6_BYTES, parseIpv4, parseIpv6, printIpv4, printIpv6 } from './address-text.ts';
+import { ipv4Text, MAX_IPV4_CHARACTERS, scanIpv4 } from './ipv4.ts';
 
-const ofAddressText = (
-  name: string,
-  summary: string,
-  type: SqlType,
-  read: (text: string) => Value,
-): ScalarFunction => ({
+const MAX_IPV4 = 0xffff_ffffn;
+
+const ofAddressText = (name: string, summary: string, type: SqlType): ScalarFunction => ({
   name,
   doc: { usage: `${name.toUpperCase()}(text)`, summary },
   arity: [1, 1],
   bind: ([text]) => strictCall(name, [asString(text)], type),
-  evaluator:
-    () =>
-    ([text]) =>
-      read(bufferOf(text).toString('latin1')),
 });
 
-const textToNumber = ofAddressText(
-  'inet_aton',
-  'An IPv4 address as a number, or NULL for any other text.',
-  nullable(UNSIGNED_BIGINT),
-  (text) => {
-    const address = parseShortIpv4(text);
-    return address ? BigInt(address.readUInt32BE()) : null;
+const scanned = (text: SqlValue): [I64, I32] => scanIpv4(textOf(text).address, textOf(text).length);
+const characters = (text: Value): string => bufferOf(text).toString('latin1');
+
+const textToNumber: ScalarFunction = {
+  ...ofAddressText('inet_aton', 'An IPv4 address as a number, or NULL for any other text.', nullable(UNSIGNED_BIGINT)),
+  emit([text], { type }) {
+    const [number] = scanned(text);
+    return { type, scalar: number, isNull: number.lt(0) };
   },
-);
+  range: () => ({ min: 0n, max: MAX_IPV4 }),
+};
 
 const numberToText: ScalarFunction = {
   name: 'inet_ntoa',
@@ -40,24 +38,25 @@ const numberToText: ScalarFunction = {
     summary: 'The inverse of INET_ATON. NULL unless the number fits 32 unsigned bits.',
   },
   arity: [1, 1],
-  bind: ([number]) => strictCall('inet_ntoa', [asInteger(number)], nullable({ ...TEXT, maxLength: 15 })),
-  evaluator() {
-    const address = Buffer.alloc(IPV4_BYTES);
-    return ([value]) => {
-      const number = Number(value);
-      if (number < 0 || number >= 2 ** 32) return null;
-      address.writeUInt32BE(number);
-      return Buffer.from(printIpv4(address));
-    };
+  bind: ([number]) =>
+    strictCall('inet_ntoa', [asInteger(number)], nullable({ ...TEXT, maxLength: MAX_IPV4_CHARACTERS })),
+  emit([value], { type }) {
+    const number = countOf(value);
+    return { type, scalar: ipv4Text(number), isNull: number.gtUnsigned(MAX_IPV4) };
   },
 };
 
-const textToBytes = ofAddressText(
-  'inet6_aton',
-  'An IPv6 address as 16 bytes, an IPv4 address as 4, or NULL for any other text.',
-  nullable({ ...BYTES, maxLength: IPV6_BYTES }),
-  (text) => parseIpv4(text) ?? parseIpv6(text) ?? null,
-);
+const textToBytes: ScalarFunction = {
+  ...ofAddressText(
+    'inet6_aton',
+    'An IPv6 address as 16 bytes, an IPv4 address as 4, or NULL for any other text.',
+    nullable({ ...BYTES, maxLength: IPV6_BYTES }),
+  ),
+  evaluator:
+    () =>
+    ([text]) =>
+      parseIpv4(characters(text)) ?? parseIpv6(characters(text)) ?? null,
+};
 
 const bytesToText: ScalarFunction = {
   name: 'inet6_ntoa',
@@ -77,9 +76,12 @@ const bytesToText: ScalarFunction = {
   },
 };
 
-function addressTest(version: number, parse: (text: string) => Buffer | undefined): ScalarFunction {
-  const summary = `Whether the text is an IPv${version} address. NULL gives 0.`;
-  const test = ofAddressText(`is_ipv${version}`, summary, BOOLEAN, (text) => (parse(text) ? 1n : 0n));
+function addressTest(version: number): ScalarFunction {
+  const test = ofAddressText(
+    `is_ipv${version}`,
+    `Whether the text is an IPv${version} address. NULL gives 0.`,
+    BOOLEAN,
+  );
   return { ...test, bind: (args, session) => bindCall('is_true', [test.bind(args, session)], session) };
 }
 
@@ -88,6 +90,12 @@ export const addressFunctions: readonly ScalarFunction[] = [
   numberToText,
   textToBytes,
   bytesToText,
-  addressTest(4, parseIpv4),
-  addressTest(6, parseIpv6),
+  { ...addressTest(4), emit: ([text]) => scanned(text)[1].toI64() },
+  {
+    ...addressTest(6),
+    evaluator:
+      () =>
+      ([text]) =>
+        parseIpv6(characters(text)) ? 1n : 0n,
+  },
 ];

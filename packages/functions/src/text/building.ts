@@ -1,22 +1,32 @@
 // Functions that put a string together from others.
-import { call, type Value, withNullable } from '@quern/core';
-import { choose, type I32, type I64, i32, i64, loop, variable, when } from '@quern/wasm';
-import { nullable, strictCall, textLiteral } from '../binding.ts';
+import { call, withNullable } from '@quern/core';
+import {
+  choose,
+  forRange,
+  type I32,
+  type I64,
+  i32,
+  i64,
+  loop,
+  routine,
+  V128,
+  variable,
+  when,
+  writeBytes,
+} from '@quern/wasm';
+import { strictCall } from '../binding.ts';
 import { asInteger, asString } from '../conversion.ts';
 import type { ScalarFunction } from '../declaration.ts';
 import { unlessNull } from '../nulls.ts';
 import { Text, textOf } from '../sql-value.ts';
-import { anyBinary, bindStrings, bufferOf, countOf, stringTypeOf } from './arguments.ts';
-import { bytesOfFirst, textAfter } from './characters.ts';
+import { anyBinary, bindStrings, countOf, stringTypeOf } from './arguments.ts';
+import { bytesOfFirst, countCharacters, isContinuation, LANE_NUMBERS, textAfter } from './characters.ts';
 import { findText } from './find-bytes.ts';
-import { allocateResult, append, checkResultLength } from './results.ts';
+import { writeText, writtenResult } from './results.ts';
 
 function joined(name: string, parts: readonly Text[]): Text {
   const length = parts.reduce((total, part) => total.add(part.length.toI64()), i64(0));
-  const result = allocateResult(name, length);
-  let target = result.address;
-  for (const part of parts) target = append(target, part);
-  return result;
+  return writtenResult(name, length, (target) => parts.reduce(writeText, target));
 }
 
 const concat: ScalarFunction = {
@@ -76,13 +86,12 @@ const replace: ScalarFunction = {
     const count = variable(i64(0));
     when(from.length.gt(0), () => splitAt(text, from, () => count.update((found) => found.add(1))));
     const length = text.length.toI64().add(count.get().mul(to.length.sub(from.length).toSignedI64()));
-    const rewritten = (): I64 => {
-      const { address } = allocateResult('replace', length);
-      const target = variable(address);
-      const rest = splitAt(text, from, (before) => target.update((end) => append(append(end, before), to)));
-      append(target.get(), rest);
-      return address;
+    const rewrite = (start: I64): I64 => {
+      const target = variable(start);
+      const rest = splitAt(text, from, (before) => target.update((end) => [before, to].reduce(writeText, end)));
+      return writeText(target.get(), rest);
     };
+    const rewritten = (): I64 => writtenResult('replace', length, rewrite).address;
     return new Text(
       choose(count.get().gt(0), rewritten, () => text.address),
       length.toI32(),
@@ -111,41 +120,29 @@ const insert: ScalarFunction = {
   },
 };
 
-const repeat: ScalarFunction = {
-  name: 'repeat',
-  lengthens: true,
-  doc: { usage: 'REPEAT(text, count)', summary: 'The text so many times over.' },
-  arity: [2, 2],
-  bind: ([text, count]) => strictCall('repeat', [asString(text), asInteger(count)], stringTypeOf([text])),
-  evaluator:
-    () =>
-    ([text, count]) =>
-      filled('repeat', bufferOf(text).length * Math.max(0, Number(count)), bufferOf(text)),
-};
+const reverseCharacters = routine(['i64', 'i64', 'i32'], [], (target, address, length) => {
+  const [end, to] = [variable(address.at(length)), variable(target)];
+  const step = (offset: I32): void => {
+    const start = address.at(length.sub(offset)).sub(1);
+    when(isContinuation(start.loadI32(1)).not().or(start.eq(address)), () => {
+      to.update((at) => writeBytes(at, start, end.get().sub(start)));
+      end.set(start);
+    });
+  };
+  forRange(i32(0), length, step);
+  return [];
+});
 
-const space: ScalarFunction = {
-  name: 'space',
-  doc: { usage: 'SPACE(count)', summary: 'So many spaces.' },
-  arity: [1, 1],
-  bind: ([count], session) => repeat.bind([textLiteral(' '), count], session),
-};
-
-function filled(name: string, length: number, filling: Buffer): Buffer {
-  checkResultLength(name, length);
-  return Buffer.allocUnsafe(length).fill(length === 0 ? 0 : filling);
-}
-
-const startsCharacter = (byte: number, binary: boolean): boolean => binary || (byte & 0xc0) !== 0x80;
-
-/** The first characters, at most `wanted` of them. */
-function takeCharacters(text: Buffer, wanted: number, binary: boolean): { bytes: number; characters: number } {
-  let [bytes, characters] = [0, 0];
-  for (; bytes < text.length; bytes++) {
-    if (!startsCharacter(text[bytes], binary)) continue;
-    if (characters === wanted) break;
-    characters++;
-  }
-  return { bytes, characters };
+function writeReversed(target: I64, text: Text, binary: boolean): I64 {
+  const { address, length } = text;
+  const reverseVector = (offset: I32): void => {
+    const bytes = V128.load(address.at(length.sub(offset)).sub(16));
+    bytes.shuffle(bytes, LANE_NUMBERS.toReversed()).storeAt(target.at(offset));
+  };
+  const reverseBytes = (): void => forRange(i32(0), length, reverseVector, 16);
+  if (binary) reverseBytes();
+  else when(countCharacters(text, false).eq(length), reverseBytes, () => reverseCharacters(target, address, length));
+  return target.at(length);
 }
 
 const reverse: ScalarFunction = {
@@ -153,64 +150,12 @@ const reverse: ScalarFunction = {
   doc: { usage: 'REVERSE(text)', summary: 'The characters in the opposite order.' },
   arity: [1, 1],
   bind: (args) => bindStrings('reverse', args),
-  evaluator({ argumentTypes }) {
-    const binary = anyBinary(argumentTypes);
-    return ([value]) => {
-      const text = bufferOf(value);
-      const result = Buffer.allocUnsafe(text.length);
-      for (let [start, end, written] = [text.length - 1, text.length, 0]; start >= 0; start--) {
-        if (!startsCharacter(text[start], binary)) continue;
-        for (let at = start; at < end; at++) result[written++] = text[at];
-        end = start;
-      }
-      return result;
-    };
+  emit([value], { argumentTypes }) {
+    const text = textOf(value);
+    return writtenResult('reverse', text.length.toI64(), (target) =>
+      writeReversed(target, text, anyBinary(argumentTypes)),
+    );
   },
 };
 
-/** As in MySQL 8, an empty padding gives an empty string where any is needed. */
-function pad(name: string, [value, count, filler]: readonly Value[], binary: boolean): Value {
-  const [text, length, padding] = [bufferOf(value), Number(count), bufferOf(filler)];
-  if (length < 0) return null;
-  const kept = takeCharacters(text, length, binary);
-  const missing = length - kept.characters;
-  if (missing === 0) return text.subarray(0, kept.bytes);
-  const { characters } = takeCharacters(padding, missing, binary);
-  if (characters === 0) return padding;
-  const bytes =
-    Math.floor(missing / characters) * takeCharacters(padding, characters, binary).bytes +
-    takeCharacters(padding, missing % characters, binary).bytes;
-  checkResultLength(name, bytes + text.length);
-  const added = filled(name, bytes, padding);
-  return Buffer.concat(name === 'lpad' ? [added, text] : [text, added]);
-}
-
-const padFunction = (name: 'lpad' | 'rpad', side: string): ScalarFunction => ({
-  name,
-  lengthens: true,
-  doc: {
-    usage: `${name.toUpperCase()}(text, length, padding)`,
-    summary: `Makes the text so many characters long, by padding its ${side} or cutting off its end.`,
-  },
-  arity: [3, 3],
-  bind([text, length, padding]) {
-    const args = [asString(text), asInteger(length), asString(padding)];
-    return strictCall(name, args, nullable(stringTypeOf(args)));
-  },
-  evaluator({ argumentTypes }) {
-    const binary = anyBinary(argumentTypes);
-    return (args) => pad(name, args, binary);
-  },
-});
-
-export const buildingFunctions: readonly ScalarFunction[] = [
-  concat,
-  concatWithSeparator,
-  replace,
-  insert,
-  repeat,
-  space,
-  reverse,
-  padFunction('lpad', 'start'),
-  padFunction('rpad', 'end'),
-];
+export const buildingFunctions: readonly ScalarFunction[] = [concat, concatWithSeparator, replace, insert, reverse];

@@ -1,55 +1,34 @@
 // Conversions to and from strings.
 import { isUtf8 } from 'node:buffer';
-import {
-  formatValue,
-  isUnsigned64,
-  QuernError,
-  type SqlType,
-  type StringType,
-  TEXT,
-  typeName,
-  type Value,
-} from '@quern/core';
-import { choose, forRange, type I32, i32, i64, loop, routine, variable, when, whileLoop } from '@quern/wasm';
-import { callEvaluator } from '../evaluator.ts';
+import { BIGINT, QuernError, type SqlType, type StringType, TEXT, typeName, type Value } from '@quern/core';
+import { choose, forRange, type I32, i32, i64, variable, when, whileLoop } from '@quern/wasm';
 import { isTemporal } from '../numbers/numeric-types.ts';
-import { allocateString, intOf, type Scalar, type SqlValue, Text, textOf } from '../sql-value.ts';
+import { floatOf, intOf, type Scalar, type SqlValue, Text, textOf } from '../sql-value.ts';
 import { MAX_FRACTION_DIGITS } from '../temporal/calendar.ts';
 import { toTemporal } from '../temporal/casts.ts';
 import { formatAs } from '../temporal/format.ts';
 import { printTime } from '../temporal/time-casts.ts';
 import { bufferOf } from './arguments.ts';
-import { bytesOfFirst } from './characters.ts';
-import { allocateResult, append, quotedValue, raiseAbout, textBetween } from './results.ts';
+import { bytesOfFirst, textAfter } from './characters.ts';
+import { maxNumberBytes, printNumber, printShownFloat } from './number-text.ts';
+import { allocateResult, append, quotedValue, raiseAbout, written } from './results.ts';
 import { textToNumber } from './to-number.ts';
 import { isValidUtf8 } from './utf8.ts';
 
-const [SPACE, MINUS, ZERO] = Buffer.from(' -0');
-const MAX_INTEGER_BYTES = 20;
+const [SPACE] = Buffer.from(' ');
 
-/** Writes from the last digit backward, so the text ends where its room does. */
-const printInteger = routine(['i64', 'i32'], ['i64', 'i64'], (value, isNegative) => {
-  const end = allocateString(i32(MAX_INTEGER_BYTES)).add(MAX_INTEGER_BYTES);
-  const [start, rest] = [variable(end), variable(isNegative.select(i64(0).sub(value), value))];
-  const prepend = (byte: I32): void => {
-    start.update((address) => address.sub(1));
-    start.get().store(1, byte);
-  };
-  loop(({ exit }) => {
-    const higher = rest.get().divUnsigned(10);
-    prepend(rest.get().sub(higher.mul(10)).toI32().add(ZERO));
-    rest.set(higher);
-    exit.jumpIf(higher.isZero());
-  });
-  when(isNegative, () => prepend(i32(MINUS)));
-  return [start.get(), end];
-});
-
-function printedOnHost(value: SqlValue): Text {
-  const print = ([held]: readonly Value[]) =>
-    Buffer.from(formatValue(typeof held === 'bigint' ? held : Number(held), value.type));
-  return textOf(callEvaluator(print, [value], TEXT));
+function printedNumber(value: SqlValue): Text {
+  const { type } = value;
+  return written(maxNumberBytes(type), (target) =>
+    type.kind === 'float' && type.bits === 32
+      ? printShownFloat(target, floatOf(value), type)
+      : printNumber(target, value),
+  );
 }
+
+/** A leading 1 keeps the zeros of the year 0000. */
+const printedYear = (value: SqlValue): Text =>
+  textAfter(printedNumber({ type: BIGINT, scalar: intOf(value).add(10_000) }), i32(1));
 
 function printed(value: SqlValue): Text {
   const { type } = value;
@@ -57,8 +36,7 @@ function printed(value: SqlValue): Text {
     case 'string':
       return textOf(value);
     case 'integer':
-      if (type.year) return printedOnHost(value);
-      return textBetween(...printInteger(intOf(value), isUnsigned64(type) ? i32(0) : intOf(value).lt(0)));
+      return type.year ? printedYear(value) : printedNumber(value);
     case 'date':
       return formatAs(value, Buffer.from('%Y-%m-%d'));
     case 'datetime': {
@@ -69,7 +47,7 @@ function printed(value: SqlValue): Text {
     case 'time':
       return printTime(value);
     default:
-      return printedOnHost(value);
+      return printedNumber(value);
   }
 }
 

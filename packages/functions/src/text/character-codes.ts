@@ -1,14 +1,15 @@
 // Functions that see characters as the numbers that encode them.
 import { BIGINT, BYTES, literal } from '@quern/core';
-import { forRange, i32, i64, variable, when } from '@quern/wasm';
+import { forRange, i32, i64, reverseBytes, variable, when } from '@quern/wasm';
 import { strictCall } from '../binding.ts';
 import { comparedStrings } from '../collation/sort-key.ts';
 import { asInteger, asString } from '../conversion.ts';
 import type { ScalarFunction } from '../declaration.ts';
 import { bindCall } from '../registry.ts';
-import { compareScalars, textOf } from '../sql-value.ts';
-import { anyBinary, integerOf } from './arguments.ts';
+import { compareScalars, textOf, widen } from '../sql-value.ts';
+import { anyBinary } from './arguments.ts';
 import { characterBytes } from './characters.ts';
+import { written } from './results.ts';
 
 const compareStrings: ScalarFunction = {
   name: 'strcmp',
@@ -44,14 +45,14 @@ const codeBytes: ScalarFunction = {
   name: 'code_bytes',
   arity: [1, 1],
   bind: ([code]) => strictCall('code_bytes', [asInteger(code)], BYTES),
-  evaluator:
-    () =>
-    ([value]) => {
-      const code = Number(BigInt.asUintN(32, integerOf(value)));
-      const bytes = Buffer.allocUnsafe(4 - (Math.clz32(code | 1) >> 3));
-      bytes.writeUIntBE(code, 0, bytes.length);
-      return bytes;
-    },
+  emit([value]) {
+    const code = widen(value, 1).low.and(0xffff_ffff);
+    const zeroBits = code.or(1).leadingZeros().and(56);
+    return written(4, (target) => {
+      target.store(4, reverseBytes(code.shl(zeroBits)));
+      return target.add(8).sub(zeroBits.shrUnsigned(3));
+    });
+  },
 };
 
 const character: ScalarFunction = {

@@ -6,6 +6,7 @@ import {
   type I64,
   i32,
   loadPrefix,
+  loop,
   type Operand,
   returnValue,
   routine,
@@ -39,11 +40,25 @@ const startsAt = (text: Text, offset: I32): I32 =>
     .bitmask(1)
     .xor(0xffff);
 
+/**
+ * A multiple of sixteen bytes that are all ASCII, which reaches `length` where that many are. Testing for them is much
+ * quicker than counting. Other bytes just past the end only cut it short.
+ */
+function asciiRun(address: I64, length: I32): I32 {
+  const passed = variable(i32(0));
+  loop(({ exit }) => {
+    exit.jumpIf(hasHighBytes(V128.load(address.at(passed.get()))));
+    passed.update((bytes) => bytes.add(16));
+    exit.jumpIf(passed.get().ge(length));
+  });
+  return passed.get();
+}
+
 const count = routine(['i64', 'i32'], ['i32'], (address, length) => {
-  const total = variable(i32(0));
+  const total = variable(lesser(asciiRun(address, length), length));
   const add = (offset: I32): void =>
     total.update((sum) => sum.add(startsAt(new Text(address, length), offset).countOnes()));
-  forRange(i32(0), length, add, 16);
+  forRange(total.get(), length, add, 16);
   return [total.get()];
 });
 
@@ -51,7 +66,9 @@ export const countCharacters = (text: Text, binary: boolean): I32 =>
   binary ? text.length : count(text.address, text.length)[0];
 
 const skip = routine(['i64', 'i32', 'i32'], ['i32'], (address, length, characters) => {
-  const remaining = variable(characters);
+  const plain = asciiRun(address, characters);
+  when(plain.ge(characters), () => returnValue(characters));
+  const remaining = variable(characters.sub(plain));
   const passOver = (offset: I32): void => {
     const starts = variable(startsAt(new Text(address, length), offset));
     const here = starts.get().countOnes();
@@ -61,7 +78,7 @@ const skip = routine(['i64', 'i32', 'i32'], ['i32'], (address, length, character
     });
     remaining.update((rest) => rest.sub(here));
   };
-  forRange(i32(0), length, passOver, 16);
+  forRange(plain, length, passOver, 16);
   return [length];
 });
 

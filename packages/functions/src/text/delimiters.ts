@@ -1,21 +1,20 @@
 // Cutting text at delimiters of one byte, in generated code.
-import { type I32, i32, type Label, loop, variable } from '@quern/wasm';
+import { type I32, i32, type Label, loop, V128, variable } from '@quern/wasm';
 import { Text } from '../sql-value.ts';
-import { loadWithin, repeated, textAfter } from './characters.ts';
+import { lesser, repeated, textAfter } from './characters.ts';
 
 /** The text before the first of these ASCII characters, or all of it if it has none. */
 export function textUntil(text: Text, delimiters: string): Text {
   const bytes = [...Buffer.from(delimiters)];
   const [offset, found] = [variable(i32(0)), variable(i32(0))];
   loop(({ exit }) => {
-    // The places past the end read as a delimiter, which ends the loop.
-    const lanes = loadWithin(text, offset.get(), bytes[0]);
+    const lanes = V128.load(text.address.at(offset.get()));
     const matches = bytes.map((byte) => lanes.eq(1, repeated(byte))).reduce((any, one) => any.or(one));
     found.set(matches.bitmask(1));
-    exit.jumpIf(found.get().ne(0));
+    exit.jumpIf(found.get().ne(0).or(offset.get().add(16).ge(text.length)));
     offset.update((passed) => passed.add(16));
   });
-  return new Text(text.address, offset.get().add(found.get().trailingZeros()));
+  return new Text(text.address, lesser(offset.get().add(found.get().trailingZeros()), text.length));
 }
 
 /** What follows a first part and the delimiter after it. It is empty if the part is the whole text. */

@@ -5,12 +5,12 @@ import { callHost, currentHeap, type I64, i32, StaticMemory, V128, variable, whe
 import type { ScalarFunction } from '../declaration.ts';
 import { allocateString, Text } from '../sql-value.ts';
 import { LANE_NUMBERS, repeated } from './characters.ts';
+import { hexDigitsOf } from './hexadecimal.ts';
 
 const UUID_BYTES = 16;
 const POOL_BYTES = 1024 * UUID_BYTES;
 const SHAPE = 'xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx';
 const DASH = 0x2d;
-const HEX_DIGITS = Buffer.from('0123456789abcdef');
 /** For each character, which of the 32 digits it is, or -1 for a dash. */
 const DIGIT_AT = Array.from(SHAPE, (mark, at) => (mark === '-' ? -1 : SHAPE.slice(0, at).replaceAll('-', '').length));
 
@@ -38,8 +38,7 @@ function formatWithSimd(random: I64, target: I64): void {
   const bytes = V128.load(random)
     .and(V128.ofBytes(LANE_NUMBERS.map((byte) => fieldAt(byte)?.random ?? 0xff)))
     .or(V128.ofBytes(LANE_NUMBERS.map((byte) => fieldAt(byte)?.fixed ?? 0)));
-  const table = V128.ofBytes(HEX_DIGITS);
-  const [high, low] = [table.lookUp(bytes.shrUnsigned(1, i32(4))), table.lookUp(bytes.and(repeated(0x0f)))];
+  const [high, low] = hexDigitsOf(bytes, 'lower');
   for (const offset of [0, 16, SHAPE.length - 16]) {
     const digits = DIGIT_AT.slice(offset, offset + 16);
     const lanes = digits.map((digit) => (digit < 0 ? 0 : (digit >> 1) + 16 * (digit & 1)));

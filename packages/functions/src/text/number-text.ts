@@ -1,7 +1,6 @@
 // Generated code that prints numbers. Each function takes where to write and gives where it stopped, and may write up
 // to eight bytes beyond that.
 import { DOUBLE, formatValue, isUnsigned64, MAX_PRECISION, readWords, type SqlType } from '@quern/core';
-import { exactPowerOfTen, exactProduct, floatOf, intOf, type SqlValue, storeScalar, Wide } from '@quern/functions';
 import {
   type Address,
   callHost,
@@ -19,15 +18,19 @@ import {
   StaticMemory,
   variable,
   when,
+  whileLoop,
 } from '@quern/wasm';
+import { exactPowerOfTen, exactProduct } from '../numbers/exact-product.ts';
+import { floatOf, intOf, type SqlValue, storeScalar } from '../sql-value.ts';
+import { Wide } from '../wide.ts';
 
 const [MINUS, POINT, ZERO] = Buffer.from('-.0');
 const ZEROS = 0x3030303030303030n;
 const EIGHT_DIGITS = 100_000_000;
 /** The most digits after the point whose power of ten fits a word. */
-const MAX_WORD_SCALE = 18;
+export const MAX_WORD_SCALE = 18;
 /** Decimals below this are exact as doubles, and no two of them have the same nearest double. */
-const MAX_DISTINCT_DIGITS = 1e15;
+export const MAX_DISTINCT_DIGITS = 1e15;
 /** The digits that MySQL shows of a FLOAT, and those that always identify one. */
 const FLOAT_DIGITS = { shown: 6, exact: 9 };
 
@@ -71,7 +74,7 @@ const printLong = routine(['i64', 'i64'], ['i64'], (target, value) => {
   return [printLastEight(end, value)];
 });
 
-function printUnsigned(target: I64, value: I64): I64 {
+export function printUnsigned(target: I64, value: I64): I64 {
   const printDigit = (): I64 => {
     target.store(1, value.add(ZERO));
     return target.add(1);
@@ -85,15 +88,15 @@ function printUnsigned(target: I64, value: I64): I64 {
   );
 }
 
-function printSign(target: I64, isNegative: I32): I64 {
+export function printSign(target: I64, isNegative: I32): I64 {
   target.store(1, i32(MINUS));
   return target.at(isNegative);
 }
 
 /** `unit` is a power of ten. Adding it to the fraction keeps the leading zeros, and the point replaces its 1. */
-function printScaled(target: I64, magnitude: I64, unit: I64): I64 {
+export function printScaled(target: I64, magnitude: I64, unit: I64, printWhole = printUnsigned): I64 {
   const whole = magnitude.divUnsigned(unit);
-  const point = printUnsigned(target, whole);
+  const point = printWhole(target, whole);
   const end = printUnsigned(point, magnitude.sub(whole.mul(unit)).add(unit));
   point.store(1, i32(POINT));
   return unit.eq(1).select(point, end);
@@ -205,5 +208,26 @@ export function printNumber(target: I64, value: SqlValue): I64 {
     scalar.fitsWord(),
     () => printExact(target, scalar.low, scale),
     () => printOnHost(target, scalar, type),
+  );
+}
+
+/** The digits that MySQL shows of a FLOAT. Its 24 bits times a small power of ten are exact, so a tie is seen as one. */
+export function printShownFloat(target: I64, value: F64, type: SqlType): I64 {
+  const [magnitude, least] = [value.abs(), 10 ** (FLOAT_DIGITS.shown - 1)];
+  const printRounded = (): I64 => {
+    const unit = variable(f64(1));
+    whileLoop(
+      () => magnitude.mul(unit.get()).lt(least).and(magnitude.ne(0)),
+      () => unit.update((power) => power.mul(10)),
+    );
+    return FLOAT_PRINTERS[64](target, value.mul(unit.get()).roundToEven().div(unit.get()))[0];
+  };
+  const write = hostWriter();
+  const print = (at: Address, number: number) => write(at, formatValue(number, type));
+  const isPlain = magnitude.ge(1e-6).and(magnitude.lt(10 * least));
+  return choose(
+    isPlain.or(magnitude.eq(0)),
+    printRounded,
+    () => callHost(['address', 'f64'], ['address'], print, target, value)[0],
   );
 }
