@@ -14,7 +14,7 @@ import {
   randomLimit,
   randomSelect,
 } from './queries.ts';
-import { differing, type Sql, sql, type Term } from './terms.ts';
+import { differing, joined, type Sql, sql, type Term } from './terms.ts';
 
 /** `expressions` are over the large table. */
 type Kind = (context: Context, expressions: Expressions) => Query;
@@ -118,8 +118,66 @@ const periods: Kind = (context, expressions) => {
   };
 };
 
+/** The id breaks the ties that would leave ROW_NUMBER to chance. */
+const leaders =
+  (rankings: readonly string[], counts: readonly number[]): Kind =>
+  (context, expressions) => {
+    const { choices, tables } = context;
+    const [ranking, [id]] = [choices.pick(rankings), tables.large.columns];
+    const keys = [...choices.list(1, 2, () => expressions.column()), ...(ranking === 'ROW_NUMBER' ? [id] : [])];
+    const order = joined(keys.map((key) => sql`${key}${choices.pick(['', ' DESC'])}`));
+    const partition = joined(choices.list(1, 2, () => expressions.column()));
+    const place = { ...ROW_COUNT, ...sql`${ranking}() OVER (PARTITION BY ${partition} ORDER BY ${order})` };
+    const from = sql`${fromClause(tables.large, [])} QUALIFY ${place} <= ${choices.pick(counts)}`;
+    return { ...projection(context, from, [place, ...choices.list(1, 3, () => expressions.column())]), order: [] };
+  };
+
+const extremesBy: Kind = (context, expressions) => {
+  const { choices, tables } = context;
+  const [[id], texts] = [tables.large.columns, tables.large.columns.filter(({ family }) => family === 'text')];
+  const aggregates = [choices.pick(texts), expressions.column()].map((value) => {
+    const [extreme, key] = [choices.pick(['MIN', 'MAX']), choices.pick([id, sql`CASE WHEN id % 3 > 0 THEN id END`])];
+    return { ...value, ...differing(sql`${extreme}_BY(${value}, ${key})`, sql`ARG_${extreme}_NULL(${value}, ${key})`) };
+  });
+  return { ...aggregation(context, fromClause(tables.large, []), [expressions.column()], aggregates), order: [] };
+};
+
+const partitionTotals: Kind = (context, expressions) => {
+  const { choices, tables } = context;
+  const totals = choices.list(1, 2, () => {
+    const total = choices.pick([extremeOf(choices, expressions.column()), sumOf(expressions.column())]);
+    return { ...total, ...sql`${total} OVER (PARTITION BY ${expressions.column()})` };
+  });
+  return { ...projection(context, fromClause(tables.fragmented, []), [expressions.column(), ...totals]), order: [] };
+};
+
+const distinctCounts: Kind = (context, expressions) => {
+  const { choices, tables } = context;
+  const counts = choices.list(3, 4, () => ({ ...ROW_COUNT, ...sql`COUNT(DISTINCT ${expressions.column()})` }));
+  const [keys, others] = [choices.list(0, 1, () => expressions.column()), randomAggregates(choices, expressions)];
+  return { ...aggregation(context, fromClause(tables.large, []), keys, [...counts, ...others]), order: [] };
+};
+
+const UNSORTED = [
+  leaders(['ROW_NUMBER'], [1]),
+  leaders(['ROW_NUMBER', 'RANK', 'DENSE_RANK'], [1, 2, 3, 40]),
+  extremesBy,
+  partitionTotals,
+  distinctCounts,
+];
 const OFTEN = [ranges, firstRows, textSearch, plainKeys, periods, reductions, firstRows, frequentValues];
-const AIMED = [...OFTEN, anyRows, anyGroups, statistics, frequentNumbers, ranges, ranges, ...OFTEN, ...OFTEN];
+const AIMED = [
+  ...OFTEN,
+  anyRows,
+  anyGroups,
+  statistics,
+  frequentNumbers,
+  ranges,
+  ranges,
+  ...OFTEN,
+  ...OFTEN,
+  ...UNSORTED,
+];
 
 export function queryOfKind(turn: number, context: Context): Query {
   if (turn % 2 === 1) return randomSelect(context);

@@ -29,3 +29,11 @@ export interface WindowCall {
   /** Gives NULL for all rows of a partition but its first. */
   readonly firstRowOnly?: true;
 }
+
+export const RANKINGS = ['row_number', 'rank', 'dense_rank'] as const;
+
+/** Only the rows for which this window function gives at most `count` are wanted. */
+export interface RankLimit {
+  readonly ranking: (typeof RANKINGS)[number];
+  readonly count: number;
+}

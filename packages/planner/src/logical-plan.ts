@@ -9,6 +9,7 @@ import type {
   FileSource,
   GroupKey,
   Origin,
+  RankLimit,
   Segment,
   SortKey,
   StoredColumn,
@@ -154,6 +155,8 @@ export interface Window {
   readonly partitionBy: readonly Column[];
   readonly orderBy: readonly SortKey[];
   readonly calls: readonly WindowCall[];
+  /** Set where a filter drops the rows beyond it, so that their results may be wrong or missing. */
+  readonly limit?: RankLimit;
 }
 
 /** Gives the rows of `input`, whose `shared` nodes of this id all read one run of `definition`. */

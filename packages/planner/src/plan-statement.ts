@@ -2,7 +2,7 @@
 import type { Expression, Fragment, Sink } from '@quern/core';
 import { Demand } from './analysis/demand.ts';
 import { buildFragments } from './fragments/build-fragments.ts';
-import type { BoundStatement } from './logical-plan.ts';
+import type { BoundStatement, Plan } from './logical-plan.ts';
 import { columnsOf, factoryAfter, nodesIn } from './nodes.ts';
 import { Rewriter } from './rewriter.ts';
 import { PASSES } from './rules/index.ts';
@@ -40,6 +40,8 @@ function sinkOf(bound: BoundStatement): [Sink, readonly Expression[]] {
   ];
 }
 
+const isJoin = ({ kind }: Plan): boolean => kind === 'join';
+
 export function planStatement(
   bound: BoundStatement,
   disabled: readonly string[],
@@ -50,13 +52,13 @@ export function planStatement(
   const demand = Demand.ofStatement(outputs);
   const nodes = nodesIn(bound.plan);
   const columns = factoryAfter(nodes);
-  const hasJoins = nodes.some(({ kind }) => kind === 'join');
   const options = { workers, disabled, columns };
   const rewriter = new Rewriter(demand, { columns, memoryBytes }, disabled);
   const isCorrelated = nodes.some((node) => node.kind === 'join' && node.lateral);
   let plan = rewriter.run(bound.plan, isCorrelated ? PASSES.beforeDecorrelation : PASSES.first);
-  if (hasJoins) plan = decorrelate(plan, columns);
+  if (nodes.some(isJoin)) plan = decorrelate(plan, columns);
   plan = rewriter.run(plan, PASSES.simplifying);
+  const hasJoins = nodes.some(isJoin) || nodesIn(plan).some(isJoin);
   if (hasJoins) plan = rewriter.run(plan, PASSES.joins);
   plan = rewriter.run(plan, PASSES.beforeSearch);
   if (hasJoins) plan = chooseJoins(rewriter.run(plan, PASSES.searchInput), demand, options);

@@ -3,7 +3,7 @@ import { explain, profileOf } from '@quern/planner';
 import { expect, test } from 'vitest';
 import { plan } from './planning.ts';
 
-const explained = (sql: string): string => explain(profileOf(plan(sql))).join('\n');
+const explained = (sql: string, disabled: string[] = []): string => explain(profileOf(plan(sql, disabled))).join('\n');
 
 test('statistics answer a whole-table aggregate', () => {
   expect(explained('SELECT COUNT(*), COUNT(maybe), MIN(maybe), MAX(id) FROM t')).toMatchInlineSnapshot(`
@@ -77,7 +77,9 @@ test('one DISTINCT argument joins the keys of a lower level, whose ranges bound 
 });
 
 test('several DISTINCT arguments each get a copy of the rows', () => {
-  expect(explained('SELECT COUNT(DISTINCT s), SUM(DISTINCT small), COUNT(*), MAX(f) FROM t')).toMatchInlineSnapshot(`
+  expect(
+    explained('SELECT COUNT(DISTINCT s), SUM(DISTINCT small), COUNT(*), MAX(f) FROM t', ['distinct_scans']),
+  ).toMatchInlineSnapshot(`
     "Fragment 0 on every thread of every worker
       Scan t (3 segments, 3000 rows) columns: s, small, f
       Expand (s_2, small_2, value, f_2) as (s, NULL, NULL, NULL), (NULL, small, NULL, NULL), (NULL, NULL, 1, f)

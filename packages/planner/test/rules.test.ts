@@ -158,6 +158,59 @@ const CASES: Record<string, { fires: string[]; spares: string[] }> = {
       'SELECT (SELECT MEDIAN(f) FROM t WHERE t.small = k.small) FROM keyed k',
     ],
   },
+  rank_limits: {
+    fires: [
+      'SELECT id FROM t QUALIFY RANK() OVER (PARTITION BY s ORDER BY f) <= 3',
+      'SELECT * FROM (SELECT id, DENSE_RANK() OVER (ORDER BY f) place FROM t) d WHERE place BETWEEN 2 AND 4',
+    ],
+    spares: [
+      'SELECT id FROM t QUALIFY RANK() OVER (ORDER BY f) > 3',
+      'SELECT id FROM t QUALIFY RANK() OVER (ORDER BY f) = 1 OR small = 1',
+      'SELECT LEAD(id) OVER (ORDER BY f) FROM t QUALIFY ROW_NUMBER() OVER (ORDER BY f) = 1',
+    ],
+  },
+  first_rows: {
+    fires: ['SELECT id, s FROM t QUALIFY ROW_NUMBER() OVER (PARTITION BY s, maybe ORDER BY f DESC, id) = 1'],
+    spares: [
+      'SELECT id FROM t QUALIFY ROW_NUMBER() OVER (PARTITION BY s ORDER BY f) = 2',
+      'SELECT id FROM t QUALIFY RANK() OVER (PARTITION BY s ORDER BY f) = 1',
+      'SELECT f FROM t QUALIFY ROW_NUMBER() OVER (PARTITION BY f ORDER BY id) = 1',
+      'SELECT id FROM t QUALIFY ROW_NUMBER() OVER (ORDER BY f) = 1',
+    ],
+  },
+  unpacked_extremes: {
+    fires: [
+      "SELECT MIN_BY(s, maybe), COUNT(*) FROM t GROUP BY small HAVING MAX_BY(id, s) > 5 AND MIN_BY(s, maybe) <> ''",
+    ],
+    spares: [
+      'SELECT MIN_BY(s, id) FROM t',
+      'SELECT MIN_BY(f, id) FROM t GROUP BY small',
+      'SELECT MIN_BY(s, RAND()) FROM t GROUP BY small',
+      'SELECT MIN_BY(s, id), COUNT(DISTINCT f) FROM t GROUP BY small',
+    ],
+  },
+  partition_totals: {
+    fires: [
+      'SELECT f / SUM(f) OVER (PARTITION BY maybe), COUNT(*) OVER () FROM t',
+      'SELECT id, MAX(r) OVER (PARTITION BY s) FROM (SELECT id, s, RAND() r FROM t) d',
+    ],
+    spares: [
+      'SELECT SUM(f) OVER (PARTITION BY s ORDER BY id) FROM t',
+      'SELECT SUM(f) OVER (PARTITION BY s), ROW_NUMBER() OVER (PARTITION BY s) FROM t',
+      'SELECT COUNT(*) OVER () FROM t WHERE RAND() < 0.5',
+      'SELECT SUM(f) OVER () FROM (SELECT f FROM t LIMIT 2500) d',
+      'SELECT SUM(f) OVER (PARTITION BY s) FROM keyed',
+    ],
+  },
+  distinct_scans: {
+    fires: ['SELECT small, COUNT(DISTINCT s), SUM(DISTINCT maybe), MAX(f) FROM t WHERE id > 5 GROUP BY small'],
+    spares: [
+      'SELECT COUNT(DISTINCT id), SUM(DISTINCT id), MAX(DISTINCT f) FROM t',
+      'SELECT COUNT(DISTINCT s), COUNT(DISTINCT id) FROM t WHERE RAND() < 0.5',
+      'SELECT COUNT(DISTINCT s), COUNT(DISTINCT id) FROM t GROUP BY RAND() < 0.5',
+      'SELECT COUNT(DISTINCT s), COUNT(DISTINCT id) FROM (SELECT * FROM t LIMIT 2500) d',
+    ],
+  },
   late_expansion: {
     fires: [
       'SELECT s, small, SUM(f), COUNT(*) FROM t GROUP BY ROLLUP (s, small)',
@@ -332,6 +385,8 @@ function stepOf(operator: Operator, input: readonly Expression[], outputs: Outpu
       return { reads: [operator.rowId], gives: [...input, ...columnsOf(operator.columns)] };
     case 'sort':
       return { reads: operator.columns, gives: operator.columns };
+    case 'rankFilter':
+      return { reads: [...operator.partitionBy, ...columnsOf(operator.orderBy)], gives: input };
     case 'limit':
       return { reads: [], gives: input };
     case 'join': {

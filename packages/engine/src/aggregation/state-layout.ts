@@ -14,6 +14,8 @@ import {
   zeroOf,
 } from '@quern/functions';
 import { allocateIn, block, copyBytes, type I32, type I64, i32, PLAIN_WIDTH, variable, when } from '@quern/wasm';
+import { emptiedIfNull } from '../compiler/vector-access.ts';
+import { compareRows } from '../sorting/sort-words.ts';
 
 export interface State {
   readonly call: AggregateCall;
@@ -103,6 +105,8 @@ export function mergeInto(cell: StateCell, { primitive, type, flag }: State, inc
   });
 }
 
+const orderOf = ({ pickedBy }: AggregateCall): string | undefined => pickedBy && JSON.stringify(pickedBy);
+
 export class StateLayout {
   readonly states: readonly State[];
   /** The arguments of all the aggregates, in order. */
@@ -130,11 +134,14 @@ export class StateLayout {
     });
     this.arguments = calls.flatMap(({ args }) => args);
     this.bytes = Math.ceil(flag / 4) * 4;
-    this.zeroIsEmpty = this.states.every((state) => state.flag !== undefined || state.primitive.startsAtZero);
+    this.zeroIsEmpty = this.states.every(
+      ({ call, flag, primitive }) => !call.pickedBy && (flag !== undefined || primitive.startsAtZero),
+    );
     this.grow = this.states.some(({ primitive }) => primitive.appends);
     this.key = this.states
       .map(
-        (state) => `${state.call.name}/${state.call.args.length} ${typeKey(state.type)} ${state.width} ${state.flag}`,
+        ({ call, type, width, flag }) =>
+          `${call.name}/${call.args.length} ${typeKey(type)} ${width} ${flag} ${orderOf(call)}`,
       )
       .join();
   }
@@ -156,7 +163,32 @@ export class StateLayout {
   }
 
   merge(record: I64, incoming: readonly Incoming[]): void {
-    for (const [index, state] of this.states.entries()) mergeInto(cellIn(record, state), state, incoming[index]);
+    for (const [order, alike] of Map.groupBy(this.states.keys(), (index) => orderOf(this.states[index].call))) {
+      if (order) this.pick(record, alike, incoming);
+      else
+        for (const index of alike) mergeInto(cellIn(record, this.states[index]), this.states[index], incoming[index]);
+    }
+  }
+
+  /** Replaces states that share an order, all together, if the incoming ones come first in it. */
+  private pick(record: I64, picked: readonly number[], incoming: readonly Incoming[]): void {
+    const { pickedBy = [] } = this.states[picked[0]].call;
+    const keys = pickedBy.map(({ aggregate, descending }) => ({
+      column: this.states[aggregate].call.column,
+      descending,
+    }));
+    const order = compareRows(
+      keys,
+      (key) => incoming[pickedBy[key].aggregate].read(),
+      (key) => this.load(record, pickedBy[key].aggregate),
+    );
+    when(order.lt(0), () => {
+      for (const index of picked) {
+        const [cell, value] = [cellIn(record, this.states[index]), incoming[index].read()];
+        cell.set(inPlaceOf(cell.get(), { ...value, scalar: emptiedIfNull(value) }, incoming[index].arena));
+        cell.setHasValue(value.isNull?.not() ?? i32(1));
+      }
+    });
   }
 
   load(record: I64, index: number): SqlValue {

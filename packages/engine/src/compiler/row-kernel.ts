@@ -25,6 +25,8 @@ export interface Rows {
   /** The vector that holds an expression's values, where none need computing. */
   reader(expression: number): VectorReader | undefined;
   forEach(body: (row: Row) => void): void;
+  /** The live row with this index. */
+  at(index: I64): Row;
 }
 
 /** Gives the results of a function of one coded column as a vector with the same codes, where that is worth it. */
@@ -158,6 +160,7 @@ export class RowKernel {
           implementation,
           reader: (output) => readers[program.inputOf(output, isDerived) ?? -1],
           forEach: (body) => forEachRow(dense ? undefined : selection, count, (...row) => body(rowAt(...row))),
+          at: (index) => rowAt(dense ? index : selection.at(index, 4).loadI64(4), index),
         };
         return definition.emit(rows, ...own);
       },

@@ -8,6 +8,7 @@ import { Sort } from '../operators/sort.ts';
 import { expandStep, filterStep, limitStep, projectStep } from '../operators/streaming.ts';
 import { SegmentReader } from '../scan/segment-reader.ts';
 import type { Job } from '../threads/job.ts';
+import { RankFilter } from '../window/rank-filter.ts';
 import type { Pipeline, Place } from './pipeline.ts';
 import type { Step, StepContext } from './step.ts';
 
@@ -32,6 +33,8 @@ function operatorStep(context: StepContext, job: Job, operator: Operator, place:
       return limitStep(context, batch, operator, next, enough);
     case 'sort':
       return new Sort(context, job, batch, operator);
+    case 'rankFilter':
+      return new RankFilter(context, batch, operator, next);
     case 'fetch':
       return fetchStep(context, batch, operator, next, new SegmentReader(context, job.thread));
     case 'join': {

@@ -101,6 +101,12 @@ export class RecordLayout {
     return { type, scalar: loadScalar(physicalOf(type), record, offset), isNull };
   }
 
+  store(record: I64, column: Column, { scalar, isNull = i32(0) }: SqlValue): void {
+    const { offset, nullOffset } = this.fieldOf(column);
+    storeScalar(scalar, record, offset);
+    if (nullOffset !== undefined) record.store(1, isNull, nullOffset);
+  }
+
   keyReader(keys: readonly SortKey[]): KeyReader {
     return (record) => (key) => this.load(record, keys[key].column);
   }
@@ -126,12 +132,11 @@ export function recordWriter(
       rows.forEach((row) => {
         const record = records.at(row.index, bytes);
         for (const [index, column] of columns.entries()) {
-          const [value, { offset, nullOffset }] = [row.value(index), layout.fieldOf(column)];
+          const value = row.value(index);
           const scalar = emptiedIfNull(value);
           const isCopied = scalar instanceof Text && !rows.reader(index)?.shape.lasting;
           const kept = isCopied ? keptIn(scalar.length.le(SHORT_STRING_BYTES).select(short, long), scalar) : scalar;
-          storeScalar(kept, record, offset);
-          if (nullOffset !== undefined) record.store(1, value.isNull ?? i32(0), nullOffset);
+          layout.store(record, column, { ...value, scalar: kept });
         }
       }),
   });

@@ -177,6 +177,12 @@ function printOperator(operator: Operator, fragments: readonly Fragment[]): stri
         labelled('by', printList(operator.keys, printSortKey)),
         labelled('keeps', printColumns(operator.columns)),
       );
+    case 'rankFilter':
+      return step(
+        `RankFilter ${operator.ranking.toUpperCase()} <= ${operator.count}`,
+        labelled('by', printColumns(operator.partitionBy)),
+        labelled('order', printList(operator.orderBy, printSortKey)),
+      );
     case 'fetch':
       return step(`Fetch by ${operator.rowId.name}`, labelled('columns', printColumns(columnsOf(operator.columns))));
   }

@@ -133,6 +133,10 @@ class Renamer {
       }
       case 'sort':
         return { ...operator, keys: operator.keys.map(this.sortKey), columns: operator.columns.map(this.column) };
+      case 'rankFilter': {
+        const { partitionBy, orderBy } = operator;
+        return { ...operator, partitionBy: partitionBy.map(this.column), orderBy: orderBy.map(this.sortKey) };
+      }
       case 'join': {
         const { keys, conditions, mark } = operator;
         return {
@@ -154,7 +158,7 @@ class Renamer {
     if (sink.kind === 'aggregate') {
       const aggregates = sink.aggregates.map((call) => ({
         ...call,
-        column: this.result(call.column, call.name, call.args, '*'),
+        column: this.result(call.column, call.pickedBy ? 'first' : call.name, call.args, '*'),
       }));
       return { ...sink, keys: sink.keys.map((key) => this.key(key)), aggregates };
     }

@@ -10,7 +10,16 @@ import { Interner, LowerLevel } from './two-levels.ts';
 const MAX_DISTINCT_SETS = 1024;
 
 /** Which of the input's copies a call reads: calls with the same DISTINCT arguments share one, as do all the others. */
-const copyReadBy = ({ distinct, args }: LogicalAggregateCall): string | symbol => (distinct ? identityOf(args) : 'all');
+export const copyReadBy = ({ distinct, args }: LogicalAggregateCall): string | symbol =>
+  distinct ? identityOf(args) : 'all';
+
+export function withNeededDistincts(plan: Aggregate): Aggregate {
+  const aggregates = plan.aggregates.map((call) => ({
+    ...call,
+    distinct: call.distinct && !primitiveNamed(call.name).ignoresDuplicates,
+  }));
+  return { ...plan, aggregates };
+}
 
 /**
  * Repeats each row once for each set of calls. A set's arguments are NULL in the other copies, which aggregates skip,
@@ -62,18 +71,14 @@ export const distinctAggregates: Rule = {
   required: true,
   apply(plan, { columns }) {
     if (plan.kind !== 'aggregate' || !plan.aggregates.some(({ distinct }) => distinct)) return undefined;
-    const aggregates = plan.aggregates.map((call) => ({
-      ...call,
-      distinct: call.distinct && !primitiveNamed(call.name).ignoresDuplicates,
-    }));
-    const sets = new Set(aggregates.filter(({ distinct }) => distinct).map(copyReadBy));
+    const reduced = withNeededDistincts(plan);
+    const sets = new Set(reduced.aggregates.filter(({ distinct }) => distinct).map(copyReadBy));
     if (sets.size > MAX_DISTINCT_SETS) {
       throw new QuernError(
         'tooMuchWork',
         `Too many DISTINCT aggregates in one query: the limit is ${MAX_DISTINCT_SETS}`,
       );
     }
-    const reduced = { ...plan, aggregates };
     if (sets.size === 0) return reduced;
     return inTwoLevels(sets.size > 1 ? withSeparateCopies(reduced, columns) : reduced, columns);
   },

@@ -11,6 +11,7 @@ import { countRows } from './count-rows.ts';
 import { dependentKeys } from './dependent-keys.ts';
 import { determinedKeys } from './determined-keys.ts';
 import { distinctAggregates } from './distinct-aggregates.ts';
+import { distinctScans } from './distinct-scans.ts';
 import { earlyAggregation } from './early-aggregation.ts';
 import { emptyResults } from './empty-results.ts';
 import { filePruning } from './file-pruning.ts';
@@ -25,9 +26,11 @@ import { narrowArithmetic } from './narrow-arithmetic.ts';
 import { narrowSums } from './narrow-sums.ts';
 import { offsetSums } from './offset-sums.ts';
 import { outerToInner, singleToLeft, unusedJoins } from './outer-joins.ts';
+import { partitionTotals } from './partition-totals.ts';
 import { percentileSelection } from './percentile-selection.ts';
 import { periodKeys } from './period-keys.ts';
 import { projectionLifting } from './projection-lifting.ts';
+import { firstRows, rankLimits } from './rank-limits.ts';
 import { scanConditions } from './scan-conditions.ts';
 import { seededRandom } from './seeded-random.ts';
 import { segmentPruning } from './segment-pruning.ts';
@@ -37,6 +40,7 @@ import { sortKeys } from './sort-keys.ts';
 import { statisticsAggregates } from './statistics-aggregates.ts';
 import { threadLimits } from './thread-limits.ts';
 import { topN } from './top-n.ts';
+import { unpackedExtremes } from './unpacked-extremes.ts';
 import { unreadShares } from './unread-shares.ts';
 import { unseenSorts } from './unseen-sorts.ts';
 import { valueRanges } from './value-ranges.ts';
@@ -53,7 +57,7 @@ export const PASSES = {
    * Decorrelation may share a join's left side, which no condition could enter afterwards.
    */
   beforeDecorrelation: [wholeGroupAggregates, [commonConditions, filterPushdown, joinPushdown]],
-  simplifying: [columnPruning, unseenSorts, emptyResults, PUSHDOWN],
+  simplifying: [columnPruning, unseenSorts, emptyResults, PUSHDOWN, partitionTotals],
   joins: [
     rowMembership,
     columnPruning,
@@ -81,6 +85,7 @@ export const PASSES = {
     determinedKeys,
     statisticsAggregates,
     narrowSums,
+    distinctScans,
     distinctAggregates,
     countRows,
     valueRanges,
@@ -96,6 +101,9 @@ export const PASSES = {
     lateProjection,
     columnPruning,
     unreadShares,
+    unpackedExtremes,
+    rankLimits,
+    firstRows,
     lateFetch,
     mostFrequent,
     anyGroups,

@@ -59,7 +59,7 @@ function renameMade(plan: Plan, renames: Renames): Plan {
   }
 }
 
-function renameOutputs(plan: Plan, renames: Renames): Plan {
+export function renameOutputs(plan: Plan, renames: Renames): Plan {
   // A definition's columns are seen only through its readers.
   const inputs = mapInputs(plan, (input, index) =>
     plan.kind === 'share' && index === 0 ? input : renameOutputs(input, renames),

@@ -1,0 +1,57 @@
+import { literal } from '@quern/core';
+import { maxRowsOf, primitiveNamed } from '../analysis/facts.ts';
+import type { Aggregate, ColumnFactory, LogicalAggregateCall, Union } from '../logical-plan.ts';
+import { asNullable, columnsOf, project } from '../nodes.ts';
+import type { Rule } from '../rule.ts';
+import { copyOf } from '../subqueries/building.ts';
+import { copyReadBy, withNeededDistincts } from './distinct-aggregates.ts';
+import { overOwnCopy } from './rereading.ts';
+
+/** Fewer are aggregated in the time that the further fragments take to start. */
+const MIN_ROWS = 2048;
+const MAX_SCANS = 32;
+
+/** Gives the keys and a column for each of the plan's calls, which is NULL but for its own. */
+function branchFor(
+  plan: Aggregate,
+  own: readonly LogicalAggregateCall[],
+  columns: ColumnFactory,
+): Union['branches'][number] | undefined {
+  const keys = plan.keys.map((key) => ({ ...key, column: copyOf(key.column, columns) }));
+  const calls = plan.aggregates.map((call) => ({ ...call, column: copyOf(call.column, columns) }));
+  const isOwn = (_: unknown, index: number): boolean => own.includes(plan.aggregates[index]);
+  const part = overOwnCopy({ ...plan, keys, aggregates: calls.filter(isOwn) }, columns);
+  const results = columnsOf(calls).map((column, index) => (isOwn(column, index) ? column : asNullable(column)));
+  const nulls = results.flatMap((column, index) =>
+    isOwn(column, index) ? [] : { column, expression: literal(null, column.type) },
+  );
+  return part && { plan: project(part, nulls), columns: [...columnsOf(keys), ...results] };
+}
+
+/**
+ * Each set of DISTINCT arguments gets an aggregation of its own, with records and fast paths that suit it alone. All
+ * find the same groups, and merging a result with the NULLs of the other branches leaves it as it is.
+ */
+export const distinctScans: Rule = {
+  name: 'distinct_scans',
+  description: 'Scans a table once for each set of DISTINCT arguments, instead of repeating its rows',
+  apply(original, { columns }) {
+    if (original.kind !== 'aggregate' || !original.aggregates.some(({ distinct }) => distinct)) return undefined;
+    const plan = withNeededDistincts(original);
+    const sets = [...Map.groupBy(plan.aggregates, copyReadBy).values()];
+    const distinctSets = sets.filter(([{ distinct }]) => distinct).length;
+    if (distinctSets < 2 || sets.length > MAX_SCANS || maxRowsOf(plan.input) < MIN_ROWS) return undefined;
+    const branches = sets.map((own) => branchFor(plan, own, columns));
+    if (!branches.every((branch) => branch !== undefined)) return undefined;
+    const keys = plan.keys.map(({ column }) => ({ column, expression: copyOf(column, columns) }));
+    const parts = plan.aggregates.map(({ column }) => asNullable(copyOf(column, columns)));
+    const aggregates = plan.aggregates.map(({ column, name }, index) => ({
+      column,
+      name: primitiveNamed(name).mergedBy,
+      args: [parts[index]],
+      distinct: false,
+    }));
+    const input: Union = { kind: 'union', columns: [...keys.map(({ expression }) => expression), ...parts], branches };
+    return { kind: 'aggregate', input, keys, aggregates };
+  },
+};

@@ -1,0 +1,51 @@
+import type { WindowCall } from '@quern/core';
+import { findAggregate } from '@quern/functions';
+import { maxRowsOf } from '../analysis/facts.ts';
+import type { Aggregate, ColumnFactory, Plan, Window } from '../logical-plan.ts';
+import { originOf } from '../nodes.ts';
+import type { Rule } from '../rule.ts';
+import { areIdentical, copyOf } from '../subqueries/building.ts';
+import { anotherReader, renameReads, splitIntoShare } from '../subqueries/sharing.ts';
+import { overOwnCopy } from './rereading.ts';
+
+/** Fewer are sorted in the time that the further fragments take to start. */
+const MIN_ROWS = 2048;
+
+const isTotal = ({ name, frame }: WindowCall): boolean =>
+  frame.start.kind === 'unbounded' && frame.end.kind === 'unbounded' && findAggregate(name)?.primitive !== undefined;
+
+function totalsOf({ input, partitionBy, calls }: Window, columns: ColumnFactory): Aggregate {
+  const keys = partitionBy.map((expression) => ({ column: copyOf(expression, columns), expression }));
+  const aggregates = calls.map(({ column, name, args }) => ({ column, name, args, distinct: false }));
+  return { kind: 'aggregate', input, keys, aggregates };
+}
+
+function joined(left: Plan, right: Aggregate, { partitionBy }: Window): Plan {
+  const conditions = partitionBy.map((key, index) => areIdentical(key, right.keys[index].column));
+  return { kind: 'join', type: 'inner', left, right, conditions };
+}
+
+/**
+ * Each row matches exactly one group, since NULL keys match each other. The rows are read twice, so they are stored
+ * unless a second reading is cheap and sure to give the same ones, which it is not after a LIMIT or a RAND().
+ */
+export const partitionTotals: Rule = {
+  name: 'partition_totals',
+  description: 'Computes aggregates over whole partitions by grouping and joining, without sorting',
+  apply(plan, { columns }) {
+    if (plan.kind !== 'window' || !plan.calls.every(isTotal) || maxRowsOf(plan) < MIN_ROWS) return undefined;
+    const totals = totalsOf(plan, columns);
+    const copied = overOwnCopy(totals, columns);
+    if (copied) return joined(plan.input, copied, plan);
+    // Groups tend to be few, and a window without keys holds its rows just as a share would.
+    if (plan.partitionBy.length === 0 || originOf(plan.input).kind === 'aggregate') return undefined;
+    const { definition, reader } = splitIntoShare(plan.input, columns);
+    const [input, renames] = anotherReader(reader, columns);
+    return {
+      kind: 'share',
+      id: reader.id,
+      definition,
+      input: joined(reader, renameReads({ ...totals, input }, renames), plan),
+    };
+  },
+};
