@@ -13,6 +13,7 @@ export const ON_ONE_TABLE: Goals = {
     'SIMD comparisons of stored values',
     'blocks filtered by the top-N bound',
     'dictionary entries computed',
+    'ranges of numbers taken as dictionaries',
     'dictionary entries searched for required text',
     'SIMD reductions',
     'rows aggregated in a direct array',

@@ -37,6 +37,8 @@ export interface Vector {
   readonly nulls: Address;
   readonly base: bigint;
   readonly step: bigint;
+  /** Of a narrow vector that is read from a segment: one more than the highest `stored` there. Otherwise 0. */
+  readonly span: number;
   /** Whether the cells of strings hold `hashBytes` of their bytes. */
   readonly hashed: boolean;
   /** Whether the bytes of its strings outlive the query, so that an operator may keep their addresses. */
@@ -72,7 +74,7 @@ export interface SortedStrings {
 /** Every vector is made here or copied from one that was, so that all have one shape for V8. */
 export function plainVector(physical: Physical, data: Address, nulls = 0, hashed = false, lasting = false): Vector {
   const width = PLAIN_WIDTH[physical];
-  return { physical, data, width, nulls, base: 0n, step: 1n, hashed, lasting, dictionary: undefined };
+  return { physical, data, width, nulls, base: 0n, step: 1n, span: 0, hashed, lasting, dictionary: undefined };
 }
 
 export function narrowVector(
@@ -82,21 +84,22 @@ export function narrowVector(
   nulls: Address,
   base: bigint,
   step: bigint,
+  span = 0,
 ): Vector {
-  return { physical, data, width, nulls, base, step, hashed: false, lasting: false, dictionary: undefined };
+  return { physical, data, width, nulls, base, step, span, hashed: false, lasting: false, dictionary: undefined };
 }
 
 export function codedVector(data: Address, width: number, dictionary: Dictionary, lasting = false): Vector {
   const { physical, hashed } = dictionary.entries;
-  return { physical, data, width, nulls: 0, base: 0n, step: 1n, hashed, lasting, dictionary };
+  return { physical, data, width, nulls: 0, base: 0n, step: 1n, span: 0, hashed, lasting, dictionary };
 }
 
 /** The same vector, starting at a later row. */
 export function vectorFrom(vector: Vector, row: number): Vector {
-  const { physical, width, base, step, hashed, lasting, dictionary } = vector;
+  const { physical, width, base, step, span, hashed, lasting, dictionary } = vector;
   const data = vector.data + row * width;
   const nulls = vector.nulls && vector.nulls + row;
-  return { physical, data, width, nulls, base, step, hashed, lasting, dictionary };
+  return { physical, data, width, nulls, base, step, span, hashed, lasting, dictionary };
 }
 
 const nothing = (): void => {};

@@ -1,14 +1,6 @@
-// Computes a function of one coded column once per dictionary entry.
-import {
-  type Call,
-  type Column,
-  type Expression,
-  expressionKey,
-  physicalOf,
-  QuernError,
-  rangeOfType,
-} from '@quern/core';
-import { findScalar, intOf, isCheapCall, Text } from '@quern/functions';
+// Computes a function of one column once per entry of its dictionary, or once per value of its small range.
+import { type Call, type Column, expressionKey, physicalOf, QuernError, rangeOfType } from '@quern/core';
+import { findScalar, intOf, Text } from '@quern/functions';
 import {
   type Address,
   type Arena,
@@ -27,15 +19,17 @@ import {
 import type { Batch } from '../pipeline/batch.ts';
 import type { StepContext } from '../pipeline/step.ts';
 import { fillBytes } from '../rows/fill.ts';
+import { allPositions } from '../rows/sequence.ts';
 import { LiteralSearch } from './literal-search.ts';
+import { isCheap } from './program.ts';
 import { type Deriver, RowKernel, type RowKernelDefinition } from './row-kernel.ts';
 import { emptiedIfNull, storeNull, storePlain } from './vector-access.ts';
 
 /** An entry costs less than a row, because entries are read in order. */
 const ENTRIES_PER_ROW = { cheap: 0.5, costly: 2, searched: 6 };
 
-const isCheap = (expression: Expression): boolean =>
-  expression.kind !== 'call' || (isCheapCall(expression) && expression.args.every(isCheap));
+/** A range of values may be mostly unused, and its results should stay in the cache. */
+const RANGE = { maxValues: BLOCK_ROWS, minRowsPerValue: 4 };
 
 /** Rows read the results at random, so the fewer bytes they take, the more of them the cache holds. */
 function narrowFormOf(call: Call): { readonly base: bigint; readonly width: 1 | 2 | 4 } | undefined {
@@ -70,7 +64,8 @@ class DictionaryEvaluation implements Deriver {
   }
 
   derive(): Vector | undefined {
-    const { data, width, dictionary } = this.batch.vector(this.column);
+    const vector = this.batch.vector(this.column);
+    const { data, width, dictionary = this.valuesInRangeOf(vector) } = vector;
     if (!dictionary) return undefined;
     if (dictionary !== this.source) [this.source, this.derived, this.rowsSeen] = [dictionary, undefined, 0];
     if (!this.derived) {
@@ -81,6 +76,16 @@ class DictionaryEvaluation implements Deriver {
       this.derived = this.tryToEvaluate(dictionary);
     }
     return this.derived && codedVector(data, width, this.derived);
+  }
+
+  /** Stored numbers of a small range, such as dates, are codes into every value of that range. */
+  private valuesInRangeOf({ span, nulls, base, step }: Vector): Dictionary | undefined {
+    if (span === 0 || span > RANGE.maxValues || nulls) return undefined;
+    const { source, context } = this;
+    if (source?.size === span && source.entries.base === base && source.entries.step === step) return source;
+    if (this.batch.liveRowsAhead < span * RANGE.minRowsPerValue) return undefined;
+    context.note('ranges of numbers taken as dictionaries');
+    return loadedDictionary(narrowVector('int64', allPositions(context.runtime), 4, 0, base, step), span);
   }
 
   /** An entry that fails may belong to no live row, so a failure only sends the work back to the rows. */

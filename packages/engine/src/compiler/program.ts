@@ -18,7 +18,9 @@ import {
   type EmitOptions,
   emitCall,
   findScalar,
+  isCheapCall,
   isVolatile,
+  lengthens,
   loadScalar,
   type SqlValue,
 } from '@quern/functions';
@@ -48,10 +50,17 @@ const PARAMETER_BYTES = PLAIN_WIDTH.int256;
 /** Later ones are read where they are used: compiling takes time for each live value at each branch. */
 const MAX_PRELOADED_PARAMETERS = 32;
 
-/** The one string column of which the call is a function. */
-function soleStringColumn(call: Call): Column | undefined {
+/** Reading a result costs as much as computing one of these. */
+export const isCheap = (expression: Expression): boolean =>
+  expression.kind !== 'call' || (isCheapCall(expression) && expression.args.every(isCheap));
+
+/** The one column of which the call is a function, where computing it once for each value may pay. */
+function soleColumn(call: Call): Column | undefined {
   const [column, other] = columnsIn([call]).values();
-  return column?.type.kind === 'string' && !other && !isVolatile(call) ? column : undefined;
+  if (!column || other || isVolatile(call)) return undefined;
+  if (column.type.kind === 'string') return column;
+  // A number that no live row has could ask for a huge string.
+  return physicalOf(column.type) === 'int64' && !isCheap(call) && !lengthens(call) ? column : undefined;
 }
 
 export class Program {
@@ -135,7 +144,7 @@ export class Program {
   private addCall(call: Call, within: number | undefined): Node {
     const declaration = findScalar(call.name);
     if (declaration?.implementations) this.implementations ??= { of: call.name, names: declaration.implementations };
-    const column = this.usesDictionaries && within === undefined ? soleStringColumn(call) : undefined;
+    const column = this.usesDictionaries && within === undefined ? soleColumn(call) : undefined;
     const input = column && this.inputs.push({ column, perEntry: call }) - 1;
     if (declaration?.optimization && !this.uses(declaration.optimization)) this.key += 'general ';
     this.key += `${call.name} ${input}(`;

@@ -1,6 +1,7 @@
 // The operators that change a batch in place and pass it on.
-import type { Operator } from '@quern/core';
+import type { Expression, Operator } from '@quern/core';
 import { isVolatile } from '@quern/functions';
+import { codedVector, loadedDictionary, plainVector, type Vector } from '@quern/wasm';
 import { computation } from '../compiler/computation.ts';
 import type { Batch } from '../pipeline/batch.ts';
 import type { Place } from '../pipeline/pipeline.ts';
@@ -19,6 +20,15 @@ export function filterStep(context: StepContext, batch: Batch, { conditions }: O
   return { push };
 }
 
+/** A literal string, such as the label of a union's branch, is a dictionary of one entry. */
+function codedLiteral({ arena }: StepContext, expression: Expression): (() => Vector) | undefined {
+  if (expression.kind !== 'literal' || !(expression.value instanceof Uint8Array)) return undefined;
+  const { value } = expression;
+  const cell = arena.store(BigInt64Array.of(BigInt(value.length), BigInt(arena.store(value))));
+  const vector = codedVector(cell, 0, loadedDictionary(plainVector('string', cell), 1));
+  return () => vector;
+}
+
 /** A sink that rejects rows must be the one to compute all columns, so as to catch their errors. */
 export function projectStep(
   context: StepContext,
@@ -27,7 +37,9 @@ export function projectStep(
   next: Step,
   sinkRejectsRows: boolean,
 ): Step {
-  for (const { column, expression } of outputs) batch.define(column, computation(context, batch, expression));
+  for (const { column, expression } of outputs) {
+    batch.define(column, codedLiteral(context, expression) ?? computation(context, batch, expression));
+  }
   // A later step may ask for a column of the same row twice, and must get the same value.
   const volatile = sinkRejectsRows ? [] : outputs.filter(({ expression }) => isVolatile(expression));
   const push = (): void => {

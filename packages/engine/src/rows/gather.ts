@@ -27,8 +27,8 @@ function gatherArray(runtime: Runtime, source: Address, width: number, rows: Add
 
 /** Each live position of the target gets the source's row whose 32-bit number is at that position of `rows`. */
 export function gatherVector(runtime: Runtime, source: Vector, rows: Address, target: Target): Vector {
-  const { physical, width, base, step, hashed, lasting, dictionary } = source;
+  const { physical, width, base, step, span, hashed, lasting, dictionary } = source;
   const data = width === 0 ? source.data : gatherArray(runtime, source.data, width, rows, target);
   const nulls = source.nulls && gatherArray(runtime, source.nulls, 1, rows, target);
-  return { physical, data, width, nulls, base, step, hashed, lasting, dictionary };
+  return { physical, data, width, nulls, base, step, span, hashed, lasting, dictionary };
 }

@@ -24,6 +24,12 @@ export interface ColumnSource {
   readonly placement: Placement;
 }
 
+function spanOf({ max }: Zones): number {
+  let highest = -1;
+  for (let block = 0; block < max.length; block++) highest = Math.max(highest, max[block]);
+  return highest + 1;
+}
+
 export class CachedColumn implements SegmentColumn {
   readonly vector: Vector;
   readonly zones: Zones;
@@ -37,7 +43,7 @@ export class CachedColumn implements SegmentColumn {
     const valuePageCount = width === 0 ? 0 : placement.rowPageCount;
     this.vector = dictionary
       ? codedVector(data, width, new CachedDictionary(source, dictionary, valuePageCount), true)
-      : narrowVector(physical, data, width, nulls, base, step);
+      : narrowVector(physical, data, width, nulls, base, step, width <= 4 ? spanOf(layout.zones) : 0);
     this.zones = layout.zones;
     this.loader = new PageLoader(heap, address + placement.rowStates, placement.rowPageCount, (page) => {
       const firstRow = page * PAGE_ROWS;
