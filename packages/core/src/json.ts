@@ -35,7 +35,7 @@ export const childrenOf = (value: Json): Json[] => (isContainer(value) ? [...val
 export const isContainer = (value: Json): value is Json[] | JsonObject => Array.isArray(value) || value instanceof Map;
 
 /** Shorter keys come first. */
-export const sortedMembers = (object: JsonObject): [string, Json][] =>
+export const sortedMembers = <T>(object: ReadonlyMap<string, T>): [string, T][] =>
   [...object].sort(([left], [right]) => left.length - right.length || (left < right ? -1 : 1));
 
 /** JavaScript escapes the same characters as MySQL, and leaves those from 0x7f up alone. */

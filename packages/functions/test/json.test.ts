@@ -1,5 +1,5 @@
 import { DOUBLE, type Expression, JSON_TYPE, literal } from '@quern/core';
-import { castTo } from '@quern/functions';
+import { castTo, groupingKey } from '@quern/functions';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { bind, evaluate } from './numbers.ts';
@@ -80,4 +80,63 @@ test('numbers and strings compare as JSON as they do in SQL', () => {
     expect(evaluate(bind('less', ...arrays))).toBe(evaluate(bind('less', left, right)));
   });
   fc.assert(property, RUNS);
+});
+
+const NUMBERS = '0 -0 -0.0 2 2.0 -120.0300 0.001 1e3 1e14 1E-30 0.1234567890123456780 -9999999999999999999 01 1.'.split(
+  ' ',
+);
+const STRING_PARTS =
+  String.raw`a é \" \\ \/ \n \u00e9 \u20aC \ud83d\ude00 \u0000 \ud83d \x abcdefghijklmnopq ], {:`.split(' ');
+
+/** Mostly JSON, in the many ways that it can be spelled. */
+const { spelling } = fc.letrec<{ spelling: string }>((tie) => {
+  const string = fc.array(fc.constantFrom(...STRING_PARTS), { maxLength: 2 }).map((parts) => `"${parts.join('')}"`);
+  const key = fc.oneof({ arbitrary: fc.constantFrom('"a"', '"b"', '"aa"', '"é"', '""'), weight: 8 }, string);
+  const member = fc.tuple(key, tie('spelling')).map((pair) => pair.join(' :'));
+  return {
+    spelling: fc.oneof(
+      { maxDepth: 3, depthSize: 'large' },
+      fc.oneof(fc.constantFrom(...NUMBERS, 'true', 'false', 'null'), string),
+      fc.array(tie('spelling'), { maxLength: 3 }).map((elements) => `[${elements.join(',')}\n]`),
+      fc.array(member, { maxLength: 3 }).map((members) => `{ ${members.join(',\t')}}`),
+    ),
+  };
+});
+
+test('text becomes the same value in generated code as on the host, which takes long documents', () => {
+  const property = fc.property(spelling, (spelled) => {
+    const [short, long] = [spelled, spelled.padEnd(70_000)].map((given) => castTo(text(given), JSON_TYPE));
+    expect(shown(short), spelled).toBe(shown(long));
+  });
+  fc.assert(property, { ...RUNS, numRuns: 1000 });
+});
+
+test('a literal path or key gives what a computed one does', () => {
+  const anyPath = fc.constantFrom('$', '$.a', '$[0]', '$[last]', '$[last - 1].b');
+  const property = fc.property(spelling, spelling, anyPath, (spelled, other, path) => {
+    const document = text(spelled);
+    const calls = (given: Expression): Expression[] => [
+      ...['json_extract', 'json_value', 'json_length', 'json_keys'].map((name) => bind(name, document, given)),
+      bind('json_contains_path', document, text('all'), given, text('$')),
+      ...[document, text(other)].map((part) => bind('json_contains', text(`[${spelled}, 2.0]`), part, given)),
+      bind('json_object', text('long "key"'), document, given, castTo(text(other), JSON_TYPE)),
+    ];
+    expect(calls(text(path)).map(shown), spelled).toEqual(calls(computed(path)).map(shown));
+  });
+  fc.assert(property, { ...RUNS, numRuns: 500 });
+});
+
+test('a key is the same in generated code as on the host, which takes values with escapes', () => {
+  const keyOf = (value: unknown): Buffer => Buffer.from(evaluate(groupingKey(json(value))) as Uint8Array);
+  const property = fc.property(anyValue, (value) => {
+    const plain = keyOf([value]).subarray(0, -1);
+    expect(keyOf([value, '\n']).subarray(0, plain.length)).toEqual(plain);
+  });
+  fc.assert(property, RUNS);
+});
+
+test('an object may have more members than generated code puts in order', () => {
+  const keys = Array.from({ length: 600 }, (_, index) => String(index));
+  const spelled = `{${keys.toReversed().map((key) => `"${key}":0`)}}`;
+  expect(JSON.parse(String(run('json_keys', spelled)))).toEqual(keys);
 });

@@ -136,3 +136,14 @@ export function shrinkIn(handle: I64, allocatedEnd: I64, usedEnd: I64): void {
   const free = handle.loadI64();
   handle.store(8, free.eq(allocatedEnd).select(usedEnd, free));
 }
+
+/** A new slab has room for this many reservations, so that little of it is left unused. */
+const RESERVATIONS_IN_SLAB = 4;
+
+/** Room that lasts until the next `allocateIn`, which keeps its start if it asks for no more than these bytes. */
+export function reserveIn(handle: I64, bytes: I64): I64 {
+  when(handle.loadI64().add(bytes).gt(handle.loadI64(8, 8)), () =>
+    handle.store(8, startSlab(handle, bytes.mul(RESERVATIONS_IN_SLAB))[0]),
+  );
+  return handle.loadI64();
+}

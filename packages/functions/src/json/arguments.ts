@@ -1,14 +1,16 @@
 // How the functions of JSON take documents and paths.
 
-import type { Json } from '@quern/core';
-import { type Expression, isJson, QuernError, type SqlType, type Value } from '@quern/core';
+import { type Expression, isJson, type Json, QuernError, type SqlType, type Value } from '@quern/core';
 import { strictCall } from '../binding.ts';
 import { asString } from '../conversion.ts';
 import type { CallSite, ScalarFunction } from '../declaration.ts';
+import { callEvaluator } from '../evaluator.ts';
+import { type Scalar, type SqlValue, type Text, textOf } from '../sql-value.ts';
 import { bufferOf } from '../text/arguments.ts';
-import { jsonElementOf } from './conversions.ts';
+import { heldDocument, jsonElementOf } from './conversions.ts';
 import { JsonParser, JsonSyntaxError } from './parser.ts';
 import { isStep, type Path, parsePath, type Step } from './path.ts';
+import { sliceAt } from './slicing.ts';
 
 /** One character for each byte. */
 export const charactersOf = (value: Value): string => bufferOf(value).toString('latin1');
@@ -21,6 +23,15 @@ export function readText(value: Value, explain: (problem: string) => QuernError)
     return new JsonParser(charactersOf(value), false).document();
   } catch (error) {
     throw error instanceof JsonSyntaxError ? explain(error.message) : error;
+  }
+}
+
+export function readIfValid(text: Value): Json | undefined {
+  try {
+    return new JsonParser(charactersOf(text), false).document();
+  } catch (error) {
+    if (error instanceof JsonSyntaxError) return undefined;
+    throw error;
   }
 }
 
@@ -93,8 +104,17 @@ export class JsonArguments {
 const wrongArgumentCount = (name: string): QuernError =>
   new QuernError('argumentCount', `Incorrect parameter count in the call to native function '${name}'`);
 
-/** A `value` is any SQL value, which becomes a JSON value. */
-type Parameter = 'document' | 'value' | 'text';
+/** A `value` is any SQL value, which becomes a JSON value. Code is compiled for a `path` or a `word` that is a literal. */
+type Parameter = 'document' | 'value' | 'text' | 'path' | 'word';
+
+/** A call whose paths are literals that each lead to at most one value. */
+export interface JsonCall {
+  readonly args: readonly SqlValue[];
+  readonly site: CallSite;
+  /** The first argument's value at the path in this position, or all of it if that is left out. Empty if it has none. */
+  at(index: number): Text;
+  onHost(): SqlValue;
+}
 
 export interface JsonFunction extends Pick<ScalarFunction, 'name' | 'aliases' | 'doc' | 'arity'> {
   readonly parameters: readonly Parameter[];
@@ -102,6 +122,19 @@ export interface JsonFunction extends Pick<ScalarFunction, 'name' | 'aliases' | 
   readonly repeated?: readonly Parameter[];
   readonly type: SqlType;
   compute(args: JsonArguments): Value;
+  /** Generated code for the usual calls, whose documents are JSON values by then. */
+  emit?(call: JsonCall): Scalar | SqlValue;
+}
+
+/** A bad path is left to fail when a row asks for it. */
+function literalSteps(constant: Value | undefined): readonly Step[] | undefined {
+  try {
+    const path = constant ? parsePath(charactersOf(constant)) : undefined;
+    return path?.every(isStep) ? path : undefined;
+  } catch (error) {
+    if (error instanceof QuernError) return undefined;
+    throw error;
+  }
 }
 
 export function declareJson({
@@ -109,27 +142,40 @@ export function declareJson({
   repeated = [],
   type,
   compute,
+  emit,
   ...declaration
-}: JsonFunction): ScalarFunction & Required<Pick<ScalarFunction, 'evaluator'>> {
+}: JsonFunction): ScalarFunction {
   const { name } = declaration;
+  const parameterAt = (index: number): Parameter =>
+    parameters[index] ?? repeated[(index - parameters.length) % repeated.length];
   const bindArgument = (argument: Expression, index: number): Expression => {
-    const parameter = parameters[index] ?? repeated[(index - parameters.length) % repeated.length];
-    if (parameter === 'document') return asDocument(argument, name, index);
-    return parameter === 'value' ? jsonElementOf(argument) : asString(argument);
+    if (parameterAt(index) === 'document') return (emit ? heldDocument : asDocument)(argument, name, index);
+    return parameterAt(index) === 'value' ? jsonElementOf(argument) : asString(argument);
   };
+  const evaluator: ScalarFunction['evaluator'] = (site) => {
+    const args = new JsonArguments(site);
+    return (values) => {
+      args.values = values;
+      return compute(args);
+    };
+  };
+  const bind: ScalarFunction['bind'] = (args) => {
+    if (repeated.length > 1 && (args.length - parameters.length) % repeated.length !== 0)
+      throw wrongArgumentCount(name);
+    return strictCall(name, args.map(bindArgument), type);
+  };
+  if (!emit) return { ...declaration, bind, evaluator };
   return {
     ...declaration,
-    bind(args) {
-      if (repeated.length > 1 && (args.length - parameters.length) % repeated.length !== 0)
-        throw wrongArgumentCount(name);
-      return strictCall(name, args.map(bindArgument), type);
+    bind,
+    emit(args, site) {
+      const onHost = (): SqlValue => callEvaluator(evaluator(site), args, site.type);
+      const paths = site.constants.map((constant, index) =>
+        parameterAt(index) === 'path' ? literalSteps(constant) : [],
+      );
+      if (paths.includes(undefined)) return onHost();
+      return emit({ args, site, onHost, at: (index) => sliceAt(textOf(args[0]), paths[index] ?? []) });
     },
-    evaluator(site) {
-      const args = new JsonArguments(site);
-      return (values) => {
-        args.values = values;
-        return compute(args);
-      };
-    },
+    specializesOn: (index) => parameterAt(index) === 'path' || parameterAt(index) === 'word',
   };
 }

@@ -7,7 +7,6 @@ import {
   isContainer,
   isJson,
   JSON_TYPE,
-  type Json,
   JsonNumber,
   printJson,
   printPrettily,
@@ -15,49 +14,92 @@ import {
   TEXT,
   type Value,
 } from '@quern/core';
+import { choose, type I64, i64 } from '@quern/wasm';
 import { nullable, strictCall } from '../binding.ts';
 import type { ScalarFunction } from '../declaration.ts';
-import { charactersOf, declareJson } from './arguments.ts';
+import { callEvaluator } from '../evaluator.ts';
+import { unlessNull } from '../nulls.ts';
+import { intOf, type Text, textOf } from '../sql-value.ts';
+import { chooseText } from '../text/results.ts';
+import { declareJson, type JsonCall, readIfValid } from './arguments.ts';
+import { heldDocument } from './conversions.ts';
 import { valuesAt } from './extraction.ts';
-import { JsonParser, JsonSyntaxError } from './parser.ts';
+import {
+  constantText,
+  endOf,
+  firstByteOf,
+  isDigit,
+  OPEN_BRACE,
+  opensContainer,
+  POINT,
+  skipWhile,
+  ZERO,
+} from './marks.ts';
+import { normalText } from './normal-text.ts';
 import { isStep, valueAt } from './path.ts';
+import { depthOf, lengthOf } from './slicing.ts';
+import { keysOf } from './writing.ts';
 
 /** A decimal is told from a double only by digits that a double would not show. */
-function numberTypeOf({ text }: JsonNumber): string {
+function numberTypeOf(text: string): string {
   if (/[.e]/.test(text)) return JsonNumber.ofDouble(Number(text)).text === text ? 'DOUBLE' : 'DECIMAL';
   const integer = BigInt(text);
   if (BigInt.asIntN(64, integer) === integer) return 'INTEGER';
   return BigInt.asUintN(64, integer) === integer ? 'UNSIGNED INTEGER' : 'DECIMAL';
 }
 
-function typeOf(value: Json): string {
-  if (value instanceof JsonNumber) return numberTypeOf(value);
-  if (isContainer(value)) return Array.isArray(value) ? 'ARRAY' : 'OBJECT';
-  return value === null ? 'NULL' : (typeof value).toUpperCase();
+/** A type for each first byte of a value that is no number. */
+const TYPES = Object.entries({ '{': 'OBJECT', '[': 'ARRAY', '"': 'STRING', t: 'BOOLEAN', f: 'BOOLEAN', n: 'NULL' });
+/** Any integer of this many characters fits 64 bits, and any other number comes back the same from a double. */
+const MAX_SHORT_BYTES = 16;
+
+function typeOf({ at, onHost }: JsonCall): Text {
+  const json = at(1);
+  const [first, end] = [firstByteOf(json), endOf(json)];
+  const named = (name: string) => (): Text => constantText(bytesOf(name));
+  const ofNumber = (): Text => {
+    const afterDigits = (start: I64): I64 =>
+      skipWhile(start, (address) => address.lt(end).and(isDigit(address.loadI32(1))));
+    const point = afterDigits(json.address.add(1));
+    const isShort = json.length.le(MAX_SHORT_BYTES);
+    const hasLastZero = end
+      .sub(1)
+      .loadI32(1)
+      .eq(ZERO)
+      .and(end.ne(point.add(2)));
+    const isDouble = point
+      .loadI32(1)
+      .eq(POINT)
+      .and(afterDigits(point.add(1)).eq(end))
+      .and(hasLastZero.not());
+    return chooseText(isShort.and(point.eq(end)), named('INTEGER'), () =>
+      chooseText(isShort.and(isDouble), named('DOUBLE'), () => textOf(onHost())),
+    );
+  };
+  return TYPES.reduce(
+    (otherwise, [mark, name]) =>
+      () =>
+        chooseText(first.eq(mark.charCodeAt(0)), named(name), otherwise),
+    ofNumber,
+  )();
 }
 
-const depthOf = (value: Json): number =>
-  1 + childrenOf(value).reduce<number>((deepest, child) => Math.max(deepest, depthOf(child)), 0);
-
-function isValid(text: Value): boolean {
-  try {
-    new JsonParser(charactersOf(text), false).document();
-    return true;
-  } catch (error) {
-    if (error instanceof JsonSyntaxError) return false;
-    throw error;
-  }
-}
+const isValidOnHost = ([text]: readonly Value[]): Value => (readIfValid(text) === undefined ? 0n : 1n);
 
 const valid: ScalarFunction = {
   name: 'json_valid',
   doc: { usage: 'JSON_VALID(x)', summary: 'Whether it is JSON, or text that spells JSON.' },
   arity: [1, 1],
   bind: ([value]) => strictCall('json_valid', [value], BOOLEAN),
-  evaluator:
-    ({ argumentTypes: [type] }) =>
-    ([value]) =>
-      isJson(type) || (type.kind === 'string' && !type.binary && isValid(value)) ? 1n : 0n,
+  emit([value]) {
+    const { type } = value;
+    if (isJson(type) || type.kind !== 'string' || type.binary) return i64(Number(isJson(type)));
+    return choose(
+      normalText(textOf(value)).length.isZero(),
+      () => intOf(callEvaluator(isValidOnHost, [value], BOOLEAN)),
+      () => i64(1),
+    );
+  },
 };
 
 export const attributeFunctions: readonly ScalarFunction[] = [
@@ -68,21 +110,21 @@ export const attributeFunctions: readonly ScalarFunction[] = [
     arity: [1, 1],
     parameters: ['document'],
     type: TEXT,
-    compute: (args) => bytesOf(typeOf(args.json(0))),
+    compute: (args) => bytesOf(numberTypeOf(args.text(0))),
+    emit: typeOf,
   }),
-  declareJson({
+  {
     name: 'json_depth',
     doc: { usage: 'JSON_DEPTH(json)', summary: 'The levels of nesting. A scalar or an empty array or object has 1.' },
     arity: [1, 1],
-    parameters: ['document'],
-    type: BIGINT,
-    compute: (args) => BigInt(depthOf(args.json(0))),
-  }),
+    bind: ([json]) => strictCall('json_depth', [heldDocument(json, 'json_depth', 0)], BIGINT),
+    emit: ([json]) => depthOf(textOf(json)).toI64(),
+  },
   declareJson({
     name: 'json_length',
     doc: { usage: 'JSON_LENGTH(json[, path])', summary: 'The number of elements or members. A scalar has 1.' },
     arity: [1, 2],
-    parameters: ['document', 'text'],
+    parameters: ['document', 'path'],
     type: nullable(BIGINT),
     compute(args) {
       const path = args.values.length > 1 ? args.path(1) : [];
@@ -91,16 +133,24 @@ export const attributeFunctions: readonly ScalarFunction[] = [
       const value = path.every(isStep) ? found[0] : found;
       return isContainer(value) ? BigInt(childrenOf(value).length) : 1n;
     },
+    emit({ at, site: { type } }) {
+      const found = at(1);
+      return { type, scalar: lengthOf(found, opensContainer(firstByteOf(found))), isNull: found.length.isZero() };
+    },
   }),
   declareJson({
     name: 'json_keys',
     doc: { usage: 'JSON_KEYS(json[, path])', summary: "An array of an object's keys, or NULL for any other value." },
     arity: [1, 2],
-    parameters: ['document', 'text'],
+    parameters: ['document', 'path'],
     type: nullable(JSON_TYPE),
     compute(args) {
       const value = valueAt(args.json(0), args.steps(1));
       return value instanceof Map ? printJson(sortedMembers(value).map(([key]) => key)) : null;
+    },
+    emit({ at, site: { type } }) {
+      const found = at(1);
+      return unlessNull(firstByteOf(found).ne(OPEN_BRACE), type, () => keysOf(found));
     },
   }),
   declareJson({

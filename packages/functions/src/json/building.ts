@@ -10,14 +10,26 @@ import {
   literal,
   printJson,
   QuernError,
+  quoted,
+  sortedMembers,
   TEXT,
   withNullable,
 } from '@quern/core';
 import { raise, when } from '@quern/wasm';
-import { nullable } from '../binding.ts';
+import { nullable, strictCall } from '../binding.ts';
 import { asString } from '../conversion.ts';
 import type { ScalarFunction } from '../declaration.ts';
-import { asDocument, binaryIsNoJson, declareJson, type JsonArguments } from './arguments.ts';
+import { type Text, textOf } from '../sql-value.ts';
+import { chooseText } from '../text/results.ts';
+import {
+  asDocument,
+  binaryIsNoJson,
+  charactersOf,
+  declareJson,
+  type JsonArguments,
+  type JsonCall,
+} from './arguments.ts';
+import { containerOf, mayBeTooDeep, quotedText } from './writing.ts';
 
 const documentsIn = (args: JsonArguments): Json[] => args.positionsFrom(0).map((index) => args.json(index));
 
@@ -36,14 +48,39 @@ const memberName: ScalarFunction = {
   },
 };
 
+/** Each value comes after its label. The host refuses a result that is too deep. */
+function built({ site, onHost }: JsonCall, brackets: string, items: readonly (readonly [string, Text])[]): Text {
+  return chooseText(
+    mayBeTooDeep(items.map(([, value]) => value)),
+    () => textOf(onHost()),
+    () => containerOf(site.name, brackets, items),
+  );
+}
+
+/** Keys that are literals are put in order once. */
+function emitObject(call: JsonCall): Text {
+  const members = new Map<string, Text>();
+  for (let index = 0; index < call.args.length; index += 2) {
+    const key = call.site.constants[index];
+    if (!key) return textOf(call.onHost());
+    members.set(charactersOf(key), textOf(call.args[index + 1]));
+  }
+  return built(
+    call,
+    '{}',
+    sortedMembers(members).map(([key, value]) => [`${quoted(key)}: `, value]),
+  );
+}
+
 const objectOfPairs = declareJson({
   name: 'json_object',
   doc: { usage: 'JSON_OBJECT(key, value, ...)', summary: 'An object. The last of equal keys wins.' },
   arity: [0, Infinity],
   parameters: [],
-  repeated: ['text', 'value'],
+  repeated: ['word', 'value'],
   type: JSON_TYPE,
   compute: (args) => printJson(new Map(args.positionsFrom(0, 2).map((key) => [args.text(key), args.json(key + 1)]))),
+  emit: emitObject,
 });
 
 const object: ScalarFunction = {
@@ -133,15 +170,20 @@ export const buildingFunctions: readonly ScalarFunction[] = [
     repeated: ['value'],
     type: JSON_TYPE,
     compute: (args) => printJson(documentsIn(args)),
+    emit: (call) =>
+      built(
+        call,
+        '[]',
+        call.args.map((value) => ['', textOf(value)]),
+      ),
   }),
-  declareJson({
+  {
     name: 'json_quote',
     doc: { usage: 'JSON_QUOTE(text)', summary: 'The text in double quotes, with the escapes of a JSON string.' },
     arity: [1, 1],
-    parameters: ['document'],
-    type: TEXT,
-    compute: (args) => printJson(args.text(0)),
-  }),
+    bind: ([text]) => strictCall('json_quote', [asDocument(text, 'json_quote', 0)], TEXT),
+    emit: ([text]) => quotedText(textOf(text)),
+  },
   declareJson({
     name: 'json_merge_preserve',
     aliases: ['json_merge'],

@@ -6,7 +6,6 @@ import {
   call,
   datetimeType,
   type Expression,
-  formatValue,
   isJson,
   JSON_TYPE,
   type Json,
@@ -19,47 +18,68 @@ import {
   timeType,
   type Value,
 } from '@quern/core';
-import { isNullLiteral, strictCall } from '../binding.ts';
-import { castTo } from '../conversion.ts';
+import { i32 } from '@quern/wasm';
+import { isNullLiteral, strictCall, textLiteral } from '../binding.ts';
+import { asNumber, asString } from '../conversion.ts';
 import type { ScalarFunction } from '../declaration.ts';
+import { callEvaluator } from '../evaluator.ts';
+import { intOf, type SqlValue, Text, textOf } from '../sql-value.ts';
 import { MAX_FRACTION_DIGITS } from '../temporal/calendar.ts';
 import { bufferOf } from '../text/arguments.ts';
-import { asDocument, badArgument, charactersOf, readHeld, readText } from './arguments.ts';
-import { keyOf } from './order.ts';
+import { chooseText } from '../text/results.ts';
+import { asDocument, badArgument, readHeld, readText } from './arguments.ts';
+import { constantText, firstByteOf, unlessEmpty } from './marks.ts';
+import { normalText } from './normal-text.ts';
+import { keyOf, plainKeyOf } from './order.ts';
+import { withoutQuotes } from './slicing.ts';
+import { quotedText } from './writing.ts';
 
 /** MySQL's name for a VARBINARY in JSON. */
 const BINARY_PREFIX = 'base64:type15:';
 
-function jsonOf(value: Value, type: SqlType): Json {
-  if (value === null) return null;
-  if (value instanceof Uint8Array)
-    return type.kind === 'string' && type.binary
-      ? BINARY_PREFIX + bufferOf(value).toString('base64')
-      : charactersOf(value);
-  switch (type.kind) {
-    case 'float':
-      if (!Number.isFinite(value)) throw new QuernError('valueOutOfRange', `JSON has no number ${value}`);
-      return JsonNumber.ofDouble(Number(value));
-    case 'date':
-      return formatValue(value, type);
-    case 'datetime':
-      return formatValue(value, datetimeType(MAX_FRACTION_DIGITS));
-    case 'time':
-      return formatValue(value, timeType(MAX_FRACTION_DIGITS));
-    case 'integer':
-      return type.boolean ? value !== 0n : new JsonNumber(String(value));
-    default:
-      return new JsonNumber(formatValue(value, type));
-  }
+const onHost = (value: SqlValue, convert: (held: Value) => Value): Text =>
+  textOf(callEvaluator(([held]) => convert(held), [value], TEXT));
+
+function jsonOfDouble(value: Value): Value {
+  if (!Number.isFinite(value)) throw new QuernError('valueOutOfRange', `JSON has no number ${value}`);
+  return printJson(JsonNumber.ofDouble(Number(value)));
 }
+
+/** Of a string, a double or a truth value. */
+function jsonOf(value: SqlValue): Text {
+  const { type } = value;
+  if (type.kind === 'float') return onHost(value, jsonOfDouble);
+  if (type.kind === 'string' && type.binary)
+    return onHost(value, (bytes) => printJson(BINARY_PREFIX + bufferOf(bytes).toString('base64')));
+  if (type.kind === 'string') return quotedText(textOf(value));
+  const word = (truth: boolean) => () => constantText(printJson(truth));
+  return chooseText(intOf(value).isZero(), word(false), word(true));
+}
+
+/** The text of an exact number is its JSON already. */
+const jsonOfDigits = (digits: Expression): Expression => strictCall('digits_as_json', [digits], JSON_TYPE);
 
 /** Any SQL value as a JSON value: a string becomes a JSON string. NULL stays NULL. */
 export function jsonValueOf(value: Expression): Expression {
   if (isNullLiteral(value)) return literal(null, JSON_TYPE);
   if (isJson(value.type)) return value;
-  // As in MySQL, a condition is true or false, but a BOOLEAN column is a number.
-  const isStoredBoolean = value.kind === 'column' && value.type.kind === 'integer' && value.type.boolean;
-  return strictCall('to_json', [isStoredBoolean ? castTo(value, BIGINT) : value], JSON_TYPE);
+  const { type } = value;
+  const textAs = (shown: SqlType): Expression => asString(strictCall('cast', [value], shown));
+  switch (type.kind) {
+    case 'date':
+      return jsonValueOf(asString(value));
+    case 'datetime':
+      return jsonValueOf(textAs(datetimeType(MAX_FRACTION_DIGITS)));
+    case 'time':
+      return jsonValueOf(textAs(timeType(MAX_FRACTION_DIGITS)));
+    case 'decimal':
+      return jsonOfDigits(asString(value));
+    case 'integer':
+      // As in MySQL, a condition is true or false, but a BOOLEAN column is a number.
+      if (type.boolean && value.kind !== 'column') break;
+      return jsonOfDigits(asString(asNumber(value)));
+  }
+  return strictCall('to_json', [value], JSON_TYPE);
 }
 
 /** Like `jsonValueOf`, but NULL becomes JSON's null. */
@@ -76,6 +96,14 @@ function parsing(name: string, value: Expression): Expression {
 /** As CAST does: a string is read as JSON text. */
 export const castToJson = (value: Expression): Expression => parsing('cast_as_json', value);
 
+/** The function and the position are for the message of an error. */
+export function heldDocument(argument: Expression, name: string, index: number): Expression {
+  const document = asDocument(argument, name, index);
+  if (isNullLiteral(document)) return literal(null, JSON_TYPE);
+  if (isJson(document.type)) return document;
+  return strictCall('json_document', [document, textLiteral(name), literal(BigInt(index), BIGINT)], JSON_TYPE);
+}
+
 const badColumnText = (problem: string): QuernError => new QuernError('badJsonText', `Invalid JSON text: ${problem}`);
 
 /** For a value that is stored into a JSON column, which takes only JSON and its text. */
@@ -90,30 +118,45 @@ export const jsonKeyOf = (json: Expression): Expression => strictCall('json_key'
 /** Text to convert on to a number or a time. */
 export const jsonScalarOf = (json: Expression): Expression => strictCall('json_scalar', [json], TEXT);
 
-function scalarText(held: Value): Value {
-  const value = readHeld(held);
-  if (typeof value === 'boolean') return bytesOf(value ? '1' : '0');
-  return typeof value === 'string' ? bytesOf(value) : held;
+const [SMALL_T, SMALL_F] = Buffer.from('tf');
+
+/** The content of a string, or the text of any other value. */
+export const unquotedText = (json: Text): Text =>
+  withoutQuotes(json, () => onHost({ type: JSON_TYPE, scalar: json }, (held) => unquoted(readHeld(held))));
+
+export const unquoted = (value: Json): Buffer => (typeof value === 'string' ? bytesOf(value) : printJson(value));
+
+function scalarText(value: SqlValue): Text {
+  const first = firstByteOf(textOf(value));
+  const digit = (): Text => new Text(constantText(bytesOf('01')).address.at(first.eq(SMALL_T)), i32(1));
+  return chooseText(first.eq(SMALL_T).or(first.eq(SMALL_F)), digit, () => unquotedText(textOf(value)));
 }
+
+const parsed = (text: SqlValue, explain: (problem: string) => QuernError): Text =>
+  unlessEmpty(normalText(textOf(text)), () => onHost(text, (held) => printJson(readText(held, explain))));
 
 const conversion = (
   name: string,
   bind: (value: Expression) => Expression,
-  convert: (value: Value, from: SqlType) => Value,
-): ScalarFunction => ({
-  name,
-  arity: [1, 1],
-  bind: ([value]) => bind(value),
-  evaluator:
-    ({ argumentTypes }) =>
-    ([value]) =>
-      convert(value, argumentTypes[0]),
-});
+  convert: (value: SqlValue) => Text,
+): ScalarFunction => ({ name, arity: [1, 1], bind: ([value]) => bind(value), emit: ([value]) => convert(value) });
+
+const document: ScalarFunction = {
+  name: 'json_document',
+  arity: [3, 3],
+  bind: (args) => strictCall('json_document', args, JSON_TYPE),
+  emit: ([text], { constants: [, name, index] }) => parsed(text, badArgument(String(bufferOf(name)), Number(index))),
+  specializesOn: (argument) => argument > 0,
+};
 
 export const conversionFunctions: readonly ScalarFunction[] = [
-  conversion('to_json', jsonValueOf, (value, from) => printJson(jsonOf(value, from))),
-  conversion('cast_as_json', castToJson, (text) => printJson(readText(text, badArgument('cast_as_json', 0)))),
-  conversion('store_as_json', assignToJson, (text) => printJson(readText(text, badColumnText))),
-  conversion('json_key', jsonKeyOf, (held) => bytesOf(keyOf(readHeld(held)))),
+  conversion('to_json', jsonValueOf, jsonOf),
+  conversion('digits_as_json', jsonOfDigits, textOf),
+  conversion('cast_as_json', castToJson, (text) => parsed(text, badArgument('cast_as_json', 0))),
+  conversion('store_as_json', assignToJson, (text) => parsed(text, badColumnText)),
+  conversion('json_key', jsonKeyOf, (json) =>
+    unlessEmpty(plainKeyOf(textOf(json)), () => onHost(json, (held) => bytesOf(keyOf(readHeld(held))))),
+  ),
   conversion('json_scalar', jsonScalarOf, scalarText),
+  document,
 ];

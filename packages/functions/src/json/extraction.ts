@@ -1,13 +1,15 @@
 // The values at paths: JSON_EXTRACT, JSON_VALUE and JSON_UNQUOTE.
-import { bytesOf, isJson, JSON_TYPE, type Json, printJson, QuernError, TEXT, type Value } from '@quern/core';
+import { JSON_TYPE, type Json, printJson, TEXT, type Value } from '@quern/core';
 import { nullable, strictCall } from '../binding.ts';
 import { asString } from '../conversion.ts';
-import type { CallSite, ScalarFunction } from '../declaration.ts';
+import type { ScalarFunction } from '../declaration.ts';
 import { callEvaluator } from '../evaluator.ts';
 import { textOf } from '../sql-value.ts';
-import { asDocument, badArgument, charactersOf, declareJson, type JsonArguments, readText } from './arguments.ts';
-import { isStep, type Path, Place, parsePath, type Step, valueAt } from './path.ts';
-import { isForward, sliceAt, withoutQuotes } from './slicing.ts';
+import { asDocument, badArgument, declareJson, type JsonArguments, readText } from './arguments.ts';
+import { unquoted, unquotedText } from './conversions.ts';
+import { firstByteOf } from './marks.ts';
+import { isStep, type Path, Place, valueAt } from './path.ts';
+import { withoutQuotes } from './slicing.ts';
 
 export const valuesAt = (document: Json, path: Path): Json[] => {
   if (!path.every(isStep)) return new Place(document).find(path).map(({ value }) => value);
@@ -23,19 +25,7 @@ function extractOnHost(args: JsonArguments): Value {
   return printJson(paths.length === 1 && paths[0].every(isStep) ? found[0] : found);
 }
 
-/** The steps of a call that generated code can follow. A bad path is left to fail when a row asks for it. */
-function sliceableSteps({ argumentTypes, constants }: CallSite): readonly Step[] | undefined {
-  if (argumentTypes.length !== 2 || !isJson(argumentTypes[0]) || !constants[1]) return undefined;
-  try {
-    const path = parsePath(charactersOf(constants[1]));
-    return path.every(isStep) && path.every(isForward) ? path : undefined;
-  } catch (error) {
-    if (error instanceof QuernError) return undefined;
-    throw error;
-  }
-}
-
-const extractionOnHost = declareJson({
+const extract = declareJson({
   name: 'json_extract',
   doc: {
     usage: 'JSON_EXTRACT(json, path, ...), json -> path',
@@ -43,25 +33,17 @@ const extractionOnHost = declareJson({
   },
   arity: [2, Infinity],
   parameters: ['document'],
-  repeated: ['text'],
+  repeated: ['path'],
   type: nullable(JSON_TYPE),
   compute: extractOnHost,
+  emit({ args, at, site: { type }, onHost }) {
+    if (args.length > 2) return onHost();
+    const scalar = at(1);
+    return { type, scalar, isNull: scalar.length.isZero() };
+  },
 });
 
-const { evaluator, ...extraction } = extractionOnHost;
-
-const extract: ScalarFunction = {
-  ...extraction,
-  emit(args, site) {
-    const steps = sliceableSteps(site);
-    if (!steps) return callEvaluator(evaluator(site), args, site.type);
-    const scalar = sliceAt(textOf(args[0]), steps);
-    return { type: site.type, scalar, isNull: scalar.length.isZero() };
-  },
-  specializesOn: (argument) => argument === 1,
-};
-
-const unquoted = (value: Json): Buffer => (typeof value === 'string' ? bytesOf(value) : printJson(value));
+const [SMALL_N] = Buffer.from('n');
 
 const scalarAt = declareJson({
   name: 'json_value',
@@ -70,17 +52,19 @@ const scalarAt = declareJson({
     summary: "The value at a path, without quotes. It is NULL for JSON's null, and unless there is exactly one.",
   },
   arity: [2, 2],
-  parameters: ['document', 'text'],
+  parameters: ['document', 'path'],
   type: nullable(TEXT),
   compute(args) {
     const found = valuesAt(args.json(0), args.path(1));
     return found.length === 1 && found[0] !== null ? unquoted(found[0]) : null;
   },
+  emit({ at, site: { type } }) {
+    const found = at(1);
+    return { type, scalar: unquotedText(found), isNull: found.length.isZero().or(firstByteOf(found).eq(SMALL_N)) };
+  },
 });
 
-function unquoteOnHost([text]: readonly Value[]): Value {
-  return /^".*"$/s.test(charactersOf(text)) ? unquoted(readText(text, badArgument('json_unquote', 0))) : text;
-}
+const unquoteOnHost = ([text]: readonly Value[]): Value => unquoted(readText(text, badArgument('json_unquote', 0)));
 
 const unquote: ScalarFunction = {
   name: 'json_unquote',
@@ -90,10 +74,7 @@ const unquote: ScalarFunction = {
   },
   arity: [1, 1],
   bind: ([json]) => strictCall('json_unquote', [asDocument(asString(json), 'json_unquote', 0)], TEXT),
-  emit([json]) {
-    const onHost = () => textOf(callEvaluator(unquoteOnHost, [json], TEXT));
-    return isJson(json.type) ? withoutQuotes(textOf(json), onHost) : onHost();
-  },
+  emit: ([json]) => withoutQuotes(textOf(json), () => textOf(callEvaluator(unquoteOnHost, [json], TEXT))),
 };
 
 export const extractionFunctions: readonly ScalarFunction[] = [extract, scalarAt, unquote];

@@ -10,11 +10,16 @@ import {
   QuernError,
   type Value,
 } from '@quern/core';
+import { choose, i32 } from '@quern/wasm';
 import { isNullLiteral, nullable, textLiteral } from '../binding.ts';
 import type { ScalarFunction } from '../declaration.ts';
-import { declareJson, type JsonArguments } from './arguments.ts';
+import { unlessNull } from '../nulls.ts';
+import { intOf, textOf } from '../sql-value.ts';
+import { charactersOf, declareJson, type JsonArguments } from './arguments.ts';
+import { containsText, isSmallSearch } from './containment.ts';
 import { jsonValueOf } from './conversions.ts';
 import { valuesAt } from './extraction.ts';
+import { firstByteOf, opensContainer } from './marks.ts';
 import { keyOf } from './order.ts';
 import { Place, valueAt, withDescendants } from './path.ts';
 
@@ -123,6 +128,12 @@ const membership = declareJson({
         .map(keyOf)
         .includes(keyOf(args.json(0))),
     ),
+  emit: ({ args: [value, array], onHost }) =>
+    choose(
+      opensContainer(firstByteOf(textOf(value))),
+      () => intOf(onHost()),
+      () => containsText(textOf(array), textOf(value)).toI64(),
+    ),
 });
 
 export const searchingFunctions: readonly ScalarFunction[] = [
@@ -142,12 +153,22 @@ export const searchingFunctions: readonly ScalarFunction[] = [
       summary: 'Whether the value has all the elements or members of the part, or equals it.',
     },
     arity: [2, 3],
-    parameters: ['document', 'document', 'text'],
+    parameters: ['document', 'document', 'path'],
     type: nullable(BOOLEAN),
     compute(args) {
       const [document, part] = [args.json(0), args.json(1)];
       const target = valueAt(document, args.steps(2));
       return target === undefined ? null : truthOf(contains(shapeOf(target), shapeOf(part)));
+    },
+    emit({ args, at, site: { type }, onHost }) {
+      const [target, part] = [at(2), textOf(args[1])];
+      return unlessNull(target.length.isZero(), type, () =>
+        choose(
+          isSmallSearch(target, part),
+          () => containsText(target, part).toI64(),
+          () => intOf(onHost()),
+        ),
+      );
     },
   }),
   declareJson({
@@ -157,13 +178,20 @@ export const searchingFunctions: readonly ScalarFunction[] = [
       summary: 'Whether one of the paths, or each, leads to a value.',
     },
     arity: [3, Infinity],
-    parameters: ['document'],
-    repeated: ['text'],
+    parameters: ['document', 'word'],
+    repeated: ['path'],
     type: BOOLEAN,
     compute(args) {
       const [document, paths] = [args.json(0), args.positionsFrom(2)];
       const exists = (path: number): boolean => valuesAt(document, args.path(path)).length > 0;
       return truthOf(args.wantsAll(1) ? paths.every(exists) : paths.some(exists));
+    },
+    emit({ args, at, site: { constants }, onHost }) {
+      const word = constants[1] && charactersOf(constants[1]).toLowerCase();
+      if (word !== 'one' && word !== 'all') return onHost();
+      const paths = [...args.keys()].slice(2);
+      const found = paths.reduce((count, path) => count.add(at(path).length.ne(0)), i32(0));
+      return found.ge(word === 'all' ? paths.length : 1).toI64();
     },
   }),
   declareJson({

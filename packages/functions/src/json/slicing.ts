@@ -1,4 +1,4 @@
-// Follows a path in generated code, with no parsing or copying. The text of a JSON value has one spelling, with one
+// Finds the parts of a JSON value in generated code, with no parsing or copying. Its text has one spelling, with one
 // space after each comma and colon and no other, so each part of it is the text of the value there.
 
 import { bytesOf, quoted } from '@quern/core';
@@ -9,144 +9,198 @@ import {
   type I64,
   i32,
   i64,
+  loop,
   returnValue,
   routine,
-  StaticMemory,
+  V128,
   variable,
   when,
   whileLoop,
 } from '@quern/wasm';
 import { Text } from '../sql-value.ts';
-import { loadWithin, repeated } from '../text/characters.ts';
-import { textBetween } from '../text/results.ts';
+import { lesser } from '../text/characters.ts';
+import { chooseText, textBetween } from '../text/results.ts';
+import {
+  BACKSLASH,
+  COMMA,
+  closesContainer,
+  constantText,
+  endOf,
+  firstByteOf,
+  LANES,
+  OPEN_BRACE,
+  OPEN_BRACKET,
+  opensContainer,
+  plainBytesIn,
+  QUOTE,
+  SEPARATOR_BYTES,
+} from './marks.ts';
 import type { Step } from './path.ts';
 
-const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_BRACKET, OPEN_BRACE, CLOSE_BRACE] = Buffer.from('"\\,:[{}');
-/** Setting this bit makes a bracket a brace. */
-const BRACE_BIT = 0x20;
-const SEPARATOR_BYTES = 2;
-const LANES = 16;
-
-/** The address of the first quote or backslash, or else the end. */
-const nextMark = routine(['i64', 'i64'], ['i64'], (start, end) => {
-  const [text, offset] = [textBetween(start, end), variable(i32(0))];
+/** The address of the first byte that a string must escape, or else the end. */
+export function nextMark(start: I64, end: I64): I64 {
+  const cursor = variable(start);
   whileLoop(
-    () => offset.get().lt(text.length),
-    () => {
-      const bytes = loadWithin(text, offset.get(), 0);
-      const marks = bytes
-        .eq(1, repeated(QUOTE))
-        .or(bytes.eq(1, repeated(BACKSLASH)))
-        .bitmask(1);
-      when(marks.ne(0), () => returnValue(start.at(offset.get().add(marks.trailingZeros()))));
-      offset.update((passed) => passed.add(LANES));
+    () => cursor.get().lt(end),
+    ({ exit }) => {
+      const plain = plainBytesIn(V128.load(cursor.get()));
+      cursor.update((address) => address.at(plain));
+      exit.jumpIf(plain.lt(LANES));
     },
   );
-  return [end];
-});
-
-/** From the byte after an opening quote to the closing one. */
-function closingQuote(start: I64, end: I64): I64 {
-  const mark = variable(nextMark(start, end)[0]);
-  whileLoop(
-    () => mark.get().lt(end).and(mark.get().loadI32(1).eq(BACKSLASH)),
-    () => mark.set(nextMark(mark.get().add(2), end)[0]),
-  );
-  return mark.get();
+  return lesser(cursor.get(), end);
 }
 
-/** The address after the key or value that starts here, given the end of the content that it is part of. */
-const endOfItem = routine(['i64', 'i64'], ['i64'], (start, end) => {
+/** From an opening quote to the byte after the closing one. */
+export function endOfString(start: I64, end: I64): I64 {
+  const cursor = variable(start.add(1));
+  loop(({ exit }) => {
+    const mark = nextMark(cursor.get(), end);
+    cursor.set(mark.add(1));
+    exit.jumpIf(mark.eq(end).or(mark.loadI32(1).ne(BACKSLASH)));
+    cursor.set(mark.add(2));
+  });
+  return cursor.get();
+}
+
+/** The address after the value that starts here, given the end of the content that it is part of. */
+const endOfValue = routine(['i64', 'i64'], ['i64'], (start, end) => {
   const [cursor, depth] = [variable(start), variable(i32(0))];
   whileLoop(
     () => cursor.get().lt(end),
-    () => {
+    ({ next }) => {
       const byte = cursor.get().loadI32(1);
-      when(
-        depth
-          .get()
-          .isZero()
-          .and(byte.eq(COMMA).or(byte.eq(COLON))),
-        () => returnValue(cursor.get()),
-      );
-      when(byte.eq(QUOTE), () => cursor.set(closingQuote(cursor.get().add(1), end)));
-      const brace = byte.or(BRACE_BIT);
-      depth.update((outer) => outer.add(brace.eq(OPEN_BRACE)).sub(brace.eq(CLOSE_BRACE)));
+      when(depth.get().isZero().and(byte.eq(COMMA)), () => returnValue(cursor.get()));
+      when(byte.eq(QUOTE), () => {
+        cursor.update((quote) => endOfString(quote, end));
+        next.jump();
+      });
+      depth.update((outer) => outer.add(opensContainer(byte)).sub(closesContainer(byte)));
       cursor.update((address) => address.add(1));
     },
   );
   return [end];
 });
 
-const startsWith = (start: I64, end: I64, byte: number): I32 => start.lt(end).and(start.loadI32(1).eq(byte));
-
-// These two take and give the start and the end of a value. They are equal where there is none.
-
-const memberOf = routine(['i64', 'i64', 'i64', 'i32'], ['i64', 'i64'], (start, end, key, keyLength) => {
-  when(startsWith(start, end, OPEN_BRACE).not(), () => returnValue(start, start));
-  const [cursor, contentEnd] = [variable(start.add(1)), end.sub(1)];
+/** `visit` gives the end of the item that starts at an address. */
+function forEachItem(container: Text, visit: (start: I64, contentEnd: I64) => I64): void {
+  const [cursor, contentEnd] = [variable(container.address.add(1)), endOf(container).sub(1)];
   whileLoop(
     () => cursor.get().lt(contentEnd),
-    () => {
-      const keyEnd = closingQuote(cursor.get().add(1), contentEnd).add(1);
-      const length = keyEnd.sub(cursor.get()).toI32();
-      const valueStart = keyEnd.add(SEPARATOR_BYTES);
-      const [valueEnd] = endOfItem(valueStart, contentEnd);
-      when(length.eq(keyLength), () =>
-        when(equalBytes(cursor.get(), key, length), () => returnValue(valueStart, valueEnd)),
-      );
-      cursor.set(valueEnd.add(SEPARATOR_BYTES));
-    },
+    () => cursor.set(visit(cursor.get(), contentEnd).add(SEPARATOR_BYTES)),
   );
-  return [start, start];
-});
-
-const cellOf = routine(['i64', 'i64', 'i64'], ['i64', 'i64'], (start, end, index) => {
-  when(startsWith(start, end, OPEN_BRACKET).not(), () => returnValue(start, index.eq(0).select(end, start)));
-  const [cursor, contentEnd, passed] = [variable(start.add(1)), end.sub(1), variable(i64(0))];
-  whileLoop(
-    () => cursor.get().lt(contentEnd),
-    () => {
-      const [cellEnd] = endOfItem(cursor.get(), contentEnd);
-      when(passed.get().eq(index), () => returnValue(cursor.get(), cellEnd));
-      passed.update((count) => count.add(1));
-      cursor.set(cellEnd.add(SEPARATOR_BYTES));
-    },
-  );
-  return [start, start];
-});
-
-/** Whether `sliceAt` can take it. */
-export const isForward = (step: Step): boolean => step.kind === 'member' || !step.index.fromEnd;
-
-/** The text is empty where the steps lead to no value. */
-export function sliceAt(document: Text, steps: readonly Step[]): Text {
-  let [start, end] = [document.address, document.address.at(document.length)];
-  for (const step of steps) {
-    if (step.kind === 'cell') [start, end] = cellOf(start, end, i64(step.index.offset));
-    else {
-      const key = bytesOf(quoted(step.key));
-      [start, end] = memberOf(start, end, new StaticMemory(key).address(), i32(key.length));
-    }
-  }
-  return textBetween(start, end);
 }
 
-/** The content of a string, or the text of any other value. `decode` is for a string with a backslash. */
-export function withoutQuotes(json: Text, decode: () => Text): Text {
-  const end = json.address.at(json.length);
-  const isString = startsWith(json.address, end, QUOTE);
-  const content = new Text(json.address.at(isString), json.length.sub(isString.mul(2)));
-  const [address, length] = [variable(content.address), variable(content.length)];
-  const hasEscape = choose(
-    isString,
-    () => nextMark(content.address, end)[0].lt(end.sub(1)),
-    () => i32(0),
-  );
-  when(hasEscape, () => {
-    const decoded = decode();
-    address.set(decoded.address);
-    length.set(decoded.length);
+/** Also takes an object, whose members it gives whole. */
+export function forEachElement(array: Text, visit: (element: Text) => void): void {
+  forEachItem(array, (start, contentEnd) => {
+    const [end] = endOfValue(start, contentEnd);
+    visit(textBetween(start, end));
+    return end;
   });
-  return new Text(address.get(), length.get());
+}
+
+/** A key has its quotes. */
+export function forEachMember(object: Text, visit: (key: Text, value: Text) => void): void {
+  forEachItem(object, (start, contentEnd) => {
+    const keyEnd = endOfString(start, contentEnd);
+    const valueStart = keyEnd.add(SEPARATOR_BYTES);
+    const [end] = endOfValue(valueStart, contentEnd);
+    visit(textBetween(start, keyEnd), textBetween(valueStart, end));
+    return end;
+  });
+}
+
+const count = routine(['i64', 'i32'], ['i64'], (address, length) => {
+  const total = variable(i64(0));
+  forEachElement(new Text(address, length), () => total.update((passed) => passed.add(1)));
+  return [total.get()];
+});
+
+/** The elements or members where `isCounted` holds, and otherwise 1. */
+export const lengthOf = (json: Text, isCounted: I32): I64 =>
+  choose(
+    isCounted,
+    () => count(json.address, json.length)[0],
+    () => i64(1),
+  );
+
+const depth = routine(['i64', 'i64'], ['i32'], (start, end) => {
+  const [cursor, open, deepest] = [variable(start), variable(i32(0)), variable(i32(0))];
+  whileLoop(
+    () => cursor.get().lt(end),
+    () => {
+      const byte = cursor.get().loadI32(1);
+      open.update((outer) => outer.sub(closesContainer(byte)));
+      deepest.update((most) => most.lt(open.get()).select(open.get(), most));
+      open.update((outer) => outer.add(opensContainer(byte)));
+      cursor.set(
+        choose(
+          byte.eq(QUOTE),
+          () => endOfString(cursor.get(), end),
+          () => cursor.get().add(1),
+        ),
+      );
+    },
+  );
+  return [deepest.get().add(1)];
+});
+
+/** A scalar or an empty array or object has 1. */
+export const depthOf = (json: Text): I32 => depth(json.address, endOf(json))[0];
+
+// These two take and give a value's address and length. That is 0 where there is none.
+
+const member = routine(['i64', 'i32', 'i64', 'i32'], ['i64', 'i32'], (address, length, wanted, wantedLength) => {
+  const object = new Text(address, length);
+  when(firstByteOf(object).eq(OPEN_BRACE), () =>
+    forEachMember(object, (key, value) =>
+      when(key.length.eq(wantedLength), () =>
+        when(equalBytes(key.address, wanted, wantedLength), () => returnValue(value.address, value.length)),
+      ),
+    ),
+  );
+  return [address, i32(0)];
+});
+
+const cell = routine(['i64', 'i32', 'i64'], ['i64', 'i32'], (address, length, index) => {
+  const [array, passed] = [new Text(address, length), variable(i64(0))];
+  when(firstByteOf(array).ne(OPEN_BRACKET), () => returnValue(address, index.isZero().select(length, i32(0))));
+  forEachElement(array, (element) => {
+    when(passed.get().eq(index), () => returnValue(element.address, element.length));
+    passed.update((elements) => elements.add(1));
+  });
+  return [address, i32(0)];
+});
+
+export const memberOf = (object: Text, key: Text): Text =>
+  new Text(...member(object.address, object.length, key.address, key.length));
+
+function follow(json: Text, step: Step): Text {
+  if (step.kind === 'member') return memberOf(json, constantText(bytesOf(quoted(step.key))));
+  const { offset, fromEnd } = step.index;
+  const index = fromEnd ? lengthOf(json, firstByteOf(json).eq(OPEN_BRACKET)).sub(offset + 1) : i64(offset);
+  return new Text(...cell(json.address, json.length, index));
+}
+
+/** The text is empty where the steps lead to no value. */
+export const sliceAt = (document: Text, steps: readonly Step[]): Text => steps.reduce(follow, document);
+
+/** What lies between two quotes, or else the whole text. `decode` is for content that is not plain. */
+export function withoutQuotes(text: Text, decode: () => Text): Text {
+  const last = endOf(text).sub(1);
+  const content = (): Text => {
+    const start = text.address.add(1);
+    return chooseText(nextMark(start, last).eq(last), () => textBetween(start, last), decode);
+  };
+  const isString = text.length.ge(2).and(text.address.loadI32(1).eq(QUOTE));
+  return chooseText(
+    choose(
+      isString,
+      () => last.loadI32(1).eq(QUOTE),
+      () => i32(0),
+    ),
+    content,
+    () => text,
+  );
 }

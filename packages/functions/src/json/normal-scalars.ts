@@ -1,0 +1,234 @@
+// Checks the strings, numbers and words of JSON text in generated code, and copies them in their one spelling.
+// Each routine gives the addresses after what it read and wrote.
+import { JSON_TYPE, printJson, type Value } from '@quern/core';
+import {
+  block,
+  forRange,
+  type I32,
+  type I64,
+  i32,
+  loop,
+  returnValue,
+  routine,
+  StaticMemory,
+  V128,
+  type Variable,
+  variable,
+  when,
+} from '@quern/wasm';
+import { nullable } from '../binding.ts';
+import { callEvaluator } from '../evaluator.ts';
+import { textOf } from '../sql-value.ts';
+import { append, textBetween } from '../text/results.ts';
+import { readIfValid } from './arguments.ts';
+import {
+  BACKSLASH,
+  CASE_BIT,
+  giveUpIf,
+  isDigit,
+  isExponentMark,
+  LANES,
+  MINUS,
+  POINT,
+  plainBytesIn,
+  QUOTE,
+  SPACE,
+  skipWhile,
+  withoutLastZeros,
+  ZERO,
+} from './marks.ts';
+
+/** Nothing is spelled in more than this many times the bytes that it was read from. */
+export const MAX_GROWTH = 2;
+
+const [SLASH, SMALL_A, SMALL_U, PLUS] = Buffer.from('/au+');
+
+/** The source ends in a zero byte, which no token takes, so nothing checks for its end. The target has room to spare. */
+export class Copier {
+  readonly source: Variable<I64>;
+  readonly target: Variable<I64>;
+
+  constructor(source: I64, target: I64) {
+    this.source = variable(source);
+    this.target = variable(target);
+  }
+
+  get addresses(): [I64, I64] {
+    return [this.source.get(), this.target.get()];
+  }
+
+  peek(offset = 0): I32 {
+    return this.source.get().loadI32(1, offset);
+  }
+
+  advance(read: I32, written = read): void {
+    this.source.update((address) => address.at(read));
+    this.target.update((address) => address.at(written));
+  }
+
+  /** Goes on from where a routine stopped. */
+  resume([source, target]: readonly [I64, I64]): void {
+    giveUpIf(source.isZero());
+    this.source.set(source);
+    this.target.set(target);
+  }
+
+  /** Copies the next sixteen bytes, and stays where it is. */
+  copyAhead(): V128 {
+    const bytes = V128.load(this.source.get());
+    bytes.storeAt(this.target.get());
+    return bytes;
+  }
+}
+
+/** The four digits after `\u`. It is negative if they are not hexadecimal. */
+function codeUnitAt(start: I64): I32 {
+  const unit = variable(i32(0));
+  forRange(start.add(2), start.add(6), (address) => {
+    const byte = address.loadI32(1);
+    const letter = byte.or(CASE_BIT).sub(SMALL_A);
+    const digit = isDigit(byte).select(byte.sub(ZERO), letter.ltUnsigned(6).select(letter.add(10), i32(-1)));
+    unit.update((higher) => higher.shl(4).or(digit));
+  });
+  return unit.get();
+}
+
+const UNICODE_ESCAPE_BYTES = 6;
+const [HIGH_SURROGATES, LOW_SURROGATES, SURROGATE_BITS, FIRST_PAIRED] = [0xd800, 0xdc00, 10, 0x10000];
+
+const isAmong = (unit: I32, surrogates: number): I32 => unit.sub(surrogates).ltUnsigned(1 << SURROGATE_BITS);
+
+/** Gives its length. */
+function writeUtf8(target: I64, point: I32): I32 {
+  const following = point.ge(0x80).add(point.ge(0x800)).add(point.ge(FIRST_PAIRED));
+  const lead = following.isZero().select(i32(0), i32(0xff80).shrUnsigned(following));
+  target.store(1, lead.or(point.shrUnsigned(following.mul(6))));
+  forRange(i32(0), following, (index) => {
+    const bits = point.shrUnsigned(following.sub(index).sub(1).mul(6));
+    target.at(index).store(1, bits.and(0x3f).or(0x80), 1);
+  });
+  return following.add(1);
+}
+
+/** One for each letter that stays as it is after a backslash. */
+const keptEscapes = (): Uint8Array =>
+  Uint8Array.from({ length: 256 }, (_, byte) => Number('"\\bfnrt'.includes(String.fromCharCode(byte))));
+
+/** Keys are ordered by their characters, so none may keep an escape. */
+const copyEscape = routine(['i64', 'i64', 'i32'], ['i64', 'i64'], (source, target, isKey) => {
+  const letter = source.loadI32(1, 1);
+  when(letter.eq(SLASH), () => {
+    target.store(1, letter);
+    returnValue(source.add(2), target.add(1));
+  });
+  when(letter.ne(SMALL_U), () => {
+    giveUpIf(isKey.or(new StaticMemory(keptEscapes()).address().at(letter).loadI32(1).isZero()));
+    target.store(2, source.loadI32(2));
+    returnValue(source.add(2), target.add(2));
+  });
+  const [unit, next] = [codeUnitAt(source), source.add(UNICODE_ESCAPE_BYTES)];
+  giveUpIf(unit.lt(SPACE).or(unit.eq(QUOTE)).or(unit.eq(BACKSLASH)).or(isAmong(unit, LOW_SURROGATES)));
+  when(isAmong(unit, HIGH_SURROGATES).not(), () => returnValue(next, target.at(writeUtf8(target, unit))));
+  const low = codeUnitAt(next);
+  giveUpIf(
+    next
+      .loadI32(2)
+      .ne(BACKSLASH | (SMALL_U << 8))
+      .or(isAmong(low, LOW_SURROGATES).not()),
+  );
+  const point = unit.sub(HIGH_SURROGATES).shl(SURROGATE_BITS).add(low.sub(LOW_SURROGATES)).add(FIRST_PAIRED);
+  return [next.add(UNICODE_ESCAPE_BYTES), target.at(writeUtf8(target, point))];
+});
+
+/** From its opening quote. */
+export function copyString(copier: Copier, isKey: boolean): void {
+  copier.target.get().store(1, i32(QUOTE));
+  copier.advance(i32(1));
+  loop(({ exit, next }) => {
+    const plain = plainBytesIn(copier.copyAhead());
+    copier.advance(plain);
+    next.jumpIf(plain.eq(LANES));
+    exit.jumpIf(copier.peek().eq(QUOTE));
+    giveUpIf(copier.peek().ne(BACKSLASH));
+    copier.resume(copyEscape(...copier.addresses, i32(Number(isKey))));
+  });
+  copier.advance(i32(1));
+}
+
+const afterDigits = (start: I64): I64 => skipWhile(start, (address) => isDigit(address.loadI32(1)));
+
+function respelled([text]: readonly Value[]): Value {
+  const number = readIfValid(text);
+  return number === undefined ? null : printJson(number);
+}
+
+/** The host spells a number that has an exponent or many digits. */
+const copyRareNumber = routine(['i64', 'i64'], ['i64', 'i64'], (source, target) => {
+  const end = variable(source);
+  loop(({ exit }) => {
+    end.update(afterDigits);
+    const byte = end.get().loadI32(1);
+    exit.jumpIf(isExponentMark(byte).or(byte.eq(POINT)).or(byte.eq(MINUS)).or(byte.eq(PLUS)).not());
+    end.update((address) => address.add(1));
+  });
+  const scalar = textBetween(source, end.get());
+  const number = textOf(callEvaluator(respelled, [{ type: JSON_TYPE, scalar }], nullable(JSON_TYPE)));
+  giveUpIf(number.length.isZero().or(number.length.gt(scalar.length.mul(MAX_GROWTH))));
+  return [end.get(), append(target, number)];
+});
+
+/** With any sign, an integer of this many characters fits 64 bits. */
+const MAX_INTEGER_BYTES = 19;
+/** A point and fifteen digits, which come back the same from a double. */
+const MAX_FRACTIONAL_BYTES = 16;
+
+export function copyNumber(copier: Copier): void {
+  const [source, target] = copier.addresses;
+  const isNegative = copier.peek().eq(MINUS);
+  const digits = source.at(isNegative);
+  const point = afterDigits(digits);
+  const startsWithZero = digits.loadI32(1).eq(ZERO);
+  giveUpIf(point.eq(digits).or(startsWithZero.and(point.ne(digits.add(1)))));
+  copier.copyAhead();
+  V128.load(source, LANES).storeAt(target, LANES);
+  block((copied) => {
+    when(
+      point.loadI32(1).ne(POINT),
+      () => {
+        const length = point.sub(source).toI32();
+        const isRare = length.gt(MAX_INTEGER_BYTES).or(isExponentMark(point.loadI32(1)));
+        when(isRare.or(isNegative.and(startsWithZero)).not(), () => {
+          copier.advance(length);
+          copied.jump();
+        });
+      },
+      () => {
+        const end = afterDigits(point.add(1));
+        giveUpIf(end.eq(point.add(1)));
+        when(
+          end
+            .sub(digits)
+            .gt(MAX_FRACTIONAL_BYTES)
+            .or(isExponentMark(end.loadI32(1)))
+            .not(),
+          () => {
+            copier.advance(end.sub(source).toI32(), withoutLastZeros(point.add(2), end).sub(source).toI32());
+            copied.jump();
+          },
+        );
+      },
+    );
+    copier.resume(copyRareNumber(source, target));
+  });
+}
+
+export function copyWord(copier: Copier): void {
+  const bytes = copier.source.get().loadI64();
+  const length = ['true', 'false', 'null'].reduce((found, word) => {
+    const isNext = bytes.and(2 ** (8 * word.length) - 1).eq(Buffer.from(word).readUIntLE(0, word.length));
+    return isNext.select(i32(word.length), found);
+  }, i32(0));
+  giveUpIf(length.isZero());
+  copier.copyAhead();
+  copier.advance(length);
+}

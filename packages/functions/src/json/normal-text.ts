@@ -1,0 +1,177 @@
+// Checks JSON text in generated code, and gives it the spelling of a JSON value. The host's parser takes what is
+// wrong, to say why, and what is rare: repeated keys, keys with escapes, and very large documents.
+import { MAX_JSON_DEPTH } from '@quern/core';
+import {
+  compareBytes,
+  copyBytes,
+  forRange,
+  type I32,
+  type I64,
+  i32,
+  loop,
+  routine,
+  StaticMemory,
+  V128,
+  variable,
+  when,
+  whileLoop,
+} from '@quern/wasm';
+import { Text } from '../sql-value.ts';
+import { append, textBetween } from '../text/results.ts';
+import {
+  COLON,
+  COMMA,
+  giveUpIf,
+  keepUpTo,
+  LANES,
+  OPEN_BRACE,
+  opensContainer,
+  QUOTE,
+  reserveText,
+  SEPARATOR_BYTES,
+  SPACE,
+  startsNumber,
+} from './marks.ts';
+import { Copier, copyNumber, copyString, copyWord, MAX_GROWTH } from './normal-scalars.ts';
+
+const MAX_DOCUMENT_BYTES = 64 * 1024;
+/** More than any copy writes past what it keeps. */
+const SPARE_BYTES = 4 * LANES;
+
+/** The members of the objects that are open lie on a stack, each object's in the order of their keys. */
+const MEMBER = { address: 0, keyLength: 8, length: 12, bytes: 16 };
+const MAX_OPEN_MEMBERS = 512;
+
+const [TAB, LINE_FEED, RETURN] = Buffer.from('\t\n\r');
+/** A closing bracket or brace comes this far after its opening one in ASCII. */
+const TO_CLOSING = 2;
+
+/** Gives the byte after the space. */
+function skipSpace(copier: Copier): I32 {
+  loop(({ exit }) => {
+    const byte = copier.peek();
+    exit.jumpIf(byte.gt(SPACE));
+    when(byte.ne(SPACE), () => exit.jumpIf(byte.ne(LINE_FEED).and(byte.ne(TAB)).and(byte.ne(RETURN))));
+    copier.source.update((address) => address.add(1));
+  });
+  return copier.peek();
+}
+
+function writeSeparator(target: I64, mark: number): I64 {
+  target.store(2, i32(mark | (SPACE << 8)));
+  return target.add(SEPARATOR_BYTES);
+}
+
+function copySeparator(copier: Copier, mark: number): void {
+  giveUpIf(copier.peek().ne(mark));
+  copier.source.update((address) => address.add(1));
+  copier.target.update((address) => writeSeparator(address, mark));
+}
+
+/** The stack is free from `top` to `limit`. */
+function copyValue(copier: Copier, depth: I32, top: I64, limit: I64): void {
+  const first = skipSpace(copier);
+  const copyScalar = (): void =>
+    when(
+      startsNumber(first),
+      () => copyNumber(copier),
+      () => copyWord(copier),
+    );
+  const copyNested = (): void => copier.resume(copyContainer(...copier.addresses, depth, top, limit));
+  when(
+    first.eq(QUOTE),
+    () => copyString(copier, false),
+    () => when(opensContainer(first), copyNested, copyScalar),
+  );
+}
+
+/** Puts a member in its place among those from `bottom` up to `top`, and tells whether that is before the last. */
+function insertMember(bottom: I64, top: I64, member: Text, keyLength: I32): I32 {
+  const place = variable(top);
+  whileLoop(
+    () => place.get().gt(bottom),
+    ({ exit }) => {
+      const before = place.get().sub(MEMBER.bytes);
+      const otherLength = before.loadI32(4, MEMBER.keyLength);
+      exit.jumpIf(otherLength.lt(keyLength));
+      when(otherLength.eq(keyLength), () => {
+        const order = compareBytes(before.loadI64(8, MEMBER.address), keyLength, member.address, keyLength);
+        exit.jumpIf(order.lt(0));
+        giveUpIf(order.isZero());
+      });
+      V128.load(before).storeAt(place.get());
+      place.set(before);
+    },
+  );
+  place.get().store(8, member.address, MEMBER.address);
+  place.get().store(4, keyLength, MEMBER.keyLength);
+  place.get().store(4, member.length, MEMBER.length);
+  return place.get().ne(top);
+}
+
+/** Writes the members in their order after the content, and moves them back over it. */
+const reorder = routine(['i64', 'i64', 'i64', 'i64'], [], (start, end, bottom, top) => {
+  const cursor = variable(end);
+  const write = (entry: I64): void => {
+    const member = new Text(entry.loadI64(8, MEMBER.address), entry.loadI32(4, MEMBER.length));
+    cursor.update((address) => writeSeparator(append(address, member), COMMA));
+  };
+  forRange(bottom, top, write, MEMBER.bytes);
+  copyBytes(start, end, end.sub(start).toI32());
+  return [];
+});
+
+const copyContainer: (source: I64, target: I64, depth: I32, bottom: I64, limit: I64) => [I64, I64] = routine(
+  ['i64', 'i64', 'i32', 'i64', 'i64'],
+  ['i64', 'i64'],
+  (source, target, depth, bottom, limit) => {
+    giveUpIf(depth.eq(MAX_JSON_DEPTH));
+    const opening = source.loadI32(1);
+    const [isObject, closing] = [opening.eq(OPEN_BRACE), opening.add(TO_CLOSING)];
+    target.store(1, opening);
+    const copier = new Copier(source.add(1), target.add(1));
+    const [top, keyLength, isDisordered] = [variable(bottom), variable(i32(0)), variable(i32(0))];
+    when(skipSpace(copier).ne(closing), () =>
+      loop(({ exit }) => {
+        const start = copier.target.get();
+        when(isObject, () => {
+          giveUpIf(skipSpace(copier).ne(QUOTE).or(top.get().eq(limit)));
+          copyString(copier, true);
+          keyLength.set(copier.target.get().sub(start).toI32());
+          skipSpace(copier);
+          copySeparator(copier, COLON);
+        });
+        copyValue(copier, depth.add(1), top.get(), limit);
+        when(isObject, () => {
+          const moved = insertMember(bottom, top.get(), textBetween(start, copier.target.get()), keyLength.get());
+          isDisordered.update((already) => already.or(moved));
+          top.update((address) => address.add(MEMBER.bytes));
+        });
+        exit.jumpIf(skipSpace(copier).eq(closing));
+        copySeparator(copier, COMMA);
+      }),
+    );
+    when(isDisordered.get(), () => reorder(target.add(1), copier.target.get(), bottom, top.get()));
+    copier.target.get().store(1, closing);
+    copier.advance(i32(1));
+    return copier.addresses;
+  },
+);
+
+/** Its room holds the result, as much again for `reorder`, and then the text with a zero after it. */
+const normalize = routine(['i64', 'i32'], ['i64', 'i64'], (address, length) => {
+  giveUpIf(length.gt(MAX_DOCUMENT_BYTES));
+  const resultBytes = length.mul(2 * MAX_GROWTH).add(SPARE_BYTES);
+  const start = reserveText(resultBytes.add(length).add(1));
+  const copier = new Copier(start.at(resultBytes), start);
+  const end = append(copier.source.get(), new Text(address, length));
+  end.store(1, i32(0));
+  const stack = new StaticMemory(MAX_OPEN_MEMBERS * MEMBER.bytes).address();
+  copyValue(copier, i32(0), stack, stack.add(MAX_OPEN_MEMBERS * MEMBER.bytes));
+  skipSpace(copier);
+  giveUpIf(copier.source.get().ne(end));
+  return [keepUpTo(start, copier.target.get()).address, copier.target.get()];
+});
+
+/** It is empty where the text is left to the host. */
+export const normalText = ({ address, length }: Text): Text => textBetween(...normalize(address, length));

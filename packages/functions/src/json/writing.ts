@@ -1,0 +1,89 @@
+// Writes the text of new JSON values in generated code.
+import { bytesOf, MAX_JSON_DEPTH, quoted } from '@quern/core';
+import { type I32, type I64, i32, i64, loop, routine, StaticMemory, variable, when } from '@quern/wasm';
+import { allocateString, Text } from '../sql-value.ts';
+import { allocateResult, append, textBetween } from '../text/results.ts';
+import { endOf } from './marks.ts';
+import { depthOf, forEachMember, nextMark } from './slicing.ts';
+
+/** The text has one character for each byte. Gives the address after it. */
+function writeConstant(target: I64, text: string): I64 {
+  const bytes = bytesOf(text);
+  for (let at = 0; at < bytes.length; ) {
+    const width = ([4, 2, 1] as const).find((size) => at + size <= bytes.length) ?? 1;
+    target.store(width, i32(bytes.readUIntLE(at, width)), at);
+    at += width;
+  }
+  return target.add(bytes.length);
+}
+
+const ESCAPE_BYTES = 8;
+
+/** For each byte up to the backslash, the length of its spelling in a string and then that spelling. */
+const escapes = (): Buffer =>
+  bytesOf(
+    Array.from({ length: '\\'.charCodeAt(0) + 1 }, (_, byte) => {
+      const spelling = quoted(String.fromCharCode(byte)).slice(1, -1);
+      return String.fromCharCode(spelling.length) + spelling.padEnd(ESCAPE_BYTES - 1);
+    }).join(''),
+  );
+
+const quote = routine(['i64', 'i64'], ['i64', 'i32'], (start, end) => {
+  const table = new StaticMemory(escapes()).address();
+  const forEachPiece = (take: (piece: Text) => void): void => {
+    const cursor = variable(start);
+    loop(({ exit }) => {
+      const mark = nextMark(cursor.get(), end);
+      take(textBetween(cursor.get(), mark));
+      exit.jumpIf(mark.eq(end));
+      const entry = table.at(mark.loadI32(1), ESCAPE_BYTES);
+      take(new Text(entry.add(1), entry.loadI32(1)));
+      cursor.set(mark.add(1));
+    });
+  };
+  const length = variable(i64(2));
+  forEachPiece((piece) => length.update((total) => total.at(piece.length)));
+  const result = allocateResult('json_quote', length.get());
+  const target = variable(writeConstant(result.address, '"'));
+  forEachPiece((piece) => target.update((address) => append(address, piece)));
+  writeConstant(target.get(), '"');
+  return [result.address, result.length];
+});
+
+export const quotedText = (text: Text): Text => new Text(...quote(text.address, endOf(text)));
+
+/** Whether an array or an object of these values could pass the limit. */
+export function mayBeTooDeep(values: readonly Text[]): I32 {
+  const isDeep = variable(i32(0));
+  for (const value of values)
+    when(value.length.ge(2 * MAX_JSON_DEPTH), () => isDeep.update((any) => any.or(depthOf(value).ge(MAX_JSON_DEPTH))));
+  return isDeep.get();
+}
+
+/** Each value comes after its label, which has one character for each byte. */
+export function containerOf(name: string, [open, close]: string, items: readonly (readonly [string, Text])[]): Text {
+  const labels = items.map(([label], index) => (index === 0 ? label : `, ${label}`));
+  const fixedBytes = (open + labels.join('') + close).length;
+  const result = allocateResult(
+    name,
+    items.reduce((total, [, value]) => total.at(value.length), i64(fixedBytes)),
+  );
+  const end = items.reduce(
+    (target, [, value], index) => append(writeConstant(target, labels[index]), value),
+    writeConstant(result.address, open),
+  );
+  writeConstant(end, close);
+  return result;
+}
+
+/** An array of an object's keys, which is no longer than the object. */
+export function keysOf(object: Text): Text {
+  const start = allocateString(object.length);
+  const content = writeConstant(start, '[');
+  const target = variable(content);
+  forEachMember(object, (key) => {
+    when(target.get().ne(content), () => target.update((address) => writeConstant(address, ', ')));
+    target.update((address) => append(address, key));
+  });
+  return textBetween(start, writeConstant(target.get(), ']'));
+}
