@@ -1,7 +1,7 @@
 // The calendar in generated code. Every division has an unsigned dividend and a constant divisor, so that V8 makes it
 // a multiplication, and all but the first of a datetime are in 32 bits.
 import { datetimeType, MAX_TIME_MICROS, MICROS_PER_DAY, type Range, type SqlType } from '@quern/core';
-import { type I32, type I64, i32, i64 } from '@quern/wasm';
+import { choose, type I32, type I64, i32, i64 } from '@quern/wasm';
 import { Bounds } from '../numbers/bounds.ts';
 import { intOf, type SqlValue } from '../sql-value.ts';
 
@@ -19,6 +19,7 @@ const ERA = { years: 400, days: 146_097 };
 /** Counting from 1 March of the year -400 keeps every date positive, and puts the leap day last in its year. */
 const DAY_BIAS = 719_468 + ERA.days;
 const DAYS_IN_FOUR_YEARS = 1461;
+const DAYS_IN_EVERY_MONTH = 28;
 const DAYS_FROM_MARCH_TO_JANUARY = 306;
 
 export interface Civil {
@@ -93,6 +94,22 @@ export function daysOfCivil({ year, month, day }: Civil): I32 {
 }
 
 export const lastDayOfMonth = ({ year, month }: Civil): I32 => daysOfCivil({ year, month: month.add(1), day: i32(0) });
+
+export function isNoDate(civil: Civil): I32 {
+  const { month, day } = civil;
+  const isPastEnd = choose(
+    day.le(DAYS_IN_EVERY_MONTH),
+    () => i32(0),
+    () => daysOfCivil(civil).gt(lastDayOfMonth(civil)),
+  );
+  return month.sub(1).geUnsigned(12).or(day.isZero()).or(isPastEnd);
+}
+
+/** Since midnight. `check` is told whether no day has such a time. */
+export function microsOfClock(hour: I32, minute: I32, second: I32, check: (isInvalid: I32) => void): I64 {
+  check(hour.gt(23).or(minute.gt(59)).or(second.gt(59)));
+  return hour.mul(60).add(minute).mul(60).add(second).toI64().mul(MICROS_PER_SECOND);
+}
 
 export const firstDayOfYear = (days: I32): I32 => daysOfCivil({ year: civilOf(days).year, month: i32(1), day: i32(1) });
 

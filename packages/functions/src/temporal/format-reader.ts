@@ -1,71 +1,245 @@
-// Reads the fields of a datetime from text, as a format of MySQL's specifiers lays them out.
-import { MAX_FRACTION_DIGITS } from './calendar.ts';
-import { abbreviated, MONTHS, WEEKDAYS } from './format.ts';
-import { fullYear } from './reading.ts';
+// Reads the fields of a datetime from text, as a format of MySQL's specifiers lays them out. Each specifier is one
+// emitter: a literal format strings them together, and any other format is walked by a loop that branches to them.
+import {
+  block,
+  forRange,
+  type I32,
+  type I64,
+  i32,
+  type Label,
+  routine,
+  StaticMemory,
+  V128,
+  type Variable,
+  variable,
+  when,
+  whileLoop,
+} from '@quern/wasm';
+import type { Text } from '../sql-value.ts';
+import { lesser, repeated } from '../text/characters.ts';
+import { MAX_FRACTION_DIGITS, withCentury } from './calendar.ts';
+import { abbreviated, MONTHS, WEEKDAYS, walkFormat } from './format.ts';
 
-/** As they were written: none has been checked against its range or the others. */
-export interface Fields {
-  year: number;
-  month: number;
-  day: number;
-  hour: number;
-  minute: number;
-  second: number;
-  microsecond: number;
-  dayOfYear: number;
-  /** Present on a clock of twelve hours. */
-  isAfternoon?: boolean;
+export const ABSENT = -1;
+
+/** What each field is until the text gives it. */
+const UNREAD = {
+  year: 0,
+  month: 0,
+  day: 0,
+  hour: 0,
+  minute: 0,
+  second: 0,
+  microsecond: 0,
+  dayOfYear: 0,
+  /** 0 or 1 on a clock of twelve hours. */
+  isAfternoon: ABSENT,
   /** From Sunday, which is 0. */
-  weekday?: number;
-  week?: { readonly specifier: string; readonly number: number };
-  weekYear?: { readonly specifier: string; readonly number: number };
+  weekday: ABSENT,
+  week: 0,
+  /** The mode of WEEK that counts as the week's specifier does. */
+  weekMode: ABSENT,
+  weekYear: 0,
+  weekYearMode: ABSENT,
+};
+
+export type Field = keyof typeof UNREAD;
+
+const [SPACE, TAB, RETURN, PLUS, ZERO, SMALL_A, SMALL_M, SMALL_P] = Buffer.from(' \t\r+0amp');
+const CASE_BIT = 0x20;
+
+const isBetween = (byte: I32, first: number, last: number): I32 => byte.sub(first).leUnsigned(last - first);
+const isSpace = (byte: I32): I32 => byte.eq(SPACE).or(isBetween(byte, TAB, RETURN));
+const isDigit = (byte: I32): I32 => isBetween(byte, ZERO, ZERO + 9);
+const isLetter = (byte: I32): I32 => isBetween(byte.or(CASE_BIT), SMALL_A, SMALL_A + 25);
+const isPunctuation = (byte: I32): I32 => isBetween(byte, SPACE + 1, 0x7e).and(isDigit(byte).or(isLetter(byte)).not());
+
+export class FormatReader {
+  private readonly fields = new Map<string, Variable<I32>>(
+    Object.entries(UNREAD).map(([field, value]) => [field, variable(i32(value))]),
+  );
+  private readonly cursor: Variable<I64>;
+  private readonly end: I64;
+  private readonly mismatch: Label;
+
+  /** It jumps to `mismatch` where the text does not follow the format. */
+  constructor({ address, length }: Text, mismatch: Label) {
+    this.cursor = variable(address);
+    this.end = address.at(length);
+    this.mismatch = mismatch;
+  }
+
+  /** As it was written: it has not been checked against its range or the others. */
+  field(name: Field): Variable<I32> {
+    return this.fields.get(name) as Variable<I32>;
+  }
+
+  failIf(condition: I32): void {
+    this.mismatch.jumpIf(condition);
+  }
+
+  /** Skips space, which may come before any part of the text, and tells whether there is more. */
+  hasMore(): I32 {
+    when(this.cursor.get().loadI32(1).le(SPACE), () => this.takeWhile(isSpace));
+    return this.cursor.get().lt(this.end);
+  }
+
+  /** The next byte, or 0 at the end. */
+  peek(): I32 {
+    return this.cursor.get().lt(this.end).select(this.cursor.get().loadI32(1), i32(0));
+  }
+
+  take(): I32 {
+    const byte = this.peek();
+    this.skip(i32(1));
+    return byte;
+  }
+
+  private expect(byte: I32): void {
+    this.failIf(this.cursor.get().loadI32(1).ne(byte));
+    this.cursor.update((address) => address.add(1));
+  }
+
+  /** It stops at the end. */
+  skip(bytes: I32): void {
+    this.cursor.update((address) => lesser(address.at(bytes), this.end));
+  }
+
+  takeWhile(test: (byte: I32) => I32): { start: I64; length: I32 } {
+    const start = this.cursor.get();
+    whileLoop(
+      () => test(this.peek()),
+      () => this.cursor.update((address) => address.add(1)),
+    );
+    return { start, length: this.cursor.get().sub(start).toI32() };
+  }
+
+  /** A plus sign counts towards the width and the length. */
+  takeNumber(width: number): { value: I32; length: I32 } {
+    const start = this.cursor.get();
+    const hasPlus = start.loadI32(1).eq(PLUS);
+    const first = hasPlus.select(i32(0), start.loadI32(1).sub(ZERO));
+    this.failIf(first.gtUnsigned(9));
+    const value = variable(first);
+    block((taken) => {
+      for (let position = 1; position < width; position++) {
+        this.cursor.set(start.add(position));
+        const digit = start.loadI32(1, position).sub(ZERO);
+        taken.jumpIf(digit.gtUnsigned(9).or(this.cursor.get().eq(this.end)));
+        value.update((higher) => higher.mul(10).add(digit));
+      }
+      this.cursor.set(start.add(width));
+    });
+    const length = this.cursor.get().sub(start).toI32();
+    this.failIf(length.eq(hasPlus));
+    return { value: value.get(), length };
+  }
+
+  /** Follows the format until it or the text ends. */
+  read(format: string): void {
+    block((ended) => {
+      for (const [element] of format.matchAll(/%.|[^\t-\r ]/gs)) {
+        ended.jumpIf(this.hasMore().not());
+        if (element.length === 1) this.expect(i32(element.charCodeAt(0)));
+        else (SPECIFIERS[element[1]] ?? unknown)(this);
+      }
+    });
+  }
+
+  /** As `read`, for a format that is known only row by row. */
+  walk(format: Text): void {
+    block((ended) =>
+      walkFormat(format, (byte, isMarked, done) => {
+        ended.jumpIf(this.hasMore().not());
+        when(isMarked, () => {
+          for (const [letter, specifier] of Object.entries(SPECIFIERS))
+            when(byte.eq(letter.charCodeAt(0)), () => {
+              specifier(this);
+              done.jump();
+            });
+          unknown(this);
+        });
+        when(isSpace(byte).not(), () => this.expect(byte));
+      }),
+    );
+  }
 }
 
-/** Takes the text that `pattern` matches. `store` gives false where that is no value of its field. */
-interface Specifier {
-  readonly pattern: RegExp;
-  store?(fields: Fields, text: string, letter: string): unknown;
-}
+/** There is at least one more byte when it starts. */
+type Specifier = (reader: FormatReader) => void;
 
-/** A plus sign counts towards the width. */
-const digits = (width: number): RegExp => new RegExp(String.raw`\d{1,${width}}|\+\d{1,${width - 1}}`, 'y');
+const unknown: Specifier = (reader) => reader.failIf(i32(1));
 
-const setting = (pattern: RegExp, fieldsOf: (text: string, letter: string) => Partial<Fields>): Specifier => ({
-  pattern,
-  store: (fields, text, letter) => Object.assign(fields, fieldsOf(text, letter)),
+const numeric =
+  (field: Field, width = 2): Specifier =>
+  (reader) =>
+    reader.field(field).set(reader.takeNumber(width).value);
+
+/** Also sets a field that says how to take the number. */
+const qualified =
+  (number: Specifier, field: Field, value: number): Specifier =>
+  (reader) => {
+    number(reader);
+    reader.field(field).set(i32(value));
+  };
+
+const NAME_BYTES = 16;
+
+/** The index of the only name that starts with these letters, or `ABSENT`. */
+const findName = routine(['i64', 'i32', 'i64', 'i32'], ['i32'], (start, length, names, count) => {
+  const letters = V128.load(start).or(repeated(CASE_BIT));
+  const [found, matches] = [variable(i32(0)), variable(i32(0))];
+  forRange(i32(0), count, (index) => {
+    const same = letters.eq(1, V128.load(names.at(index, NAME_BYTES))).bitmask(1);
+    const isMatch = same.xor(-1).trailingZeros().ge(length);
+    found.update((earlier) => isMatch.select(index, earlier));
+    matches.update((earlier) => earlier.add(isMatch));
+  });
+  return [matches.get().eq(1).select(found.get(), i32(ABSENT))];
 });
 
-const numeric = (field: 'month' | 'day' | 'hour' | 'minute' | 'second' | 'dayOfYear', width = 2): Specifier =>
-  setting(digits(width), (text) => ({ [field]: Number(text) }));
-
-/** The start of a name is enough, where only one has it. */
-function named(field: 'month' | 'weekday', names: readonly string[], first: number): Specifier {
-  const known = names.map((name) => name.toLowerCase());
-  return {
-    pattern: /[a-z]+/iy,
-    store(fields, text) {
-      const start = text.toLowerCase();
-      const matches = known.filter((name) => name.startsWith(start));
-      fields[field] = first + known.indexOf(matches[0]);
-      return matches.length === 1;
-    },
+const named =
+  (field: Field, names: () => readonly string[], first: number): Specifier =>
+  (reader) => {
+    const table = Buffer.from(
+      names()
+        .map((name) => name.toLowerCase().padEnd(NAME_BYTES, '\0'))
+        .join(''),
+    );
+    const { start, length } = reader.takeWhile(isLetter);
+    const [index] = findName(start, length, new StaticMemory(table).address(), i32(names().length));
+    reader.failIf(index.eq(ABSENT));
+    reader.field(field).set(index.add(first));
   };
-}
 
-const year = (width: number): Specifier =>
-  setting(digits(width), (text) => ({ year: fullYear(text.padStart(2, '0')) }));
-const twelveHour = setting(digits(2), (text) => ({ hour: Number(text), isAfternoon: false }));
-const week = setting(digits(2), (text, specifier) => ({ week: { specifier, number: Number(text) } }));
-const weekYear = setting(digits(4), (text, specifier) => ({ weekYear: { specifier, number: Number(text) } }));
+const year =
+  (width: number): Specifier =>
+  (reader) => {
+    const { value, length } = reader.takeNumber(width);
+    reader.field('year').set(length.le(2).select(withCentury(value.toI64()).toI32(), value));
+  };
 
-const SPECIFIERS: Readonly<Record<string, Specifier | undefined>> = {
-  a: named('weekday', abbreviated(WEEKDAYS), 0),
-  b: named('month', abbreviated(MONTHS), 1),
+const twelveHour = qualified(numeric('hour'), 'isAfternoon', 0);
+const week = (mode: number): Specifier => qualified(numeric('week'), 'weekMode', mode);
+const weekYear = (mode: number): Specifier => qualified(numeric('weekYear', 4), 'weekYearMode', mode);
+
+const SPECIFIERS: Readonly<Record<string, Specifier>> = {
+  a: named('weekday', () => abbreviated(WEEKDAYS), 0),
+  b: named('month', () => abbreviated(MONTHS), 1),
   c: numeric('month'),
-  D: setting(/\d\d?.{0,2}/sy, (text) => ({ day: Number.parseInt(text.slice(0, 2), 10) })),
+  D(reader) {
+    reader.failIf(reader.peek().eq(PLUS));
+    numeric('day')(reader);
+    reader.skip(i32('th'.length));
+  },
   d: numeric('day'),
   e: numeric('day'),
-  f: setting(digits(MAX_FRACTION_DIGITS), (text) => ({ microsecond: Number(text.padEnd(MAX_FRACTION_DIGITS, '0')) })),
+  f(reader) {
+    const { value, length } = reader.takeNumber(MAX_FRACTION_DIGITS);
+    const micros = reader.field('microsecond');
+    micros.set(value);
+    forRange(length, i32(MAX_FRACTION_DIGITS), () => micros.update((fewer) => fewer.mul(10)));
+  },
   H: numeric('hour'),
   h: twelveHour,
   I: twelveHour,
@@ -73,69 +247,33 @@ const SPECIFIERS: Readonly<Record<string, Specifier | undefined>> = {
   j: numeric('dayOfYear', 3),
   k: numeric('hour'),
   l: twelveHour,
-  M: named('month', MONTHS, 1),
+  M: named('month', () => MONTHS, 1),
   m: numeric('month'),
-  p: {
-    pattern: /[ap]m/iy,
-    store(fields, text) {
-      const followsHour = fields.isAfternoon !== undefined;
-      fields.isAfternoon = text.toUpperCase() === 'PM';
-      return followsHour;
-    },
+  p(reader) {
+    const [half, second] = [reader.take().or(CASE_BIT), reader.take().or(CASE_BIT)];
+    reader.failIf(half.ne(SMALL_A).and(half.ne(SMALL_P)).or(second.ne(SMALL_M)));
+    reader.failIf(reader.field('isAfternoon').get().eq(ABSENT));
+    reader.field('isAfternoon').set(half.eq(SMALL_P));
   },
+  r: (reader) => reader.read('%h:%i:%s %p'),
   S: numeric('second'),
   s: numeric('second'),
-  U: week,
-  u: week,
-  V: week,
-  v: week,
-  W: named('weekday', WEEKDAYS, 0),
-  w: setting(/[0-6]/y, (text) => ({ weekday: Number(text) })),
-  X: weekYear,
-  x: weekYear,
+  T: (reader) => reader.read('%H:%i:%s'),
+  U: week(0),
+  u: week(1),
+  V: week(2),
+  v: week(3),
+  W: named('weekday', () => WEEKDAYS, 0),
+  w(reader) {
+    const weekday = reader.take().sub(ZERO);
+    reader.failIf(weekday.gtUnsigned(6));
+    reader.field('weekday').set(weekday);
+  },
+  X: weekYear(2),
+  x: weekYear(3),
   Y: year(4),
   y: year(2),
-  '.': { pattern: /[!-/:-@[-`{-~]*/y },
-  '@': { pattern: /[a-z]*/iy },
-  '#': { pattern: /\d*/y },
+  '.': (reader) => reader.takeWhile(isPunctuation),
+  '@': (reader) => reader.takeWhile(isLetter),
+  '#': (reader) => reader.takeWhile(isDigit),
 };
-
-const COMPOUNDS: Readonly<Record<string, string | undefined>> = { r: '%h:%i:%s %p', T: '%H:%i:%s' };
-
-const isSpace = (character: string): boolean => character === ' ' || (character >= '\t' && character <= '\r');
-
-export class FormatReader {
-  readonly fields: Fields = { year: 0, month: 0, day: 0, hour: 0, minute: 0, second: 0, microsecond: 0, dayOfYear: 0 };
-  private readonly text: string;
-  private position = 0;
-
-  constructor(text: string) {
-    this.text = text;
-  }
-
-  /** Skips space, which may come before any part of the text, and tells whether there is more. */
-  hasMore(): boolean {
-    while (this.position < this.text.length && isSpace(this.text[this.position])) this.position++;
-    return this.position < this.text.length;
-  }
-
-  /** Whether the text follows the format until one of them ends. */
-  read(format: string): boolean {
-    for (let at = 0; at < format.length && this.hasMore(); at++) {
-      if (format[at] === '%' && at + 1 < format.length) {
-        if (!this.readSpecifier(format[++at])) return false;
-      } else if (!isSpace(format[at]) && format[at] !== this.text[this.position++]) return false;
-    }
-    return true;
-  }
-
-  private readSpecifier(letter: string): boolean {
-    const [compound, specifier] = [COMPOUNDS[letter], SPECIFIERS[letter]];
-    if (!specifier) return compound !== undefined && this.read(compound);
-    specifier.pattern.lastIndex = this.position;
-    const match = specifier.pattern.exec(this.text);
-    if (!match) return false;
-    this.position += match[0].length;
-    return specifier.store?.(this.fields, match[0], letter) !== false;
-  }
-}

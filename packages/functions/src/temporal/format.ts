@@ -1,7 +1,7 @@
 // DATE_FORMAT and TIME_FORMAT. Each specifier is one emitter: a literal format strings them together, and any other
 // format is walked by a loop that branches to them.
 import type { Expression } from '@quern/core';
-import { block, choose, type I32, type I64, i32, i64, StaticMemory, variable, when, whileLoop } from '@quern/wasm';
+import { choose, type I32, type I64, i32, i64, type Label, StaticMemory, variable, when, whileLoop } from '@quern/wasm';
 import { literalText, nullable, strictCall, textLiteral } from '../binding.ts';
 import { asString } from '../conversion.ts';
 import type { ScalarFunction } from '../declaration.ts';
@@ -181,35 +181,42 @@ export function formatAs(value: SqlValue, format: Uint8Array): Text {
   return textBetween(start, piece.write(start, momentOf(value)));
 }
 
+/** Visits each byte that stands for itself or follows a percent sign. A jump to `done` goes on to the next. */
+export function walkFormat(format: Text, visit: (byte: I32, isMarked: I32, done: Label) => void): void {
+  const [source, end] = [variable(format.address), format.address.at(format.length)];
+  whileLoop(
+    () => source.get().lt(end),
+    ({ next }) => {
+      const isMarked = source.get().loadI32(1).eq(PERCENT).and(source.get().add(1).lt(end));
+      const byte = source.get().at(isMarked).loadI32(1);
+      source.update((address) => address.at(isMarked).add(1));
+      visit(byte, isMarked, next);
+    },
+  );
+}
+
 function formatByWalking(value: SqlValue, format: Text): Text {
   const pieces = Object.entries(SPECIFIERS).map(([letter, piece]) => ({ letter: letter.charCodeAt(0), ...piece() }));
   const growth = Math.ceil(Math.max(...pieces.map(({ maxBytes }) => maxBytes)) / 2);
   const start = allocateResult('date_format', i64(growth).mul(format.length.toI64()).add(sign.maxBytes)).address;
-  const [moment, end] = [momentOf(value), format.address.at(format.length)];
-  const [source, target] = [variable(format.address), variable(sign.write(start, moment))];
-  whileLoop(
-    () => source.get().lt(end),
-    () =>
-      block((written) => {
-        const isMarked = source.get().loadI32(1).eq(PERCENT).and(source.get().add(1).lt(end));
-        const byte = source.get().at(isMarked).loadI32(1);
-        source.update((address) => address.at(isMarked).add(1));
-        when(isMarked, () => {
-          for (const { letter, write } of pieces)
-            when(byte.eq(letter), () => {
-              target.set(write(target.get(), moment));
-              written.jump();
-            });
+  const moment = momentOf(value);
+  const target = variable(sign.write(start, moment));
+  walkFormat(format, (byte, isMarked, done) => {
+    when(isMarked, () => {
+      for (const { letter, write } of pieces)
+        when(byte.eq(letter), () => {
+          target.set(write(target.get(), moment));
+          done.jump();
         });
-        target.get().store(1, byte);
-        target.update((address) => address.add(1));
-      }),
-  );
+    });
+    target.get().store(1, byte);
+    target.update((address) => address.add(1));
+  });
   return textBetween(start, target.get());
 }
 
 /** A longer format is walked, so that code does not grow with it. */
-const MAX_UNROLLED_BYTES = 64;
+export const MAX_UNROLLED_BYTES = 64;
 
 /** As in MySQL, an empty format gives NULL. */
 export function bindFormat(value: Expression, format: Expression): Expression {

@@ -2,7 +2,7 @@
 // field of such a column.
 import { forRange, type I32, type I64, i32, i64, returnValue, routine, variable, when } from '@quern/wasm';
 import type { Text } from '../sql-value.ts';
-import { daysOfCivil, lastDayOfMonth, MAX_FRACTION_DIGITS, MICROS_PER_SECOND, startOfDay } from './calendar.ts';
+import { daysOfCivil, isNoDate, MAX_FRACTION_DIGITS, microsOfClock, startOfDay } from './calendar.ts';
 
 /** Microseconds beyond every datetime, which stay so when they are rounded. */
 export const NO_DATETIME = 1n << 62n;
@@ -41,15 +41,8 @@ function readShape(address: I64, offset: number, shape: string): (position: numb
 function readDate(address: I64): I32 {
   const [start, end] = [readShape(address, 0, '0000-00-'), readShape(address, 2, '00-00-00')];
   const civil = { year: start(0).mul(100).add(start(2)), month: start(5), day: end(6) };
-  const days = daysOfCivil(civil);
-  giveUpIf(
-    civil.month
-      .sub(1)
-      .geUnsigned(12)
-      .or(civil.day.isZero())
-      .or(days.gt(lastDayOfMonth(civil))),
-  );
-  return days;
+  giveUpIf(isNoDate(civil));
+  return daysOfCivil(civil);
 }
 
 function readFraction(address: I64, digits: I32): I32 {
@@ -72,8 +65,7 @@ function readFraction(address: I64, digits: I32): I32 {
 /** The text has at least the bytes of a clock. */
 function readClock(address: I64, length: I32): I64 {
   const [hour, minute, second] = [0, 3, 6].map(readShape(address, 0, '00:00:00'));
-  giveUpIf(hour.gt(23).or(minute.gt(59)).or(second.gt(59)));
-  const micros = variable(hour.mul(60).add(minute).mul(60).add(second).toI64().mul(MICROS_PER_SECOND));
+  const micros = variable(microsOfClock(hour, minute, second, giveUpIf));
   when(length.gt(CLOCK_BYTES), () =>
     micros.update((whole) => whole.add(readFraction(address, length.sub(CLOCK_BYTES + 1)).toI64())),
   );

@@ -4,20 +4,22 @@ import {
   datetimeType,
   daysFromCivil,
   type Expression,
-  MICROS_PER_DAY,
   QuernError,
   type SqlType,
   TEXT,
   timeType,
+  type Value,
 } from '@quern/core';
+import { block, choose, type I32, type I64, i32, i64, variable, when } from '@quern/wasm';
 import { literalText, nullable, strictCall } from '../binding.ts';
 import { asString } from '../conversion.ts';
 import type { ScalarFunction } from '../declaration.ts';
+import { textOf } from '../sql-value.ts';
 import { bufferOf } from '../text/arguments.ts';
-import { quotedValue } from '../text/results.ts';
-import { MAX_FRACTION_DIGITS } from './calendar.ts';
-import { type Fields, FormatReader } from './format-reader.ts';
-import { clockMicros, daysOfDate } from './reading.ts';
+import { quotedValue, raiseAbout } from '../text/results.ts';
+import { dayInWeek, daysOfCivil, isNoDate, MAX_FRACTION_DIGITS, microsOfClock, startOfDay } from './calendar.ts';
+import { MAX_UNROLLED_BYTES } from './format.ts';
+import { ABSENT, type Field, FormatReader } from './format-reader.ts';
 
 /** A day of the month is in neither, since MySQL also takes it as part of a TIME. */
 const [DATE_LETTERS, CLOCK_LETTERS] = ['abcjMmUuVvWwXxYy', 'fHhIiklrSsT'];
@@ -34,42 +36,77 @@ function resultType(format: Expression): SqlType {
 
 const MAX_DAY = 31;
 const MAX_WEEK = 53;
-/** The specifier of the year that goes with each of a week. The other weeks are in the calendar's year. */
-const WEEK_YEARS: Readonly<Record<string, string | undefined>> = { V: 'X', v: 'x' };
+/** Weeks in this mode and the next need the year of the same mode. The others are in the calendar's year. */
+const FIRST_MODE_WITH_YEAR = 2;
 
-/** From Sunday, which is 0. The epoch was a Thursday. */
-const weekdayOf = (days: number): number => (((days + 4) % 7) + 7) % 7;
+const fieldsOf = (reader: FormatReader, ...names: readonly Field[]): I32[] =>
+  names.map((name) => reader.field(name).get());
 
 /** Week 1 has the year's first Sunday or, where weeks start on Monday, 4 January. */
-function daysOfWeekday(year: number, week: number, weekday: number, startsOnMonday: boolean): number {
-  const intoWeek = (day: number): number => (startsOnMonday ? (day + 6) % 7 : day);
-  const inFirstWeek = daysFromCivil(year, 1, startsOnMonday ? 4 : 7);
-  return inFirstWeek - intoWeek(weekdayOf(inFirstWeek)) + 7 * (week - 1) + intoWeek(weekday);
-}
-
-/** A week with its weekday overrides a day of the year, which overrides a month with its day. */
-function daysIn({ year, month, day, dayOfYear, week, weekYear, weekday }: Fields): number | undefined {
-  if (week && (week.number > MAX_WEEK || (week.number === 0 && WEEK_YEARS[week.specifier]))) return undefined;
-  if (week && weekday !== undefined) {
-    if (WEEK_YEARS[week.specifier] !== weekYear?.specifier) return undefined;
-    return daysOfWeekday(weekYear?.number ?? year, week.number, weekday, 'uv'.includes(week.specifier));
-  }
-  return dayOfYear > 0 ? daysFromCivil(year, 1, dayOfYear) : daysOfDate(year, month, day);
+function daysOfWeekday(year: I32, week: I32, weekday: I32, startsOnMonday: I32): I32 {
+  const inFirstWeek = daysOfCivil({ year, month: i32(1), day: startsOnMonday.select(i32(4), i32(7)) });
+  const firstWeek = inFirstWeek.sub(dayInWeek(inFirstWeek, startsOnMonday));
+  return firstWeek.add(week.sub(1).mul(7)).add(weekday.add(7).sub(startsOnMonday).remUnsigned(7));
 }
 
 /** MySQL takes the year 0 as a missing year. */
 const [FIRST_DAY, LAST_DAY] = [daysFromCivil(1, 1, 1), daysFromCivil(9999, 12, 31)];
 
-/** A TIME counts a day of the month as so many days. */
-function microsIn(fields: Fields, type: SqlType): bigint | undefined {
-  const { hour, minute, second, microsecond, isAfternoon } = fields;
-  if (isAfternoon !== undefined && (hour < 1 || hour > 12)) return undefined;
-  const fullHour = isAfternoon === undefined ? hour : (hour % 12) + (isAfternoon ? 12 : 0);
-  const days = type.kind === 'time' ? (fields.day > MAX_DAY ? undefined : fields.day) : daysIn(fields);
-  const clock = clockMicros([fullHour, minute, second].map(String));
-  if (days === undefined || clock === undefined || days < FIRST_DAY || days > LAST_DAY) return undefined;
-  return BigInt(days) * MICROS_PER_DAY + clock + BigInt(microsecond);
+/** A week with its weekday overrides a day of the year, which overrides a month with its day. */
+function daysIn(reader: FormatReader): I32 {
+  const [year, month, day, dayOfYear] = fieldsOf(reader, 'year', 'month', 'day', 'dayOfYear');
+  const [week, mode, weekYear, yearMode, weekday] = fieldsOf(
+    reader,
+    'week',
+    'weekMode',
+    'weekYear',
+    'weekYearMode',
+    'weekday',
+  );
+  const hasOwnYear = mode.ge(FIRST_MODE_WITH_YEAR);
+  reader.failIf(week.gt(MAX_WEEK).or(week.isZero().and(hasOwnYear)));
+  const byWeek = (): I32 => {
+    reader.failIf(yearMode.ne(hasOwnYear.select(mode, i32(ABSENT))));
+    return daysOfWeekday(hasOwnYear.select(weekYear, year), week, weekday, mode.and(1));
+  };
+  const byMonth = (): I32 => {
+    reader.failIf(isNoDate({ year, month, day }));
+    return daysOfCivil({ year, month, day });
+  };
+  const days = choose(mode.ne(ABSENT).and(weekday.ne(ABSENT)), byWeek, () =>
+    choose(dayOfYear.isZero(), byMonth, () => daysOfCivil({ year, month: i32(1), day: dayOfYear })),
+  );
+  reader.failIf(days.lt(FIRST_DAY).or(days.gt(LAST_DAY)));
+  return days;
 }
+
+/** Microseconds since midnight. */
+function clockIn(reader: FormatReader): I64 {
+  const [hour, minute, second, micros, isAfternoon] = fieldsOf(
+    reader,
+    'hour',
+    'minute',
+    'second',
+    'microsecond',
+    'isAfternoon',
+  );
+  const isOfTwelve = isAfternoon.ne(ABSENT);
+  reader.failIf(isOfTwelve.and(hour.sub(1).geUnsigned(12)));
+  const fullHour = isOfTwelve.select(hour.remUnsigned(12).add(isAfternoon.mul(12)), hour);
+  return microsOfClock(fullHour, minute, second, (isInvalid) => reader.failIf(isInvalid)).add(micros.toI64());
+}
+
+/** A TIME counts a day of the month as so many days. */
+function valueIn(reader: FormatReader, type: SqlType): I64 {
+  if (type.kind === 'date') return daysIn(reader).toSignedI64();
+  if (type.kind !== 'time') return startOfDay(daysIn(reader)).add(clockIn(reader));
+  const [days] = fieldsOf(reader, 'day');
+  reader.failIf(days.gt(MAX_DAY));
+  return startOfDay(days).add(clockIn(reader));
+}
+
+const badText = (text: Value): QuernError =>
+  new QuernError('badTemporalValue', `Incorrect datetime value: ${quotedValue(text, TEXT)} for function str_to_date`);
 
 /** Where it is `strict`, text that is no date or has more after one fails. */
 const declare = (name: string, strict: boolean): ScalarFunction => ({
@@ -79,18 +116,21 @@ const declare = (name: string, strict: boolean): ScalarFunction => ({
     const [text, format] = args.map(asString);
     return strictCall(name, [text, format], nullable(resultType(format)));
   },
-  evaluator:
-    ({ type }) =>
-    ([text, format]) => {
-      const reader = new FormatReader(bufferOf(text).toString('latin1'));
-      const micros = reader.read(bufferOf(format).toString('latin1')) ? microsIn(reader.fields, type) : undefined;
-      if (strict && (micros === undefined || reader.hasMore())) {
-        const problem = `Incorrect datetime value: ${quotedValue(text, TEXT)} for function str_to_date`;
-        throw new QuernError('badTemporalValue', problem);
-      }
-      if (micros === undefined) return null;
-      return type.kind === 'date' ? micros / MICROS_PER_DAY : micros;
-    },
+  emit([text, format], { type, constants: [, known] }) {
+    const [value, isNull] = [variable(i64(0)), variable(i32(1))];
+    block((mismatch) => {
+      const reader = new FormatReader(textOf(text), mismatch);
+      if (known instanceof Uint8Array && known.length <= MAX_UNROLLED_BYTES)
+        reader.read(bufferOf(known).toString('latin1'));
+      else reader.walk(textOf(format));
+      if (strict) reader.failIf(reader.hasMore());
+      value.set(valueIn(reader, type));
+      isNull.set(i32(0));
+    });
+    if (strict) when(isNull.get(), () => raiseAbout(text, badText));
+    return { type, scalar: value.get(), isNull: isNull.get() };
+  },
+  specializesOn: (argument) => argument === 1,
 });
 
 export const strToDateFunctions: readonly ScalarFunction[] = [
