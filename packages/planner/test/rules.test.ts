@@ -335,6 +335,14 @@ const CASES: Record<string, { fires: string[]; spares: string[] }> = {
     fires: ['SELECT AVG(id) FROM t GROUP BY s ORDER BY COUNT(*) LIMIT 5'],
     spares: ['SELECT RAND(), id + 1 x FROM t ORDER BY x LIMIT 5'],
   },
+  argument_ranges: {
+    fires: ['SELECT s FROM t WHERE id DIV 100 = 12', 'SELECT s FROM t WHERE 2 * maybe + 1 < 5'],
+    spares: [
+      'SELECT s FROM t WHERE COALESCE(maybe, 7) > 5',
+      'SELECT s FROM t WHERE id + small = 12',
+      'SELECT s FROM t WHERE id DIV 100 <> 12',
+    ],
+  },
   late_fetch: {
     fires: ['SELECT *, UPPER(s) FROM t WHERE small = 1 ORDER BY id LIMIT 5'],
     spares: ['SELECT * FROM t ORDER BY id LIMIT 5000', 'SELECT s FROM t ORDER BY s LIMIT 5'],

@@ -3,7 +3,6 @@ import type { AggregateSink } from '@quern/core';
 import type { Batch } from '../pipeline/batch.ts';
 import type { Step, StepContext } from '../pipeline/step.ts';
 import { codeCounter } from './code-counter.ts';
-import { CodeExtremes } from './code-extremes.ts';
 import { Compaction } from './compaction.ts';
 import { DirectTable } from './direct-table.ts';
 import { GroupLayout } from './group-layout.ts';
@@ -49,7 +48,6 @@ export function aggregateSink(context: StepContext, batch: Batch, sink: Aggregat
   const direct = context.uses('direct_aggregation');
   /** Each takes the batches that it can, and passes on what it holds when it is flushed. */
   const fronts = [
-    context.uses('dictionary_evaluation') && CodeExtremes.for(context, layout, batch, table),
     direct && context.uses('dictionary_evaluation') && codeCounter(context, layout, batch, table),
     keyless ? new Reduction(context, layout, batch, table) : direct && DirectTable.for(context, layout, batch, table),
   ].filter((front) => !!front);

@@ -4,6 +4,7 @@ import { type AggregateSink, BIGINT, type Column, columnsIn } from '@quern/core'
 import { isVolatile } from '@quern/functions';
 import type { Batch } from '../pipeline/batch.ts';
 import type { StepContext } from '../pipeline/step.ts';
+import { extremeColumnOf } from './code-extremes.ts';
 import { DirectTable } from './direct-table.ts';
 import { GroupLayout } from './group-layout.ts';
 import type { PreAggregation } from './pre-aggregation.ts';
@@ -11,7 +12,7 @@ import type { PreAggregation } from './pre-aggregation.ts';
 /** The array is flushed before a count can outgrow four bytes. */
 const COUNT_RANGE = { min: 0n, max: 2n ** 31n - 1n };
 
-/** Gives nothing for other aggregations, or where there are no arguments, since a direct array does those as well. */
+/** Gives nothing for other aggregations, or for those that a direct array or the extreme codes do as well. */
 export function codeCounter(
   context: StepContext,
   layout: GroupLayout,
@@ -21,6 +22,9 @@ export function codeCounter(
   const expressions = layout.expressionsOf('rows');
   const [column, other] = columnsIn(expressions).values();
   if (column?.type.kind !== 'string' || other || layout.states.arguments.length === 0) return undefined;
+  const { keys, aggregates } = layout.sink;
+  if (keys.length === 0 && aggregates.every((call) => call.args.length === 0 || extremeColumnOf(call)))
+    return undefined;
   if (expressions.some(isVolatile)) return undefined;
   const weight: Column = { kind: 'column', id: column.id + 1, name: 'weight', type: BIGINT };
   const sink: AggregateSink = {

@@ -1,13 +1,11 @@
-// Where there is no GROUP BY and every aggregate is the MIN or MAX of one column, a sorted dictionary's lowest and
-// highest codes are all that matter. Those two entries are aggregated at the end of its segment.
-import type { Column } from '@quern/core';
+// Where there is no GROUP BY, a sorted dictionary's lowest and highest codes are all that matter to a column's MIN and
+// MAX. Those two entries are aggregated at the end of its segment.
+import type { AggregateCall, Column } from '@quern/core';
 import { type Address, codedVector, type Dictionary, forRange, type I64, i32, i64, V128, variable } from '@quern/wasm';
 import { forEachRow } from '../compiler/vector-access.ts';
 import type { Batch } from '../pipeline/batch.ts';
 import type { StepContext } from '../pipeline/step.ts';
 import { LANES } from '../rows/byte-mask.ts';
-import type { GroupLayout } from './group-layout.ts';
-import type { PreAggregation } from './pre-aggregation.ts';
 import { lanesOf, type Narrow } from './reduction.ts';
 
 const SIGNATURE = ['address', 'address', 'address', 'address', 'address'] as const;
@@ -47,6 +45,10 @@ function emitExtremes(width: Narrow, way: 'simd' | 'dense' | 'sparse', ...args: 
   extremes.store(4, high.get(), 4);
 }
 
+/** The column of strings whose MIN or MAX the call is. */
+export const extremeColumnOf = ({ name, args: [value] }: AggregateCall): Column | undefined =>
+  (name === 'min' || name === 'max') && value.kind === 'column' && value.type.kind === 'string' ? value : undefined;
+
 export class CodeExtremes {
   private readonly context: StepContext;
   private readonly input: Batch;
@@ -57,29 +59,15 @@ export class CodeExtremes {
   private readonly addEntries: () => void;
   private dictionary: Dictionary | undefined;
 
-  static for(
-    context: StepContext,
-    { sink }: GroupLayout,
-    input: Batch,
-    target: PreAggregation,
-  ): CodeExtremes | undefined {
-    const column = sink.aggregates.at(0)?.args.at(0);
-    if (sink.keys.length > 0 || column?.kind !== 'column' || column.type.kind !== 'string') return undefined;
-    const isExtreme = sink.aggregates.every(
-      ({ name, args: [value] }) =>
-        (name === 'min' || name === 'max') && value.kind === 'column' && value.id === column.id,
-    );
-    return isExtreme ? new CodeExtremes(context, input, column, target) : undefined;
-  }
-
-  private constructor(context: StepContext, input: Batch, column: Column, target: PreAggregation) {
+  /** `inputFrom` gives a function that aggregates a batch which has only this column. */
+  constructor(context: StepContext, input: Batch, column: Column, inputFrom: (entries: Batch) => () => void) {
     this.context = context;
     this.input = input;
     this.column = column;
     this.address = context.arena.allocate(8);
     this.extremes = context.heap.view(Uint32Array, this.address, 2);
     this.entries = context.newBatch();
-    this.addEntries = target.inputFrom(this.entries, 'rows');
+    this.addEntries = inputFrom(this.entries);
     input.beforeDictionariesEnd.push(() => this.flush());
   }
 

@@ -3,6 +3,7 @@ import type { AggregateSink, Column, Expression } from '@quern/core';
 import { forRange, type I64, i32, when } from '@quern/wasm';
 import type { Row, Rows } from '../compiler/row-kernel.ts';
 import type { StepContext } from '../pipeline/step.ts';
+import { touchScattered } from '../rows/scattered-strings.ts';
 import { KeyLayout } from './key-layout.ts';
 import { type Incoming, type IncomingValue, StateLayout } from './state-layout.ts';
 
@@ -57,13 +58,28 @@ export class GroupLayout {
           when(row.index.lt(tail).eq(pass), () => body(row));
         });
       });
-    } else rows.forEach(body);
+    } else
+      rows.forEach((row) => {
+        this.touchCompared('rows', rows, row);
+        body(row);
+      });
+  }
+
+  /** Call it for each row in order. A MIN or MAX would otherwise wait for the bytes of one string at a time. */
+  touchCompared(kind: InputKind, rows: Rows, { index }: Row): void {
+    for (const [state, { call }] of this.states.states.entries()) {
+      if (call.name === 'min' || call.name === 'max') touchScattered(rows, this.firstInputOf(kind, state), index);
+    }
+  }
+
+  private firstInputOf(kind: InputKind, state: number): number {
+    return this.sink.keys.length + (kind === 'groups' ? state : this.states.firstArgumentOf(state));
   }
 
   /** The state that a row of such a kernel adds to an aggregate. `weight` is how many equal rows it stands for. */
   incoming(kind: InputKind, rows: Rows, row: Row, state: number, arena: I64, weight?: I64): Incoming {
     const { call, type, primitive } = this.states.states[state];
-    const first = this.sink.keys.length + (kind === 'groups' ? state : this.states.firstArgumentOf(state));
+    const first = this.firstInputOf(kind, state);
     // A stored value is not loaded for a row that is outranked. A computed one may fail, which must not depend on that.
     const readers = (kind === 'groups' ? [call.column] : call.args).map((_, index) => {
       const computed = rows.reader(first + index) ? undefined : row.value(first + index);

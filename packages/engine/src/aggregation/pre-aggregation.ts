@@ -151,6 +151,7 @@ function emitAggregation(
   const prober = new TableProber(keys, read('table'), read('capacity'), rows.implementation);
   const [created, probes, previous] = [variable(i64(0)), variable(i64(0)), variable(i64(0))];
   rows.forEach((row) => {
+    layout.touchCompared(kind, rows, row);
     const key = keys.pack(sink.keys.map((_, index) => row.value(index)));
     const counted = weight && intOf(row.value(layout.expressionsOf(kind).length));
     const times = runs === 'collapsed' ? runLengthOf(runStarts, row) : counted;

@@ -1,15 +1,16 @@
 // Aggregates without GROUP BY. States stay in registers for a whole batch, and a sum, minimum or maximum of a stored
 // column is reduced with SIMD in its stored form.
-import { isUnsigned64, physicalOf, WORDS } from '@quern/core';
+import { isUnsigned64, literal, physicalOf, WORDS } from '@quern/core';
 import { type Scalar, SqlVariable, Wide } from '@quern/functions';
 import { type Address, type Arena, forRange, type I64, i32, V128, type Vector, variable, when } from '@quern/wasm';
 import { rowKernel } from '../compiler/dictionary-evaluation.ts';
-import type { RowKernel, Rows } from '../compiler/row-kernel.ts';
+import type { Rows } from '../compiler/row-kernel.ts';
 import type { VectorReader } from '../compiler/vector-access.ts';
 import type { Batch } from '../pipeline/batch.ts';
 import type { StepContext } from '../pipeline/step.ts';
 import { LANES } from '../rows/byte-mask.ts';
 import { allPositions } from '../rows/sequence.ts';
+import { CodeExtremes, extremeColumnOf } from './code-extremes.ts';
 import type { GroupLayout } from './group-layout.ts';
 import type { PreAggregation } from './pre-aggregation.ts';
 import { defineFromRecords, stateFields } from './record-columns.ts';
@@ -93,41 +94,57 @@ function cellInRegisters(stored: StateCell, { type }: State): StateCell {
 export class Reduction {
   private readonly context: StepContext;
   private readonly layout: GroupLayout;
-  private readonly input: Batch;
   private readonly target: PreAggregation;
   private readonly record: Address;
   private readonly strings: Arena;
   private readonly usesSimd: boolean;
-  private readonly kernel: RowKernel;
+  /** The MIN and MAX of each column of strings, and all other states. */
+  private readonly parts: readonly { readonly addRows: () => void; readonly extremes: CodeExtremes | undefined }[];
 
   constructor(context: StepContext, layout: GroupLayout, input: Batch, target: PreAggregation) {
     this.context = context;
     this.layout = layout;
-    this.input = input;
     this.target = target;
     this.record = context.arena.allocateZeroed(layout.recordBytes);
     this.strings = context.newArena();
     this.usesSimd = context.uses('simd_reduction');
-    this.kernel = rowKernel(context, input, {
-      key: `reduce ${this.usesSimd} ${layout.key}`,
-      expressions: layout.expressionsOf('rows'),
-      emit: (rows, record, strings) => this.emit(rows, record, strings),
+    const { aggregates } = layout.sink;
+    const columns = aggregates.map((call) =>
+      context.uses('dictionary_evaluation') ? extremeColumnOf(call) : undefined,
+    );
+    this.parts = Array.from(Map.groupBy(aggregates.keys(), (index) => columns[index]?.id).values(), (own) => {
+      const column = columns[own[0]];
+      const inputFrom = (batch: Batch) => this.inputFrom(batch, own);
+      return { addRows: inputFrom(input), extremes: column && new CodeExtremes(context, input, column, inputFrom) };
     });
   }
 
   add(): boolean {
-    const { context, input, kernel } = this;
-    kernel.run(this.record, this.strings.handle);
-    if (context.settings.profile && input.selection === 0 && input.count % LANES === 0) {
-      const reductions = this.simdStates((argument) => kernel.vectorOf(argument)).length;
-      if (reductions > 0) context.note('SIMD reductions', reductions);
-    }
+    for (const { addRows, extremes } of this.parts) if (!extremes?.add()) addRows();
     return true;
+  }
+
+  /** Gives a function that adds the batch's rows to these states. */
+  private inputFrom(batch: Batch, own: readonly number[]): () => void {
+    const { context, layout } = this;
+    const kernel = rowKernel(context, batch, {
+      key: `reduce ${this.usesSimd} ${own} ${layout.key}`,
+      expressions: layout.sink.aggregates.flatMap(({ args }, index) =>
+        own.includes(index) ? args : args.map(({ type }) => literal(null, type)),
+      ),
+      emit: (rows, record, strings) => this.emit(own, rows, record, strings),
+    });
+    return () => {
+      kernel.run(this.record, this.strings.handle);
+      if (!context.settings.profile || batch.selection !== 0 || batch.count % LANES !== 0) return;
+      context.note('SIMD reductions', this.simdStates(own, (argument) => kernel.vectorOf(argument)).length);
+    };
   }
 
   /** Passes on one group, even if there were no rows. */
   flush(): void {
     const { context } = this;
+    for (const { extremes } of this.parts) extremes?.flush();
     const output = context.newBatch();
     const records = { origin: this.record, numbers: allPositions(context.runtime), stride: 0, lasting: false };
     for (const field of stateFields(this.layout, 0)) defineFromRecords(context, output, records, field);
@@ -135,15 +152,15 @@ export class Reduction {
     this.target.inputFrom(output, 'groups')();
   }
 
-  private simdStates(vectorOf: (argument: number) => Vector | undefined): number[] {
+  private simdStates(own: readonly number[], vectorOf: (argument: number) => Vector | undefined): number[] {
     const { states } = this.layout;
     const reduces = (index: number): boolean =>
       states.states[index].call.args.length === 1 &&
       reducesWithSimd(states.states[index], vectorOf(states.firstArgumentOf(index)));
-    return this.usesSimd ? [...states.states.keys()].filter(reduces) : [];
+    return this.usesSimd ? own.filter(reduces) : [];
   }
 
-  private emit(rows: Rows, record: I64, strings: I64): void {
+  private emit(own: readonly number[], rows: Rows, record: I64, strings: I64): void {
     const { layout } = this;
     const { states } = layout.states;
     const readerOf = (state: number) => rows.reader(layout.states.firstArgumentOf(state));
@@ -157,10 +174,8 @@ export class Reduction {
         for (const at of indexes) mergeInto(cells[at], states[at], layout.incoming('rows', rows, row, at, strings));
       });
     };
-    const counts = [...states.keys()].filter(
-      (at) => states[at].call.name === 'count' && states[at].call.args.length === 0,
-    );
-    const simd = rows.dense ? this.simdStates((argument) => rows.reader(argument)?.shape) : [];
+    const counts = own.filter((at) => states[at].call.name === 'count' && states[at].call.args.length === 0);
+    const simd = rows.dense ? this.simdStates(own, (argument) => rows.reader(argument)?.shape) : [];
     for (const index of counts) merge(index, rows.count);
     const reduceAll = (): void => {
       for (const index of simd) {
@@ -170,10 +185,10 @@ export class Reduction {
     };
     // SIMD takes a batch only if it is a whole number of vectors at any width.
     when(rows.count.and(LANES - 1).isZero(), reduceAll, () => rowByRow(simd));
-    rowByRow([...states.keys()].filter((index) => !counts.includes(index) && !simd.includes(index)));
-    for (const [index, cell] of cells.entries()) {
-      stored[index].set(cell.get());
-      stored[index].setHasValue(cell.hasValue());
+    rowByRow(own.filter((index) => !counts.includes(index) && !simd.includes(index)));
+    for (const index of own) {
+      stored[index].set(cells[index].get());
+      stored[index].setHasValue(cells[index].hasValue());
     }
   }
 }

@@ -2,7 +2,6 @@
 // fits the cache holds each partition's leaders: the sort keys of its best rows so far. Forgetting them only lets more
 // rows through, so a full table is emptied, and one that drops little is bypassed.
 import type { RankFilterOperator } from '@quern/core';
-import type { SqlValue } from '@quern/functions';
 import {
   type Address,
   type Arena,
@@ -19,18 +18,20 @@ import {
   when,
 } from '@quern/wasm';
 import { KeyLayout } from '../aggregation/key-layout.ts';
+import type { IncomingValue } from '../aggregation/state-layout.ts';
 import { REFERENCE_SCALE, SwissTable, TableProber } from '../aggregation/swiss-table.ts';
 import { RowKernel, type Rows } from '../compiler/row-kernel.ts';
 import { emptiedIfNull, keptIn } from '../compiler/vector-access.ts';
 import type { Batch } from '../pipeline/batch.ts';
 import type { Step, StepContext } from '../pipeline/step.ts';
+import { touchScattered } from '../rows/scattered-strings.ts';
 import { emitSelection } from '../rows/selection.ts';
 import { RecordLayout } from '../sorting/records.ts';
 import { compareRows } from '../sorting/sort-words.ts';
 
 const SLOTS = 1 << 16;
 const MAX_PARTITIONS = 0.625 * SLOTS;
-const MAX_BYTES = 4 << 20;
+const MAX_BYTES = 16 << 20;
 /** The table is bypassed if it has kept more than this share of the rows by the time that it is full. */
 const MAX_KEPT_SHARE = 0.6;
 /** It is tried again after this many rows, and after four times as many each time that it fails again. */
@@ -44,7 +45,7 @@ const LEADERS = { worst: 0, count: 8, bytes: 16 } as const;
 const LINK_BYTES = 8;
 
 /** Makes the row a leader if it is good enough, and gives whether it must be kept. */
-function emitContest(plan: RankFilterOperator, leaders: I64, values: readonly SqlValue[], arena: I64): I32 {
+function emitContest(plan: RankFilterOperator, leaders: I64, values: readonly IncomingValue[], arena: I64): I32 {
   const { orderBy, ranking, count } = plan;
   const layout = new RecordLayout(orderBy.map(({ column }) => column));
   const compareWith = (leader: I64): I32 =>
@@ -66,18 +67,24 @@ function emitContest(plan: RankFilterOperator, leaders: I64, values: readonly Sq
       });
       link.set(leader);
     });
-    const added = allocateIn(arena, i64(LINK_BYTES + layout.bytes));
+    const added = variable(leaders.loadI64(8, LEADERS.worst));
+    const evictWorst = (): void => {
+      leaders.store(8, added.get().loadI64(), LEADERS.worst);
+      link.update((place) => place.eq(added.get()).select(leaders.add(LEADERS.worst), place));
+    };
+    when(isFull, evictWorst, () => {
+      added.set(allocateIn(arena, i64(LINK_BYTES + layout.bytes)));
+      leaders.store(4, leaders.loadI32(4, LEADERS.count).add(1), LEADERS.count);
+    });
     for (const [key, { column }] of orderBy.entries()) {
-      const scalar = keptIn(arena, emptiedIfNull(values[key]));
-      layout.store(added.add(LINK_BYTES), column, { ...values[key], scalar });
+      const scalar = emptiedIfNull(values[key]);
+      layout.store(added.get().add(LINK_BYTES), column, {
+        ...values[key],
+        scalar: values[key].lasts ? scalar : keptIn(arena, scalar),
+      });
     }
-    added.store(8, link.get().loadI64());
-    link.get().store(8, added);
-    when(
-      isFull,
-      () => leaders.store(8, leaders.loadI64(8, LEADERS.worst).loadI64(), LEADERS.worst),
-      () => leaders.store(4, leaders.loadI32(4, LEADERS.count).add(1), LEADERS.count),
-    );
+    added.get().store(8, link.get().loadI64());
+    link.get().store(8, added.get());
   });
   return isKept.get();
 }
@@ -86,13 +93,16 @@ function emitContest(plan: RankFilterOperator, leaders: I64, values: readonly Sq
 function emitFilter(plan: RankFilterOperator, keys: KeyLayout, rows: Rows, ...own: [I64, I64, I64]): I64 {
   const [{ partitionBy, orderBy }, [selection, shared, arena]] = [plan, own];
   const prober = new TableProber(keys, shared.loadF64(SHARED.table).toI64(), i64(SLOTS), 'scalar');
-  const sortKeyAt = (index: I64) => (key: number) => rows.at(index).value(partitionBy.length + key);
+  const sortKeys = orderBy.map((_, key) => partitionBy.length + key);
+  const sortKeyAt = (index: I64) => (key: number) => rows.at(index).value(sortKeys[key]);
   // Rows often come in order of time with the latest wanted, and each would then lead for a moment.
   const last = rows.count.sub(1);
   const goesBackward = compareRows(orderBy, sortKeyAt(last), sortKeyAt(i64(0))).lt(0);
+  const indexAt = (step: I64): I64 => goesBackward.select(last.sub(step), step);
   return emitSelection(selection, rows.count, (note) =>
     forRange(i64(0), rows.count, (step) => {
-      const row = rows.at(goesBackward.select(last.sub(step), step));
+      for (const at of sortKeys) touchScattered(rows, at, step, indexAt);
+      const row = rows.at(indexAt(step));
       const key = keys.pack(partitionBy.map((_, index) => row.value(index)));
       const partition = variable(i64(0));
       const create = (): I64 => {
@@ -105,7 +115,7 @@ function emitFilter(plan: RankFilterOperator, keys: KeyLayout, rows: Rows, ...ow
         return partition.get();
       };
       prober.findOrInsert({ key, hash: keys.hash(key), found: (record) => partition.set(record), create });
-      const values = orderBy.map((_, index) => row.value(partitionBy.length + index));
+      const values = sortKeys.map((at) => ({ ...row.value(at), lasts: rows.reader(at)?.shape.lasting }));
       note(row.index, row.position, emitContest(plan, partition.get().add(keys.bytes), values, arena));
     }),
   );

@@ -4,7 +4,6 @@ import { F64, I64, i64 } from '@quern/wasm';
 import { nullable, strictCall } from '../binding.ts';
 import { asNumber, castTo } from '../conversion.ts';
 import type { AddAggregate, AggregateFunction, PrimitiveAggregate, ScalarFunction } from '../declaration.ts';
-import { groupingKey } from '../keys.ts';
 import { anyNull } from '../nulls.ts';
 import { Bounds } from '../numbers/bounds.ts';
 import { carried, QUOTIENT_DIGITS, shownAs } from '../numbers/carried.ts';
@@ -56,7 +55,7 @@ const count: AggregateFunction = {
     summary: 'The number of rows, of values that are not NULL, or of different such values.',
   },
   arity: [0, Infinity],
-  bind: (args, add) => add('count', args.map(groupingKey), BIGINT),
+  bind: (args, add) => add('count', args, BIGINT),
   primitive: {
     ...addition,
     mergedBy: 'sum_of_counts',

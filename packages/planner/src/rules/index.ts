@@ -3,6 +3,7 @@ import type { Pass } from '../rule.ts';
 import { SEARCH_OPTIMIZATIONS } from '../search/options.ts';
 import { rowMembership } from '../subqueries/row-membership.ts';
 import { aggregateInlining } from './aggregate-inlining.ts';
+import { argumentRanges } from './argument-ranges.ts';
 import { carriedConstants } from './carried-constants.ts';
 import { columnPruning } from './column-pruning.ts';
 import { commonConditions } from './common-conditions.ts';
@@ -96,6 +97,8 @@ export const PASSES = {
   /** The search counts the columns that each join carries. */
   searchInput: [columnPruning, unreadShares],
   afterSearch: [
+    // The search would count a condition and what it implies as two.
+    argumentRanges,
     topN,
     threadLimits,
     lateProjection,

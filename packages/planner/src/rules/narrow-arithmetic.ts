@@ -13,7 +13,8 @@ const isWide = ({ type }: Expression): boolean => type.kind === 'decimal' && phy
 
 function narrowed(expression: Expression, input: Plan, depth: number): Expression {
   if (expression.kind !== 'call' || depth > MAX_DEPTH) return expression;
-  const narrowsOperands = OPERATORS.has(expression.name) && isWide(expression);
+  const makesFloat = expression.name === 'cast' && expression.type.kind === 'float' && isWide(expression.args[0]);
+  const narrowsOperands = makesFloat || (OPERATORS.has(expression.name) && isWide(expression));
   return mapArguments(expression, (argument) => {
     const inner = narrowed(argument, input, depth + 1);
     const range = narrowsOperands && inner.kind !== 'literal' && factsOf(argument, input).range;

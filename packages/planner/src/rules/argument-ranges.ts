@@ -1,0 +1,73 @@
+import { BOOLEAN, type Column, call, columnsIn, type Expression, literal, type Range, withNullable } from '@quern/core';
+import { findScalar } from '@quern/functions';
+import { factsOf } from '../analysis/facts.ts';
+import { constraintOf } from '../analysis/ranges.ts';
+import type { Scan } from '../logical-plan.ts';
+import type { Rule } from '../rule.ts';
+
+/** A search stops this near its end, as a share of the column's range. Zone maps gain nothing from more. */
+const PRECISION = 4096n;
+
+const isNullWithArgument = (expression: Expression): boolean =>
+  expression.kind !== 'call' ||
+  (findScalar(expression.name)?.emitLazily === undefined && expression.args.every(isNullWithArgument));
+
+const limit = (column: Column, name: string, value: bigint): Expression =>
+  call(name, [column, literal(value, withNullable(column.type, false))], withNullable(BOOLEAN, column.type.nullable));
+
+const narrowed = (scan: Scan, ...limits: Expression[]): Scan => ({
+  ...scan,
+  conditions: [...(scan.conditions ?? []), ...limits],
+});
+
+/** The value nearest to `far` such that `isRuledOut` is known to hold up to it, if there is one. */
+function reach(near: bigint, far: bigint, isRuledOut: (end: bigint) => boolean): bigint | undefined {
+  const distance = (): bigint => (far > near ? far - near : near - far);
+  const enough = distance() / PRECISION + 1n;
+  if (!isRuledOut(near)) return undefined;
+  while (distance() > enough) {
+    const middle = (near + far) / 2n;
+    if (isRuledOut(middle)) near = middle;
+    else far = middle;
+  }
+  return near;
+}
+
+function withLimitsFrom(scan: Scan, condition: Expression): Scan {
+  if (condition.kind !== 'call' || condition.args[0]?.kind !== 'call') return scan;
+  const [operand, ...literals] = condition.args;
+  const [column, other] = columnsIn([operand]).values();
+  const wanted =
+    column && !other && constraintOf({ ...condition, args: [{ ...column, type: operand.type }, ...literals] });
+  const whole = wanted && isNullWithArgument(operand) && factsOf(column, scan).range;
+  if (!whole) return scan;
+  const isRuledOut = ({ min, max }: Range): boolean => {
+    const part = narrowed(scan, limit(column, 'greater_or_equal', min), limit(column, 'less_or_equal', max));
+    const { range, canFail } = factsOf(operand, part);
+    return !canFail && range !== undefined && (range.max < wanted.range.min || range.min > wanted.range.max);
+  };
+  const below = reach(whole.min, whole.max, (max) => isRuledOut({ ...whole, max }));
+  const above = reach(whole.max, below ?? whole.min, (min) => isRuledOut({ ...whole, min }));
+  const limits = [
+    ...(below === undefined ? [] : [limit(column, 'greater', below)]),
+    ...(above === undefined ? [] : [limit(column, 'less', above)]),
+  ];
+  return limits.length > 0 ? narrowed(scan, ...limits) : scan;
+}
+
+/**
+ * Where a function's bounds over the lowest or highest values of its column miss what a condition wants, those rows
+ * fail it. So `YEAR(t) = 2025` implies limits on `t`, which zone maps can use. `COALESCE(YEAR(t), 2025) = 2025` does
+ * not, since they would drop NULLs.
+ */
+export const argumentRanges: Rule = {
+  name: 'argument_ranges',
+  description: 'Limits a column by a condition on a function of it, such as DATE or YEAR',
+  fromLeaves: true,
+  apply(plan) {
+    if (plan.kind !== 'scan' || !plan.conditions) return undefined;
+    // A second round finds the month within the year, whichever came first.
+    const once = plan.conditions.reduce(withLimitsFrom, plan);
+    return once === plan ? undefined : plan.conditions.reduce(withLimitsFrom, once);
+  },
+};
