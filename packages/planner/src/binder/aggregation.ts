@@ -115,7 +115,10 @@ export class Aggregation {
       declaration.bind(
         // DISTINCT tells values apart by the digits that they show.
         distinct ? args.map((argument) => castTo(argument, argument.type)) : args,
-        (name, inputs, type) => this.addPrimitive(name, inputs.map(fold), type, modifiers),
+        (name, inputs, type) => {
+          const compared = distinct && name === 'count' ? inputs.map(groupingKey) : inputs;
+          return this.addPrimitive(name, compared.map(fold), type, modifiers);
+        },
         session,
       ),
     );
