@@ -107,11 +107,18 @@ const bindPart = (name: string, value: Expression, session: SessionContext): Exp
 
 const HOURS_OF_TIME: Range = { min: 0n, max: 838n };
 
-/** Only the year never starts over, so only its bounds follow from those of the dates. */
+/** A part's bounds follow from those of the dates as long as it does not start over between them. */
+function boundsBetween(name: string, days: Range): readonly number[] | undefined {
+  const ends = [days.min, days.max].map((day) => civilFromDays(Number(day)));
+  if (name === 'year') return ends.map(({ year }) => year);
+  if (ends[0].year !== ends[1].year) return undefined;
+  if (name === 'quarter') return ends.map(({ month }) => Math.ceil(month / 3));
+  if (name === 'month') return ends.map(({ month }) => month);
+  return name === 'day' && ends[0].month === ends[1].month ? ends.map(({ day }) => day) : undefined;
+}
+
 function partRange(name: string, days: Range | undefined): Range {
-  const yearOf = (day: bigint): bigint => BigInt(civilFromDays(Number(day)).year);
-  if (name === 'year' && days) return { min: yearOf(days.min), max: yearOf(days.max) };
-  const [min, max] = partNamed[name].bounds;
+  const [min, max] = (days && boundsBetween(name, days)) ?? partNamed[name].bounds;
   return { min: BigInt(min), max: BigInt(max) };
 }
 

@@ -5,8 +5,8 @@ import { constraintOf } from '../analysis/ranges.ts';
 import type { Scan } from '../logical-plan.ts';
 import type { Rule } from '../rule.ts';
 
-/** A search stops this near its end, as a share of the column's range. Zone maps gain nothing from more. */
-const PRECISION = 4096n;
+/** Each bit of a range costs a step of the search. */
+const MAX_SPAN = 2n ** 64n;
 
 const isNullWithArgument = (expression: Expression): boolean =>
   expression.kind !== 'call' ||
@@ -22,10 +22,8 @@ const narrowed = (scan: Scan, ...limits: Expression[]): Scan => ({
 
 /** The value nearest to `far` such that `isRuledOut` is known to hold up to it, if there is one. */
 function reach(near: bigint, far: bigint, isRuledOut: (end: bigint) => boolean): bigint | undefined {
-  const distance = (): bigint => (far > near ? far - near : near - far);
-  const enough = distance() / PRECISION + 1n;
   if (!isRuledOut(near)) return undefined;
-  while (distance() > enough) {
+  while (far - near > 1n || near - far > 1n) {
     const middle = (near + far) / 2n;
     if (isRuledOut(middle)) near = middle;
     else far = middle;
@@ -37,14 +35,14 @@ function withLimitsFrom(scan: Scan, condition: Expression): Scan {
   if (condition.kind !== 'call' || condition.args[0]?.kind !== 'call') return scan;
   const [operand, ...literals] = condition.args;
   const [column, other] = columnsIn([operand]).values();
-  const wanted =
-    column && !other && constraintOf({ ...condition, args: [{ ...column, type: operand.type }, ...literals] });
-  const whole = wanted && isNullWithArgument(operand) && factsOf(column, scan).range;
-  if (!whole) return scan;
+  if (!column || other || !isNullWithArgument(operand)) return scan;
+  const wanted = constraintOf({ ...condition, args: [{ ...column, type: operand.type }, ...literals] })?.range;
+  const whole = factsOf(column, scan).range;
+  if (!wanted || !whole || whole.max - whole.min > MAX_SPAN) return scan;
   const isRuledOut = ({ min, max }: Range): boolean => {
     const part = narrowed(scan, limit(column, 'greater_or_equal', min), limit(column, 'less_or_equal', max));
     const { range, canFail } = factsOf(operand, part);
-    return !canFail && range !== undefined && (range.max < wanted.range.min || range.min > wanted.range.max);
+    return !canFail && range !== undefined && (range.max < wanted.min || range.min > wanted.max);
   };
   const below = reach(whole.min, whole.max, (max) => isRuledOut({ ...whole, max }));
   const above = reach(whole.max, below ?? whole.min, (min) => isRuledOut({ ...whole, min }));
