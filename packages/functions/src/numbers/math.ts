@@ -1,7 +1,7 @@
 // Functions of real numbers. Those for which Wasm has no instruction call JavaScript's.
 import { randomBytes } from 'node:crypto';
 import { BIGINT, call, DOUBLE, literal } from '@quern/core';
-import { callHost, F64, finishHash, i64, mixHash, StaticMemory } from '@quern/wasm';
+import { callHost, choose, F64, finishHash, i64, mixHash, StaticMemory } from '@quern/wasm';
 import { anyValueOf, nullable, strictCall } from '../binding.ts';
 import { asDouble, asNumber } from '../conversion.ts';
 import type { ScalarFunction } from '../declaration.ts';
@@ -41,18 +41,20 @@ const sqrt: ScalarFunction = {
   range: (_, { type }) => anyValueOf(type),
 };
 
+const power = (base: F64, exponent: F64): F64 =>
+  choose(
+    exponent.eq(2),
+    () => base.mul(base),
+    () => callHost(['f64', 'f64'], ['f64'], Math.pow, base, exponent)[0],
+  );
+
 const pow: ScalarFunction = {
   ...ofDoubles('pow'),
   aliases: ['power'],
   doc: { usage: 'POW(x, y)', summary: 'x to the power of y.' },
   arity: [2, 2],
   emit: ([base, exponent], site) =>
-    finiteResult(
-      callHost(['f64', 'f64'], ['f64'], Math.pow, floatOf(base), floatOf(exponent))[0],
-      site,
-      floatOf(base),
-      floatOf(exponent),
-    ),
+    finiteResult(power(floatOf(base), floatOf(exponent)), site, floatOf(base), floatOf(exponent)),
 };
 
 const exp: ScalarFunction = {
@@ -62,15 +64,46 @@ const exp: ScalarFunction = {
   emit: ([value], site) => finiteResult(apply(Math.exp, floatOf(value)), site, floatOf(value)),
 };
 
-const logarithm = (name: string, math: (value: number) => number, base: string): ScalarFunction => ({
+const naturalLogarithm = (value: F64): F64 => apply(Math.log, value);
+
+const MANTISSA_BITS = 52;
+const LEAST_NORMAL = 2 ** -1022;
+const bitsOf = (value: number): bigint => new BigInt64Array(Float64Array.of(value).buffer)[0];
+
+/**
+ * V8 calls `Math.log` directly, but the other logarithms through JavaScript, which takes three times as long. So they
+ * are made of a power of two's exponent and the natural logarithm of what is left, which is near 1.
+ */
+const byNaturalLogarithm =
+  (math: (value: number) => number, join: (exponent: F64, rest: F64) => F64) =>
+  (value: F64): F64 =>
+    choose(
+      value.ge(LEAST_NORMAL).and(value.lt(Infinity)),
+      () => {
+        const exponent = value.bits().sub(bitsOf(Math.SQRT1_2)).shr(MANTISSA_BITS);
+        return join(exponent.toF64(), naturalLogarithm(value.bits().sub(exponent.shl(MANTISSA_BITS)).bitsAsF64()));
+      },
+      () => apply(math, value),
+    );
+
+const binaryLogarithm = byNaturalLogarithm(Math.log2, (exponent, rest) => exponent.add(rest.mul(Math.LOG2E)));
+
+/** The head has so few bits that its product with an exponent is exact, which makes a power of ten's logarithm so. */
+const LOG10_OF_2 = { head: 1_292_913_986 / 2 ** 32, tail: 1.1451100898021838e-10 };
+
+const decimalLogarithm = byNaturalLogarithm(Math.log10, (exponent, rest) =>
+  exponent.mul(LOG10_OF_2.head).add(exponent.mul(LOG10_OF_2.tail).add(rest.mul(Math.LOG10E))),
+);
+
+const logarithm = (name: string, math: (value: F64) => F64, base: string): ScalarFunction => ({
   ...ofDoubles(name, nullable(DOUBLE)),
   doc: { usage: `${name.toUpperCase()}(x)`, summary: `The logarithm of x to base ${base}. NULL unless x is positive.` },
   arity: [1, 1],
-  emit: ([value], { type }) => ({ type, scalar: apply(math, floatOf(value)), isNull: floatOf(value).le(0) }),
+  emit: ([value], { type }) => ({ type, scalar: math(floatOf(value)), isNull: floatOf(value).le(0) }),
   range: (_, { type }) => anyValueOf(type),
 });
 
-const ln = logarithm('ln', Math.log, 'e');
+const ln = logarithm('ln', naturalLogarithm, 'e');
 
 const log: ScalarFunction = {
   name: 'log',
@@ -122,8 +155,8 @@ export const mathFunctions = [
   exp,
   ln,
   log,
-  logarithm('log2', Math.log2, '2'),
-  logarithm('log10', Math.log10, '10'),
+  logarithm('log2', binaryLogarithm, '2'),
+  logarithm('log10', decimalLogarithm, '10'),
   pi,
   rand,
 ];
