@@ -35,6 +35,7 @@ export const ON_SEVERAL_TABLES: Goals = {
   counters: [
     'rows without keys',
     'rows sorted for a band',
+    'rounds beside one row of the table',
     'rows indexed by an array',
     'rows indexed by their rank in a bitmap',
     'rows indexed by the hash of their packed keys',

@@ -164,3 +164,13 @@ SELECT a.k, COUNT(*) OVER (PARTITION BY a.k) FROM a RIGHT JOIN b ON a.k = b.k;
 SELECT a.id, b.id, c.id FROM a JOIN b ON a.s = b.s JOIN a AS c ON c.s = b.s;
 #> 2 | 6 | 2
 #> 5 | 9 | 5
+
+-- Without keys, a large batch meets the table a row at a time, until few of its rows still look for a match.
+-- @quern
+SELECT COUNT(*), SUM(a.number * b.number), COUNT(b.number)
+FROM numbers(10000) a LEFT JOIN numbers(12) b ON a.number % 17 = b.number OR a.number % 50 = b.number + 40 WHERE a.number % 3 > 0;
+#> 7535 | 157600454 | 5959
+
+-- @quern
+SELECT COUNT(*) FROM numbers(10000) a WHERE NOT EXISTS (SELECT 1 FROM numbers(12) b WHERE a.number % (b.number + 2) = 0 OR a.number % 4 = b.number + 3);
+#> 958

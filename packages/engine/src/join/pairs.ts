@@ -1,16 +1,20 @@
 // The pairs of a probe batch's rows and the table's rows that have their keys, a batch of them at a time. Each round
 // takes the next few rows of every chain, so a semi join stops early and the chains' cache misses overlap.
-import { type Address, BLOCK_ROWS, forRange, type I64, i32, i64, loop, variable, whileLoop } from '@quern/wasm';
+import { type Address, BLOCK_ROWS, forRange, type I64, i32, i64, loop, V128, variable, whileLoop } from '@quern/wasm';
 import type { Batch } from '../pipeline/batch.ts';
 import type { StepContext } from '../pipeline/step.ts';
 import { fillBytes } from '../rows/fill.ts';
 import { gatherVector } from '../rows/gather.ts';
 import type { LiveRows } from '../rows/row-copier.ts';
+import { allPositions } from '../rows/sequence.ts';
 import type { BoundedChain } from './band-index.ts';
 import { selectLive } from './live-rows.ts';
 import type { JoinTable } from './table.ts';
 import { defineTableColumns } from './table-batch.ts';
 import { storeWords, wordAt } from './table-rows.ts';
+
+/** With fewer, it is better to fill a batch with several pairs for each. */
+const MIN_SWEPT_ROWS = BLOCK_ROWS / 8;
 
 /** Where the kernel's parameters are. The first is its result: how many chains are still open. */
 const [NEXT, LOWS, LIMITS, WORD_COUNT] = [3, 7, 8, 9];
@@ -42,7 +46,11 @@ export class Pairs {
   private readonly parameters: Address;
   private readonly words: BigInt64Array;
   private isBounded = false;
+  private maySweep = false;
+  private readonly heads: Address;
   private roundRows = 0;
+  /** While it is not 0, all open chains are at this row, and each pair has the position of its probe row. */
+  private sweptRow = 0;
 
   /** `heads` has the next row of each position's chain. */
   constructor(context: StepContext, input: Batch, table: JoinTable, heads: Address, addsNulls: boolean) {
@@ -54,10 +62,13 @@ export class Pairs {
     this.batch = batch;
     this.positions = positions;
     this.rows = rows;
+    this.heads = heads;
     this.open = { selection: open, count: 0 };
     this.parameters = storeWords(context, [0, open, heads, table.next, positions, rows, table.matched, 0, 0]);
     this.words = context.heap.view(BigInt64Array, this.parameters, WORD_COUNT);
-    batch.inherit(input, (vector) => gatherVector(context.runtime, vector, positions, batch));
+    batch.inherit(input, (vector) =>
+      this.sweptRow === 0 ? gatherVector(context.runtime, vector, positions, batch) : vector,
+    );
     defineTableColumns(context, batch, table, rows, addsNulls);
   }
 
@@ -75,6 +86,8 @@ export class Pairs {
   begin(rows: LiveRows, firstRoundRows: number): void {
     this.open.count = selectLive(this.context, 'all', rows, this.open.selection, [], () => () => i32(1));
     this.roundRows = firstRoundRows;
+    this.sweptRow = 0;
+    this.maySweep = this.table.index.kind === 'all' && !this.isBounded;
   }
 
   /**
@@ -82,7 +95,14 @@ export class Pairs {
    * time, so that later probe rows can skip what earlier ones have matched.
    */
   advance(onlyRecords: boolean): void {
+    if (this.maySweep && !onlyRecords && this.open.count >= MIN_SWEPT_ROWS) this.sweep();
+    else this.takeFromChains(onlyRecords);
+  }
+
+  private takeFromChains(onlyRecords: boolean): void {
     const { open, table, input, isBounded } = this;
+    if (this.sweptRow > 0) this.fill(this.heads, this.sweptRow + 1);
+    [this.maySweep, this.sweptRow] = [false, 0];
     const take = this.context.runtime.kernel(
       `pairs ${table.next !== 0} ${onlyRecords} ${isBounded}`,
       ['address', 'address', 'address'],
@@ -121,6 +141,27 @@ export class Pairs {
     this.batch.begin(count, Math.max(count, (input.rowsAhead * count) / input.rowCount));
   }
 
+  /** Without keys, a round can be the probe batch as it is, beside one row of the table. */
+  private sweep(): void {
+    const { context, open, input, batch } = this;
+    if (this.sweptRow++ === 0)
+      context.heap.write(this.positions, context.heap.bytes(allPositions(context.runtime), 4 * BLOCK_ROWS));
+    this.fill(this.rows, this.sweptRow);
+    batch.begin(input.rowCount, input.rowsAhead * this.table.rowCount);
+    batch.select(open.selection, open.count);
+    context.note('rounds beside one row of the table');
+    if (this.sweptRow === this.table.rowCount) open.count = 0;
+  }
+
+  /** Writes the number at each position of the probe batch. */
+  private fill(target: Address, value: number): void {
+    const write = this.context.runtime.kernel('fill numbers', ['address', 'address', 'i32'], (to, count, number) => {
+      const lanes = V128.splat(4, number);
+      forRange(to, to.at(count, 4), (address) => lanes.storeAt(address), 16);
+    });
+    write(target, this.input.rowCount, value);
+  }
+
   /** Gives up the chains of the positions whose byte is set. */
   close(flags: Address): void {
     const { open } = this;
@@ -130,6 +171,7 @@ export class Pairs {
 
   /** Fills the batch with the live probe rows whose byte is clear, each paired with no row. */
   pairWithNone(flags: Address): void {
+    this.sweptRow = 0;
     const count = selectUnflagged(this.context, this.input, this.positions, flags);
     fillBytes(this.context.runtime, this.rows, 4 * count, 0);
     this.batch.begin(count);
