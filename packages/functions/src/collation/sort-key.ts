@@ -1,7 +1,7 @@
 // The key of a text: bytes that compare as the text does under a collation. No key is the start of another, so what
 // is appended to one only breaks ties.
 import { BYTES, type Collation, DEFAULT_COLLATION, type Expression, padsSpaces } from '@quern/core';
-import { forRange, type I32, type I64, i32, loop, V128, variable, whileLoop } from '@quern/wasm';
+import { forRange, type I32, type I64, i32, i64, loop, V128, variable, when, whileLoop } from '@quern/wasm';
 import { anyValueOf, strictCall } from '../binding.ts';
 import type { ScalarFunction } from '../declaration.ts';
 import { Text, textOf } from '../sql-value.ts';
@@ -42,14 +42,15 @@ function writePadded(target: I64, weights: Text, width: 1 | 2, space: number): I
   loop(({ exit, next }) => {
     const lanes = V128.load(from.get());
     lanes.storeAt(to.get());
-    const before = lanes
-      .eq(width, V128.splat(width, storedSpace))
-      .bitmask(1)
-      .or(1 << 16)
-      .trailingZeros();
-    const copied = lesser(before.toI64(), end.sub(from.get()));
-    for (const cursor of [from, to]) cursor.update((at) => at.add(copied));
-    next.jumpIf(copied.eq(16));
+    const [spaces, left] = [lanes.eq(width, V128.splat(width, storedSpace)), end.sub(from.get())];
+    const pass = (bytes: I64): void => {
+      for (const cursor of [from, to]) cursor.update((at) => at.add(bytes));
+    };
+    when(left.gt(16).and(spaces.anyTrue().not()), () => {
+      pass(i64(16));
+      next.jump();
+    });
+    pass(lesser(spaces.bitmask(1).trailingZeros().toI64(), left));
     const run = from.get();
     whileLoop(
       () => from.get().lt(end).and(weightAt(from.get()).eq(space)),

@@ -70,27 +70,38 @@ class Tables {
     this.arena.store(entriesOf(this.map, number << BLOCK_BITS, BLOCK_CHARACTERS));
 }
 
-/** Maps those lanes that `isOther` leaves clear, which are the ASCII characters that become as many bytes as a letter does. */
-function mapVector(lanes: V128, map: Mapping): { vectors: V128[]; isOther: V128 } {
+/** Gives a function that maps ASCII lanes, and others to zero. V8 would build a constant anew at each use, so tables are loaded. */
+function asciiLookUp(values: Uint8Array): (lanes: V128) => V128 {
+  const memory = new StaticMemory(values).address();
+  // A row of zeros costs nothing.
+  const starts = [...values.keys()].filter((at) => at % 16 === 0 && values.subarray(at, at + 16).some(Boolean));
+  const rows = starts.map((start) => V128.load(memory, start));
+  return (lanes) =>
+    rows.reduce((all, row, index) => all.or(row.lookUp(lanes.xor(repeated(starts[index])))), V128.zero());
+}
+
+/** Its function maps the lanes that `isOther` leaves clear: ASCII characters that become as many bytes as a letter does. */
+function vectorMapper(map: Mapping): (lanes: V128) => { vectors: V128[]; isOther: V128 } {
   const width = map('a').length;
-  const rows = Array.from({ length: ASCII_CHARACTERS / 16 }, (_, row) =>
-    LANE_NUMBERS.map((lane) => map(String.fromCharCode(16 * row + lane))),
-  );
-  // A row of the table that is all zeros costs nothing, so the tables hold differences from the lanes where they can.
-  const lookUp = (start: V128, valueFor: (bytes: Uint8Array, code: number) => number): V128 =>
-    rows.reduce((all, row, number) => {
-      const values = row.map((bytes, lane) => valueFor(bytes, 16 * number + lane));
-      return values.some(Boolean) ? all.xor(V128.ofBytes(values).lookUp(lanes.xor(repeated(16 * number)))) : all;
-    }, start);
-  const isOther = lookUp(lanes.and(repeated(0x80)), (bytes) => (bytes.length === width ? 0 : 0x80));
-  if (width === 1) return { vectors: [lookUp(lanes, (bytes, code) => bytes[0] ^ code)], isOther };
-  const [first, second] = [0, 1].map((at) => lookUp(V128.zero(), (bytes) => bytes[at] ?? 0));
-  const interleaved = (from: number): V128 =>
-    first.shuffle(
-      second,
-      LANE_NUMBERS.map((lane) => from + (lane >> 1) + 16 * (lane & 1)),
-    );
-  return { vectors: [interleaved(0), interleaved(8)], isOther };
+  const images = Array.from({ length: ASCII_CHARACTERS }, (_, code) => map(String.fromCharCode(code)));
+  const lookUp = (valueFor: (bytes: Uint8Array, code: number) => number) =>
+    asciiLookUp(Uint8Array.from(images, valueFor));
+  const irregular = lookUp((bytes) => (bytes.length === width ? 0 : 0x80));
+  const othersIn = (lanes: V128): V128 => lanes.and(repeated(0x80)).or(irregular(lanes));
+  if (width === 1) {
+    const changes = lookUp((bytes, code) => bytes[0] ^ code);
+    return (lanes) => ({ vectors: [lanes.xor(changes(lanes))], isOther: othersIn(lanes) });
+  }
+  const halves = [0, 1].map((at) => lookUp((bytes) => bytes[at] ?? 0));
+  return (lanes) => {
+    const [first, second] = halves.map((half) => half(lanes));
+    const interleaved = (from: number): V128 =>
+      first.shuffle(
+        second,
+        LANE_NUMBERS.map((lane) => from + (lane >> 1) + 16 * (lane & 1)),
+      );
+    return { vectors: [interleaved(0), interleaved(8)], isOther: othersIn(lanes) };
+  };
 }
 
 /** The code point of a character of several bytes, without its last six bits. */
@@ -134,8 +145,9 @@ function mapText(target: I64, address: I64, length: I32, map: Mapping, tables: T
     to.update((cursor) => cursor.add(count));
     from.set(at.at(bytes.get()));
   };
+  const mapVector = vectorMapper(map);
   loop(({ exit, next }) => {
-    const { vectors, isOther } = mapVector(V128.load(from.get()), map);
+    const { vectors, isOther } = mapVector(V128.load(from.get()));
     for (const [index, vector] of vectors.entries()) vector.storeAt(to.get(), 16 * index);
     const pass = (bytes: I64): void => {
       from.update((at) => at.add(bytes));
