@@ -20,6 +20,7 @@ import type { Batch } from '../pipeline/batch.ts';
 import type { StepContext } from '../pipeline/step.ts';
 import { fillBytes } from '../rows/fill.ts';
 import { allPositions } from '../rows/sequence.ts';
+import { FewResults } from './few-results.ts';
 import { LiteralSearch } from './literal-search.ts';
 import { isCheap } from './program.ts';
 import { type Deriver, RowKernel, type RowKernelDefinition } from './row-kernel.ts';
@@ -27,6 +28,9 @@ import { emptiedIfNull, storeNull, storePlain } from './vector-access.ts';
 
 /** An entry costs less than a row, because entries are read in order. */
 const ENTRIES_PER_ROW = { cheap: 0.5, costly: 2, searched: 6 };
+
+/** Many long strings take memory, and are then read at random as the entries would be, so they must serve more rows. */
+const MANY_STRINGS = { minEntries: 1 << 17, minBytesEach: 16, entriesPerRow: 0.8 };
 
 /** A range of values may be mostly unused, and its results should stay in the cache. */
 const RANGE = { maxValues: BLOCK_ROWS, minRowsPerValue: 4 };
@@ -51,6 +55,8 @@ class DictionaryEvaluation implements Deriver {
   private readonly search: LiteralSearch | undefined;
   private source: Dictionary | undefined;
   private derived: Dictionary | undefined;
+  private few: FewResults | undefined;
+  private withManyStrings: Dictionary | undefined;
   private rowsSeen = 0;
 
   constructor(context: StepContext, batch: Batch, call: Call, column: Column) {
@@ -72,10 +78,17 @@ class DictionaryEvaluation implements Deriver {
       const rows = this.rowsSeen + this.batch.liveRowsAhead;
       this.rowsSeen += this.batch.count;
       if (dictionary.size > rows * this.entriesPerRow) return undefined;
+      const repaysMany =
+        dictionary.size < MANY_STRINGS.minEntries || dictionary.size <= rows * MANY_STRINGS.entriesPerRow;
+      if (!repaysMany && dictionary === this.withManyStrings) return undefined;
       if (this.call.type.kind === 'string' && !this.context.memory.hasRoomToCopy(dictionary)) return undefined;
-      this.derived = this.tryToEvaluate(dictionary);
+      this.derived = this.tryToEvaluate(dictionary, repaysMany);
     }
-    return this.derived && codedVector(data, width, this.derived);
+    if (!this.derived) return undefined;
+    return (
+      this.few?.resultsOf(vector, this.batch, this.derived.entries.nulls !== 0) ??
+      codedVector(data, width, this.derived)
+    );
   }
 
   /** Stored numbers of a small range, such as dates, are codes into every value of that range. */
@@ -89,19 +102,22 @@ class DictionaryEvaluation implements Deriver {
   }
 
   /** An entry that fails may belong to no live row, so a failure only sends the work back to the rows. */
-  private tryToEvaluate(dictionary: Dictionary): Dictionary | undefined {
+  private tryToEvaluate(dictionary: Dictionary, repaysMany: boolean): Dictionary | undefined {
     try {
-      return this.evaluate(dictionary);
+      return this.evaluate(dictionary, repaysMany);
     } catch (error) {
       if (!(error instanceof QuernError)) throw error;
-      this.worker?.entries.begin(0);
-      this.worker?.results.reset();
       this.rowsSeen = Number.NEGATIVE_INFINITY;
-      return undefined;
+      return this.discardResults();
     }
   }
 
-  private evaluate(dictionary: Dictionary): Dictionary {
+  private discardResults(): undefined {
+    this.worker?.entries.begin(0);
+    this.worker?.results.reset();
+  }
+
+  private evaluate(dictionary: Dictionary, repaysMany: boolean): Dictionary | undefined {
     const { context, narrow } = this;
     this.worker ??= this.createWorker();
     const { entries, results, kernel } = this.worker;
@@ -118,13 +134,20 @@ class DictionaryEvaluation implements Deriver {
       context.heap.fill(data, width, 0);
       if (nulls) context.heap.fill(nulls, 1, 0);
     }
+    this.few = physical === 'string' ? FewResults.for(context, size, results) : undefined;
     let anyNull = 0;
     for (let first = skipsFirst ? 1 : 0; first < size; first += BLOCK_ROWS) {
+      if (physical !== 'string') entries.strings.reset();
       entries.beginKeepingStrings(Math.min(BLOCK_ROWS, size - first));
       entries.define(this.column, () => vectorFrom(dictionary.entries, first));
       search?.selectCandidates(entries, entries.vector(this.column));
       anyNull |= kernel.run(data + first * width, nulls + first);
       context.note('dictionary entries computed', entries.count);
+      if (!this.few || this.few.add(data, nulls, first, first + entries.rowCount)) continue;
+      this.few = undefined;
+      if (repaysMany || entries.strings.sizeBytes < MANY_STRINGS.minBytesEach * (first + BLOCK_ROWS)) continue;
+      this.withManyStrings = dictionary;
+      return this.discardResults();
     }
     const vector =
       narrow === undefined

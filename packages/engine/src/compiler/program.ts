@@ -30,6 +30,8 @@ export interface Input {
   readonly column: Column;
   /** A function of this column alone. Where the column is coded, its result per entry can be read instead. */
   readonly perEntry?: Call;
+  /** Whether a costly call takes its value, or that of its `perEntry`, as an argument. */
+  isArgument?: true;
 }
 
 type Node =
@@ -150,8 +152,18 @@ export class Program {
     this.key += `${call.name} ${input}(`;
     const args = call.args.map((argument, at) => this.add(argument, input ?? within, declaration?.specializesOn?.(at)));
     this.key += '),';
+    if (!isCheapCall(call) && (input ?? within) === undefined)
+      for (const index of args.flatMap(inputsUnder)) this.inputs[index].isArgument = true;
     return { kind: 'call', call, args, input };
   }
+}
+
+/** Stops at a costly call, which has seen to its own. */
+function inputsUnder(node: Node): number[] {
+  if (node.kind === 'input') return [node.index];
+  if (node.kind !== 'call') return [];
+  if (node.input !== undefined) return [node.input];
+  return isCheapCall(node.call) ? node.args.flatMap(inputsUnder) : [];
 }
 
 function emitNode(node: Node, bindings: Bindings): SqlValue {

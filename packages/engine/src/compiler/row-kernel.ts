@@ -6,7 +6,7 @@ import type { Batch } from '../pipeline/batch.ts';
 import { Selector } from '../pipeline/selector.ts';
 import type { StepContext } from '../pipeline/step.ts';
 import { withEntriesGathered } from './entry-gather.ts';
-import { type Bindings, Program } from './program.ts';
+import { type Bindings, isCheap, Program } from './program.ts';
 import { forEachRow, shapeOf, VectorParameters, VectorReader } from './vector-access.ts';
 
 export interface Row {
@@ -91,9 +91,8 @@ export class RowKernel {
     for (let index = 0; index < inputs.length; index++) {
       const derived = this.derivers[index]?.derive();
       const found = derived ?? this.batch.vector(inputs[index].column);
-      const vector = this.definition.gathersEntries
-        ? withEntriesGathered(this.context.runtime, found, this.batch)
-        : found;
+      const gathers = this.definition.gathersEntries && !this.isWorkedOn(index, derived !== undefined);
+      const vector = gathers ? withEntriesGathered(this.context.runtime, found, this.batch) : found;
       const shape = shapeOf(vector) | (derived ? DERIVED : 0);
       if (shape !== this.shapes[index]) this.kernels = [];
       this.shapes[index] = shape;
@@ -134,6 +133,11 @@ export class RowKernel {
 
   private readonly isDerived = (input: number): boolean => (this.shapes[input] & DERIVED) !== 0;
 
+  private isWorkedOn(input: number, isDerived: boolean): boolean {
+    const { perEntry, isArgument } = this.program.inputs[input];
+    return isArgument === true || (!isDerived && perEntry !== undefined && !isCheap(perEntry));
+  }
+
   private compile(implementation: Implementation | undefined, dense: boolean): Kernel<typeof SIGNATURE> {
     const { program, definition, isDerived, uses } = this;
     const key = `${definition.key}|${program.key}|${this.shapes}|${implementation}|${dense}`;
@@ -154,13 +158,19 @@ export class RowKernel {
             value: (output) => program.emit(output, { ...options, parameter, isDerived, read }),
           };
         };
+        const positionOf = (index: I64): I64 => (dense ? index : selection.at(index, 4).loadI64(4));
+        const workedOn = readers.filter((_, input) => this.isWorkedOn(input, isDerived(input)));
         const rows: Rows = {
           count,
           dense,
           implementation,
           reader: (output) => readers[program.inputOf(output, isDerived) ?? -1],
-          forEach: (body) => forEachRow(dense ? undefined : selection, count, (...row) => body(rowAt(...row))),
-          at: (index) => rowAt(dense ? index : selection.at(index, 4).loadI64(4), index),
+          forEach: (body) =>
+            forEachRow(dense ? undefined : selection, count, (position, index) => {
+              for (const reader of workedOn) reader.touchStrings(positionOf, index, count);
+              body(rowAt(position, index));
+            }),
+          at: (index) => rowAt(positionOf(index), index),
         };
         return definition.emit(rows, ...own);
       },

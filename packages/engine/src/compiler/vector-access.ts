@@ -88,11 +88,11 @@ export class VectorReader {
   }
 
   /** Call it in a loop over selected rows that reads the strings of a large dictionary, which lie in no order. */
-  touchStrings(selection: I64, index: I64, count: I64): void {
+  touchStrings(positionOf: (index: I64) => I64, index: I64, count: I64): void {
     const { dictionary, physical, width } = this.shape;
     if (!dictionary || physical !== 'string' || width < 4) return;
     touchAhead(index, count, (ahead) => {
-      const { address, length } = textOf(this.value(selection.at(ahead, 4).loadI64(4), BYTES));
+      const { address, length } = textOf(this.value(positionOf(ahead), BYTES));
       return endsOf(address, length);
     });
   }

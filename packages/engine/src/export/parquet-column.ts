@@ -113,7 +113,7 @@ export class ParquetColumn {
       (parameters, positions, total, target) => {
         const [reader, end] = [new VectorReader(vector, parameters, 0), variable(target)];
         forEachRow(positions, total, (position, row) => {
-          reader.touchStrings(positions, row, total);
+          reader.touchStrings((ahead) => positions.at(ahead, 4).loadI64(4), row, total);
           const { scalar, isNull = i32(0) } = reader.value(position, type);
           when(isNull.not(), () => end.set(writePlain(end.get(), scalar, type)));
         });

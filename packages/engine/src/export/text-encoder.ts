@@ -124,7 +124,7 @@ export class TextEncoder implements Encoder {
       (parameters, selection, count, cursors, before, beforeBytes) => {
         const [reader, shortPrefix] = [new VectorReader(vector, parameters, 0), V128.load(before)];
         forEachRow(selection, count, (position, row) => {
-          reader.touchStrings(selection, row, count);
+          reader.touchStrings((ahead) => selection.at(ahead, 4).loadI64(4), row, count);
           const cursor = cursors.at(row, 8);
           const start = cursor.loadI64();
           if (hasShortPrefix) shortPrefix.storeAt(start);
