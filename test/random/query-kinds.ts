@@ -126,11 +126,26 @@ const leaders =
     const [ranking, [id]] = [choices.pick(rankings), tables.large.columns];
     const keys = [...choices.list(1, 2, () => expressions.column()), ...(ranking === 'ROW_NUMBER' ? [id] : [])];
     const order = joined(keys.map((key) => sql`${key}${choices.pick(['', ' DESC'])}`));
-    const partition = joined(choices.list(1, 2, () => expressions.column()));
+    const exactColumns = tables.large.columns.filter(({ family }) => family !== 'float');
+    const partition = joined(choices.list(1, 2, () => choices.pick(exactColumns)));
     const place = { ...ROW_COUNT, ...sql`${ranking}() OVER (PARTITION BY ${partition} ORDER BY ${order})` };
     const from = sql`${fromClause(tables.large, [])} QUALIFY ${place} <= ${choices.pick(counts)}`;
     return { ...projection(context, from, [place, ...choices.list(1, 3, () => expressions.column())]), order: [] };
   };
+
+const ranks: Kind = (context, expressions) => {
+  const { choices, tables } = context;
+  const [key, [id]] = [expressions.column(), tables.large.columns];
+  const calls = [
+    sql`RANK() OVER (ORDER BY ${key})`,
+    sql`NTILE(${choices.pick([7, 1000])}) OVER (ORDER BY ${key} DESC, id)`,
+  ];
+  const places = calls.map((call) => ({ ...ROW_COUNT, ...call }));
+  return {
+    ...projection(context, fromClause(tables.large, []), [id, ...places]),
+    order: [{ column: 0, descending: false }],
+  };
+};
 
 const extremesBy: Kind = (context, expressions) => {
   const { choices, tables } = context;
@@ -161,6 +176,7 @@ const distinctCounts: Kind = (context, expressions) => {
 const UNSORTED = [
   leaders(['ROW_NUMBER'], [1]),
   leaders(['ROW_NUMBER', 'RANK', 'DENSE_RANK'], [1, 2, 3, 40]),
+  ranks,
   extremesBy,
   partitionTotals,
   distinctCounts,

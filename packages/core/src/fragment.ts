@@ -207,6 +207,8 @@ export interface PartitionSink {
   readonly columns: readonly Column[];
   /** An estimate over all workers. */
   readonly expectedRows: number;
+  /** Set where there is one partition, which may be evaluated in parts: its calls see only its size and their peers. */
+  readonly isDivisible?: true;
 }
 
 export type Sink =

@@ -157,6 +157,8 @@ export interface Window {
   readonly calls: readonly WindowCall[];
   /** Set where a filter drops the rows beyond it, so that their results may be wrong or missing. */
   readonly limit?: RankLimit;
+  /** As a partition sink's. */
+  readonly isDivisible?: true;
 }
 
 /** Gives the rows of `input`, whose `shared` nodes of this id all read one run of `definition`. */

@@ -178,6 +178,14 @@ const CASES: Record<string, { fires: string[]; spares: string[] }> = {
       'SELECT id FROM t QUALIFY ROW_NUMBER() OVER (ORDER BY f) = 1',
     ],
   },
+  divided_windows: {
+    fires: ['SELECT MAX(id) FROM (SELECT id, NTILE(4) OVER (ORDER BY f) part FROM t) d GROUP BY part'],
+    spares: [
+      'SELECT RANK() OVER (ORDER BY f) FROM t LIMIT 5',
+      'SELECT MAX(place) FROM (SELECT DENSE_RANK() OVER (ORDER BY f) place FROM t) d',
+      'SELECT MAX(place) FROM (SELECT RANK() OVER (PARTITION BY s ORDER BY f) place FROM t) d',
+    ],
+  },
   unpacked_extremes: {
     fires: [
       "SELECT MIN_BY(s, maybe), COUNT(*) FROM t GROUP BY small HAVING MAX_BY(id, s) > 5 AND MIN_BY(s, maybe) <> ''",
@@ -192,14 +200,15 @@ const CASES: Record<string, { fires: string[]; spares: string[] }> = {
   partition_totals: {
     fires: [
       'SELECT f / SUM(f) OVER (PARTITION BY maybe), COUNT(*) OVER () FROM t',
-      'SELECT id, MAX(r) OVER (PARTITION BY s) FROM (SELECT id, s, RAND() r FROM t) d',
+      'SELECT id, MAX(r) OVER (PARTITION BY small) FROM (SELECT id, small, RAND() r FROM t) d',
     ],
     spares: [
-      'SELECT SUM(f) OVER (PARTITION BY s ORDER BY id) FROM t',
-      'SELECT SUM(f) OVER (PARTITION BY s), ROW_NUMBER() OVER (PARTITION BY s) FROM t',
+      'SELECT SUM(f) OVER (PARTITION BY small ORDER BY id) FROM t',
+      'SELECT SUM(f) OVER (PARTITION BY small), ROW_NUMBER() OVER (PARTITION BY small) FROM t',
       'SELECT COUNT(*) OVER () FROM t WHERE RAND() < 0.5',
       'SELECT SUM(f) OVER () FROM (SELECT f FROM t LIMIT 2500) d',
-      'SELECT SUM(f) OVER (PARTITION BY s) FROM keyed',
+      'SELECT SUM(f) OVER (PARTITION BY small) FROM keyed',
+      'SELECT SUM(f) OVER (PARTITION BY s) FROM t',
     ],
   },
   distinct_scans: {

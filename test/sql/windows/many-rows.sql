@@ -18,3 +18,10 @@ SELECT SUM(running = n * (n + 1) DIV 2), SUM(least_n = GREATEST(n - 140000, 0)),
     COUNT(*) OVER (ORDER BY n ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) AS rest
   FROM shuffled) AS framed;
 #> 150000 | 150000 | 150000
+
+-- One partition, ranked in parts. Sets of 7 peers lie across the samples that cut it.
+-- @quern
+SELECT SUM(place = n DIV 7 * 7 + 1), SUM(part = n DIV 15000 + 1), SUM(ROUND(share * 150000) = LEAST(n DIV 7 * 7 + 7, 150000)) FROM (
+  SELECT n, RANK() OVER w AS place, CUME_DIST() OVER w AS share, NTILE(10) OVER (ORDER BY label) AS part
+  FROM shuffled WINDOW w AS (ORDER BY n DIV 7)) AS ranked;
+#> 150000 | 150000 | 150000

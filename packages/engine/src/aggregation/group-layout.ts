@@ -1,5 +1,6 @@
 // A group's record is its key and then its states. This is how rows become records.
-import type { AggregateSink, Column, Expression } from '@quern/core';
+import { type AggregateSink, type Column, type Expression, expressionKey } from '@quern/core';
+import { isVolatile, type SqlValue } from '@quern/functions';
 import { forRange, type I64, i32, when } from '@quern/wasm';
 import type { Row, Rows } from '../compiler/row-kernel.ts';
 import type { StepContext } from '../pipeline/step.ts';
@@ -25,6 +26,9 @@ export class GroupLayout {
   readonly columns: readonly Column[];
   readonly recordBytes: number;
   readonly key: string;
+  /** For each of the expressions of rows, the first that has the same values, as the sum and count of an AVG do. */
+  private readonly firstEqual: readonly number[];
+  private readonly computed = new WeakMap<Row, SqlValue[]>();
 
   constructor(context: StepContext, sink: AggregateSink) {
     this.sink = sink;
@@ -32,7 +36,14 @@ export class GroupLayout {
     this.states = new StateLayout(sink.aggregates, sink.keys.length === 0);
     this.columns = [...sink.keys, ...sink.aggregates].map(({ column }) => column);
     this.recordBytes = Math.max(4, this.keys.bytes + this.states.bytes);
-    this.key = `${this.keys.key}|${this.states.key}`;
+    const firsts = new Map<string, number>();
+    this.firstEqual = this.expressionsOf('rows').map((expression, index) => {
+      if (expression.kind !== 'call' || isVolatile(expression)) return index;
+      const name = expressionKey(expression);
+      if (!firsts.has(name)) firsts.set(name, index);
+      return firsts.get(name) ?? index;
+    });
+    this.key = `${this.keys.key}|${this.states.key}|${this.firstEqual}`;
   }
 
   get partitionCount(): number {
@@ -72,6 +83,13 @@ export class GroupLayout {
     }
   }
 
+  private computeOnce(row: Row, expression: number): SqlValue {
+    const known = this.computed.get(row) ?? [];
+    this.computed.set(row, known);
+    known[this.firstEqual[expression]] ??= row.value(expression);
+    return known[this.firstEqual[expression]];
+  }
+
   private firstInputOf(kind: InputKind, state: number): number {
     return this.sink.keys.length + (kind === 'groups' ? state : this.states.firstArgumentOf(state));
   }
@@ -82,7 +100,8 @@ export class GroupLayout {
     const first = this.firstInputOf(kind, state);
     // A stored value is not loaded for a row that is outranked. A computed one may fail, which must not depend on that.
     const readers = (kind === 'groups' ? [call.column] : call.args).map((_, index) => {
-      const computed = rows.reader(first + index) ? undefined : row.value(first + index);
+      const computed =
+        kind === 'groups' || rows.reader(first + index) ? undefined : this.computeOnce(row, first + index);
       return () => computed ?? row.value(first + index);
     });
     const read = (): IncomingValue => {

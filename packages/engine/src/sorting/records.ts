@@ -19,7 +19,7 @@ import type { Batch } from '../pipeline/batch.ts';
 import type { StepContext } from '../pipeline/step.ts';
 import { allocatePlain } from '../rows/row-copier.ts';
 import { allPositions } from '../rows/sequence.ts';
-import { listEntries } from './radix-sort.ts';
+import { listEntries, type SortDefinition } from './radix-sort.ts';
 import { ENTRY, type KeyReader } from './sort-words.ts';
 
 export const ADDRESS_BYTES = 8;
@@ -105,6 +105,10 @@ export class RecordLayout {
     const { offset, nullOffset } = this.fieldOf(column);
     storeScalar(scalar, record, offset);
     if (nullOffset !== undefined) record.store(1, isNull, nullOffset);
+  }
+
+  sortDefinition(keys: readonly SortKey[]): SortDefinition {
+    return { key: this.orderKeyOf(keys), keys, reader: () => this.keyReader(keys) };
   }
 
   keyReader(keys: readonly SortKey[]): KeyReader {

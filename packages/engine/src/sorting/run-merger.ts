@@ -16,7 +16,7 @@ import {
   whileLoop,
 } from '@quern/wasm';
 import type { StepContext } from '../pipeline/step.ts';
-import { listRows } from './radix-sort.ts';
+import { listRows, type SortDefinition, sortEntries } from './radix-sort.ts';
 import { RecordOrder } from './record-order.ts';
 import { ADDRESS_BYTES, partOf, type RecordLayout, type Run, recordAt } from './records.ts';
 import { compareRows, ENTRY, type KeyReader, levelAfter, loadWords } from './sort-words.ts';
@@ -24,6 +24,8 @@ import { compareRows, ENTRY, type KeyReader, levelAfter, loadWords } from './sor
 const SLICE_ROWS = 1 << 15;
 /** Finding where a run's piece ends costs about as much as merging a tenth of this. */
 const MIN_PIECE_ROWS = 512;
+/** More take so many passes that sorting them anew, in the cache, is quicker. */
+const MAX_MERGED_PIECES = 8;
 
 /** Loads the first words in which the entries differ. Gives 0 if there are none, since all the rows are equal. */
 function emitDistinguish(keys: readonly SortKey[], read: KeyReader, start: I64, end: I64): I32 {
@@ -87,6 +89,7 @@ export const rowCountOf = (runs: readonly Run[]): number => runs.reduce((sum, { 
 export class RunMerger {
   private readonly runtime: Runtime;
   private readonly scratch: Arena;
+  private readonly definition: SortDefinition;
   private readonly compile: () => ReturnType<typeof kernelsOf>;
   /** Most sorts are small, and have only one run. */
   private compiled: ReturnType<typeof kernelsOf> | undefined;
@@ -94,18 +97,23 @@ export class RunMerger {
   constructor(context: StepContext, layout: RecordLayout, keys: readonly SortKey[]) {
     this.runtime = context.runtime;
     this.scratch = context.newArena();
+    this.definition = layout.sortDefinition(keys);
     this.compile = () => kernelsOf(context.runtime, layout, keys);
   }
 
   /**
    * Gives the first records of all, and replaces each run with its rest. They last until the next call. None comes
    * after the last of any run that had some, so a run that is used up may be continued. Ties keep the order of the runs.
+   * Where none will be continued, `areWhole` lets it give the last rows at once.
    */
-  take(runs: Run[]): Run {
+  take(runs: Run[], areWhole = false): Run {
     const live = [...runs.keys()].filter((index) => runs[index].count > 0);
     const pieceRows = Math.max(MIN_PIECE_ROWS, Math.ceil(SLICE_ROWS / live.length));
-    const fronts = live.map((index) => partOf(runs[index], 0, Math.min(pieceRows, runs[index].count)));
-    const pieces = fronts.length > 1 ? this.cutAtLeastEnd(fronts) : fronts;
+    const takesAll = areWhole && rowCountOf(runs) <= 2 * SLICE_ROWS;
+    const fronts = live.map((index) =>
+      partOf(runs[index], 0, Math.min(takesAll ? Infinity : pieceRows, runs[index].count)),
+    );
+    const pieces = fronts.length > 1 && !takesAll ? this.cutAtLeastEnd(fronts) : fronts;
     for (const [at, index] of live.entries()) runs[index] = partOf(runs[index], pieces[at].count);
     const filled = pieces.filter(({ count }) => count > 0);
     return filled.length === 1 ? filled[0] : this.merge(filled);
@@ -136,7 +144,10 @@ export class RunMerger {
       starts.push(offset);
       offset += ENTRY.bytes * piece.count;
     }
-    if (!distinguish(entries, entries + bytes)) starts = [];
+    if (pieces.length > MAX_MERGED_PIECES && this.definition.keys.length > 0) {
+      Array.from(sortEntries(this.runtime, this.scratch, this.definition, 0, entries, count));
+      starts = [];
+    } else if (!distinguish(entries, entries + bytes)) starts = [];
     for (; starts.length > 1; starts = starts.filter((_, index) => index % 2 === 0)) {
       for (let index = 0; index < starts.length; index += 2) {
         const [start, middle = bytes, end = bytes] = starts.slice(index, index + 3);

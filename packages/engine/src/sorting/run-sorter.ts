@@ -4,7 +4,7 @@ import type { SortOperator } from '@quern/core';
 import type { Address, Arena } from '@quern/wasm';
 import type { Batch } from '../pipeline/batch.ts';
 import type { StepContext } from '../pipeline/step.ts';
-import { listRows, type SortDefinition, sortEntries } from './radix-sort.ts';
+import { listRows, sortEntries } from './radix-sort.ts';
 import { ADDRESS_BYTES, listRecords, type RecordBlock, RecordLayout, type Run, recordWriter } from './records.ts';
 import { storeInOrder } from './reordering.ts';
 import { RunFile, type SpilledRun, type StoredRun } from './run-file.ts';
@@ -99,10 +99,9 @@ export class RunSorter {
   private *sortedEntries(): Generator<void, Address> {
     const { scratch, layout, count } = this;
     const [{ runtime }, { keys }] = [this.context, this.plan];
-    const definition: SortDefinition = { key: layout.orderKeyOf(keys), keys, reader: () => layout.keyReader(keys) };
     const entries = scratch.allocate(ENTRY.bytes * count);
     listRecords(runtime, layout, this.blocks, entries);
-    if (keys.length > 0) yield* sortEntries(runtime, scratch, definition, 0, entries, count);
+    if (keys.length > 0) yield* sortEntries(runtime, scratch, layout.sortDefinition(keys), 0, entries, count);
     return entries;
   }
 

@@ -76,7 +76,7 @@ export class StoredMerger {
         fronts[index] = this.file.read(page, this.arenas[index]);
       }
       if (rowCountOf(fronts) === 0) break;
-      yield this.merger.take(fronts);
+      yield this.merger.take(fronts, !runs.some(isSpilled));
     }
     this.context.measureMemory();
     for (const arena of this.arenas) arena?.release();

@@ -7,7 +7,7 @@ import type { Run } from '../sorting/records.ts';
 import { type CallKernel, compileCall, suffixBytesOf, type WindowLayout } from './call-kernel.ts';
 import { STATE_BYTES } from './carried-state.ts';
 
-/** Whole partitions, in order. */
+/** Whole partitions, or whole sets of peers of a divisible one, in order. */
 export interface Unit {
   readonly rowCount: number;
   /** A unit on disk has none. */
@@ -20,6 +20,12 @@ export interface Unit {
   suffixes(slotBytes: number): Address;
   /** The records of the batch that begins at this row. */
   batchAt(row: number): Run;
+}
+
+/** How many of the window's rows come before a unit's first, and how many don't. */
+export interface UnitPlace {
+  readonly rowsBefore: number;
+  readonly rowsFromHere: number;
 }
 
 export class CallEvaluator {
@@ -47,7 +53,7 @@ export class CallEvaluator {
   }
 
   /** Takes a unit's batches in order. It yields where frames are long. */
-  *evaluate(unit: Unit, first: number, end: number): Generator<void> {
+  *evaluate(unit: Unit, place: UnitPlace, first: number, end: number): Generator<void> {
     const { call, vector, scratch } = this;
     const isPaged = unit.marks === undefined;
     const kernel = this.kernelFor(isPaged);
@@ -61,7 +67,18 @@ export class CallEvaluator {
     const [strings, keptStrings] = isPaged ? [scratch.handle, kept.handle] : [unit.arena.handle, 0];
     const operands = [this.records, unit.marks ?? unit.rowCount, this.state, this.suffixes] as const;
     for (let done = first; ; yield) {
-      done = kernel(...operands, strings, keptStrings, vector.data, vector.nulls, first, done, end);
+      done = kernel(
+        ...operands,
+        strings,
+        keptStrings,
+        vector.data,
+        vector.nulls,
+        first,
+        done,
+        end,
+        place.rowsBefore,
+        place.rowsFromHere,
+      );
       scratch.reset();
       if (done === end) return;
     }

@@ -50,6 +50,8 @@ const SIGNATURE = [
   'address',
   'address',
   'address',
+  'address',
+  'address',
 ] as const;
 
 export type CallKernel = Kernel<typeof SIGNATURE>;
@@ -71,7 +73,7 @@ function keyOf(
   const bound = (own: FrameBound): string =>
     own.kind === 'range' ? `${field(own.key)} ${field(own.edge)} ${sink.orderBy[0].descending}` : JSON.stringify(own);
   const operands = args.map((argument) => (argument.kind === 'column' ? field(argument) : expressionKey(argument)));
-  return `window ${name}(${operands}) ${typeKey(column.type)} ${bound(frame.start)}|${bound(frame.end)} ${firstRowOnly} ${marks.bytes}`;
+  return `window ${name}(${operands}) ${typeKey(column.type)} ${bound(frame.start)}|${bound(frame.end)} ${firstRowOnly} ${marks.bytes} ${sink.isDivisible}`;
 }
 
 /** Emits the function's code only where the frame differs from that of the last row. */
@@ -131,7 +133,7 @@ export function compileCall(runtime: Runtime, call: WindowCall, layout: WindowLa
   return runtime.kernel(
     isPaged ? `paged ${keyOf(call, layout)} ${orderKeys.join('|')}` : keyOf(call, layout),
     SIGNATURE,
-    (records, marks, memory, suffixes, strings, kept, data, nulls, origin, first, end) => {
+    (records, marks, memory, suffixes, strings, kept, data, nulls, origin, first, end, rowsBefore, rowsFromHere) => {
       stringArena.set(strings);
       const state = new CarriedState(memory);
       const paged = { recordSites: records, suffixSites: suffixes, rowCount: marks, kept };
@@ -162,6 +164,7 @@ export function compileCall(runtime: Runtime, call: WindowCall, layout: WindowLa
           index,
           args,
           ...code.placeOf(index),
+          ...(layout.sink.isDivisible && { partition: { start: i64(0).sub(rowsBefore), end: rowsFromHere } }),
           frame: () => findFrame({ ...row, spend }),
         };
         const store = (value: SqlValue): void => void storePlain({ ...value, type }, data, nulls, index.sub(origin));

@@ -10,11 +10,11 @@ import { rowCountOf } from '../sorting/run-merger.ts';
 import { type SortedRows, sortSink } from '../sorting/sort-sink.ts';
 import { StoredMerger } from '../sorting/stored-merger.ts';
 import type { Job } from '../threads/job.ts';
-import { CallEvaluator, type Unit } from './call-evaluator.ts';
+import { CallEvaluator, type Unit, type UnitPlace } from './call-evaluator.ts';
 import { readsPeers, suffixBytesOf, type WindowLayout } from './call-kernel.ts';
 import { MarkLayout, partitionKeysOf } from './marks.ts';
 import { PagedUnit, Stopped } from './paged-unit.ts';
-import { unitCutter, windowUnits } from './units.ts';
+import { storedRowsOf, unitCutter, windowUnits } from './units.ts';
 
 export { windowUnits };
 
@@ -37,6 +37,7 @@ class WindowSource implements Source {
   private readonly steps: Generator<void>;
   private file: RunFile | undefined;
   private addresses: Address = 0;
+  private place: UnitPlace = { rowsBefore: 0, rowsFromHere: 0 };
 
   constructor(
     context: StepContext,
@@ -72,9 +73,10 @@ class WindowSource implements Source {
 
   private *work(runs: readonly StoredRun[], unitCount: number): Generator<void> {
     const { context, job } = this;
-    const partsOf = unitCutter(context, this.layout, runs);
+    const [partsOf, rowCount] = [unitCutter(context, this.layout, runs), storedRowsOf(runs)];
     for (let index = job.claim(); index < unitCount; index = job.claim()) {
-      const parts = yield* partsOf(index);
+      const { parts, rowsBefore } = yield* partsOf(index);
+      this.place = { rowsBefore, rowsFromHere: rowCount - rowsBefore };
       if (parts.every(isResident) && this.hasRoomFor(parts)) {
         yield* this.evaluate(yield* this.prepare(parts));
         context.measureMemory();
@@ -91,7 +93,7 @@ class WindowSource implements Source {
   private *evaluate(unit: Unit): Generator<void> {
     for (let first = 0; first < unit.rowCount; ) {
       const { addresses, count } = unit.batchAt(first);
-      for (const evaluator of this.evaluators) yield* evaluator.evaluate(unit, first, first + count);
+      for (const evaluator of this.evaluators) yield* evaluator.evaluate(unit, this.place, first, first + count);
       first += count;
       this.addresses = addresses;
       this.batch.begin(count);

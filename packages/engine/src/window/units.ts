@@ -1,4 +1,5 @@
-// Cuts the sorted runs of a worker's threads into units, each a range of partition keys, which threads then share out.
+// Cuts the sorted runs of a worker's threads into units, which threads then share out. Each is a range of partition keys,
+// or of the sort keys of a divisible partition.
 import type { Address } from '@quern/wasm';
 import type { StepContext } from '../pipeline/step.ts';
 import type { SortedRows } from '../sorting/index.ts';
@@ -55,33 +56,44 @@ function pageCutter(context: StepContext, { records }: WindowLayout, order: Reco
         const page = pages[Math.floor((((index + 1) * GOLDEN_RATIO) % 1) * pages.length)];
         return file.readFirst(page, context.arena);
       }),
-    between(pages: readonly Page[], from: Address | undefined, to: Address | undefined): Page[] {
+    between(pages: readonly Page[], from: Address | undefined, to: Address | undefined) {
       const [start, end] = [from, to].map((record) => (record === undefined ? undefined : placeOf(pages, record)));
       const parts = pages.slice(start?.page, end && end.page + 1);
       if (start) parts[0] = { ...parts[0], start: start.row };
       if (end) parts[parts.length - 1] = { ...parts[parts.length - 1], end: end.row };
-      return parts.filter((part) => part.start < part.end);
+      const skipped = start ? rowsOfPages(pages.slice(0, start.page)) + start.row : 0;
+      return { pages: parts.filter((part) => part.start < part.end), skipped };
     },
   };
 }
 
-/**
- * Gives a function that returns a unit's part of each run, and yields between runs on disk. All threads find the same
- * units.
- */
+const rowsOfPages = (pages: readonly Page[]): number => pages.reduce((sum, { start, end }) => sum + end - start, 0);
+
+export const storedRowsOf = (runs: readonly StoredRun[]): number =>
+  runs.reduce((sum, run) => sum + (isResident(run) ? run.count : rowsOfPages(run.pages)), 0);
+
+export interface UnitParts {
+  /** Of each run. */
+  readonly parts: readonly StoredRun[];
+  /** The rows of all earlier units. */
+  readonly rowsBefore: number;
+}
+
+/** Gives a function that finds a unit, and yields between runs on disk. All threads find the same units. */
 export function unitCutter(
   context: StepContext,
   layout: WindowLayout,
   runs: readonly StoredRun[],
-): (unit: number) => Generator<void, StoredRun[]> {
+): (unit: number) => Generator<void, UnitParts> {
   const cutCount = unitCountOf(runs) - 1;
   if (cutCount === 0) {
     // biome-ignore lint/correctness/useYield: there is nothing to cut
     return function* () {
-      return [...runs];
+      return { parts: runs, rowsBefore: 0 };
     };
   }
-  const order = new RecordOrder(context.runtime, layout.records, partitionKeysOf(layout.sink));
+  const { sink, records } = layout;
+  const order = new RecordOrder(context.runtime, records, sink.isDivisible ? sink.orderBy : partitionKeysOf(sink));
   const paged = runs.some(isSpilled) ? pageCutter(context, layout, order) : undefined;
   const cutsOf = (run: Run): Address[] =>
     Array.from({ length: cutsIn(run) }, (_, cut) => order.recordAt(run, (cut + 1) * UNIT_ROWS));
@@ -90,16 +102,20 @@ export function unitCutter(
   return function* (unit) {
     const [from, to]: (Address | undefined)[] = [cuts[unit - 1], cuts[unit]];
     const parts: StoredRun[] = [];
-    if (from && to && order.compare(from, to) === 0) return parts;
+    let rowsBefore = 0;
+    if (from && to && order.compare(from, to) === 0) return { parts, rowsBefore };
     for (const run of runs) {
       if (isResident(run)) {
-        parts.push(partOf(run, from ? order.countBefore(run, from) : 0, to ? order.countBefore(run, to) : run.count));
+        const start = from ? order.countBefore(run, from) : 0;
+        rowsBefore += start;
+        parts.push(partOf(run, start, to ? order.countBefore(run, to) : run.count));
         continue;
       }
-      const pages = paged?.between(run.pages, from, to) ?? [];
+      const { pages = [], skipped = 0 } = paged?.between(run.pages, from, to) ?? {};
+      rowsBefore += skipped;
       if (pages.length > 0) parts.push({ pages });
       yield;
     }
-    return parts;
+    return { parts, rowsBefore };
   };
 }

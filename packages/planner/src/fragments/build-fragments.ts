@@ -236,13 +236,20 @@ class FragmentBuilder {
   }
 
   private window(plan: Window, input: Stream, columns: readonly Column[]): Stream {
-    const { partitionBy, orderBy, calls, limit } = plan;
+    const { partitionBy, orderBy, calls, limit, isDivisible } = plan;
     let rows = limit ? append(input, { kind: 'rankFilter', partitionBy, orderBy, ...limit }) : input;
     if (this.options.workers > 1 && !isOnOneThread(input)) {
       rows = partitionBy.length > 0 ? this.list.shuffle(rows, partitionBy, columns) : this.list.gather(rows, columns);
     }
     const expectedRows = this.expectedRows(plan.input);
-    const from = this.list.finish(rows, { kind: 'partition', partitionBy, orderBy, columns, expectedRows });
+    const from = this.list.finish(rows, {
+      kind: 'partition',
+      partitionBy,
+      orderBy,
+      columns,
+      expectedRows,
+      isDivisible,
+    });
     const placement = this.isSmall(rows, plan.input) ? 'single' : 'parallel';
     return { ...start(placement, { kind: 'window', from, calls }), placedBy: rows.placedBy };
   }

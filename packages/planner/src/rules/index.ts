@@ -13,6 +13,7 @@ import { dependentKeys } from './dependent-keys.ts';
 import { determinedKeys } from './determined-keys.ts';
 import { distinctAggregates } from './distinct-aggregates.ts';
 import { distinctScans } from './distinct-scans.ts';
+import { dividedWindows } from './divided-windows.ts';
 import { earlyAggregation } from './early-aggregation.ts';
 import { emptyResults } from './empty-results.ts';
 import { filePruning } from './file-pruning.ts';
@@ -107,6 +108,7 @@ export const PASSES = {
     unpackedExtremes,
     rankLimits,
     firstRows,
+    dividedWindows,
     lateFetch,
     mostFrequent,
     anyGroups,

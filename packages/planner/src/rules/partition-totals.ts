@@ -2,14 +2,17 @@ import type { WindowCall } from '@quern/core';
 import { findAggregate } from '@quern/functions';
 import { maxRowsOf } from '../analysis/facts.ts';
 import type { Aggregate, ColumnFactory, Plan, Window } from '../logical-plan.ts';
-import { originOf } from '../nodes.ts';
+import { nodesIn, originOf } from '../nodes.ts';
 import type { Rule } from '../rule.ts';
+import { Estimator } from '../search/estimator.ts';
 import { areIdentical, copyOf } from '../subqueries/building.ts';
 import { anotherReader, renameReads, splitIntoShare } from '../subqueries/sharing.ts';
 import { overOwnCopy } from './rereading.ts';
 
 /** Fewer are sorted in the time that the further fragments take to start. */
 const MIN_ROWS = 2048;
+/** With smaller partitions, grouping by strings and joining on them take longer than the sort. */
+const MIN_ROWS_PER_STRING = 3;
 
 const isTotal = ({ name, frame }: WindowCall): boolean =>
   frame.start.kind === 'unbounded' && frame.end.kind === 'unbounded' && findAggregate(name)?.primitive !== undefined;
@@ -18,6 +21,14 @@ function totalsOf({ input, partitionBy, calls }: Window, columns: ColumnFactory)
   const keys = partitionBy.map((expression) => ({ column: copyOf(expression, columns), expression }));
   const aggregates = calls.map(({ column, name, args }) => ({ column, name, args, distinct: false }));
   return { kind: 'aggregate', input, keys, aggregates };
+}
+
+function hasManyStrings(totals: Aggregate): boolean {
+  if (!totals.keys.some(({ column }) => column.type.kind === 'string')) return false;
+  // A share's rows can be estimated only from above its definition.
+  if (nodesIn(totals).some(({ kind }) => kind === 'shared')) return true;
+  const estimator = new Estimator(totals);
+  return estimator.of(totals).rows * MIN_ROWS_PER_STRING > estimator.of(totals.input).rows;
 }
 
 function joined(left: Plan, right: Aggregate, { partitionBy }: Window): Plan {
@@ -35,6 +46,7 @@ export const partitionTotals: Rule = {
   apply(plan, { columns }) {
     if (plan.kind !== 'window' || !plan.calls.every(isTotal) || maxRowsOf(plan) < MIN_ROWS) return undefined;
     const totals = totalsOf(plan, columns);
+    if (hasManyStrings(totals)) return undefined;
     const copied = overOwnCopy(totals, columns);
     if (copied) return joined(plan.input, copied, plan);
     // Groups tend to be few, and a window without keys holds its rows just as a share would.
