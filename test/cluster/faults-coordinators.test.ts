@@ -54,6 +54,18 @@ test('a new coordinator takes over at once from an idle one, and gets its worker
   expect(await rowsOf(await rig.connect(restarted), ROWS)).toEqual([[1], [2]]);
 });
 
+test('a coordinator that has lost its workers still answers a row of constants', async () => {
+  const rig = await Rig.create();
+  const [coordinator, address] = await rig.coordinator();
+  const worker = await rig.worker(address);
+  const sql = await rig.connect(coordinator);
+  await worker.stop('SIGKILL');
+  await sql.query("SET max_execution_time = 500, disabled_optimizations = 'constant_row'");
+  await expect(sql.query('SELECT 1 + 1')).rejects.toMatchObject({ errno: 3024 });
+  await sql.query("SET disabled_optimizations = ''");
+  expect(await rowsOf(sql, 'SELECT 1 + 1')).toEqual([[2]]);
+});
+
 test('a leader without workers gives way only to a standby that workers call', async () => {
   const store = openStore({ kind: 'folder', path: (await Rig.create()).dataDir });
   const leader = setInterval(() => answerStandbys(store, false), 100);

@@ -13,12 +13,12 @@ const BATCH_ROWS = 8192;
 export const SLOW_ROW_COUNT = 4096;
 /** Has the column `number`, from 0 up. It takes minutes while the brake is on. */
 export const SLOW_ROWS = `(SELECT number DIV ${BATCH_ROWS} AS number FROM numbers(${SLOW_ROW_COUNT * BATCH_ROWS})
-  WHERE IF(number % ${BATCH_ROWS} = 0, MD5(CONCAT('dawdle ', number)) <> '', FALSE)) AS slow`;
+  WHERE IF(number % ${BATCH_ROWS} = 0, SHA2(CONCAT('dawdle ', number), 512) <> '', FALSE)) AS slow`;
 export const SLOW_SUM = `SELECT COUNT(DISTINCT number), SUM(number) FROM ${SLOW_ROWS}`;
 export const SLOW_ANSWER = [[SLOW_ROW_COUNT, (SLOW_ROW_COUNT * (SLOW_ROW_COUNT - 1)) / 2]];
 
 export const misbehaving = (misdeed: string): string =>
-  `SELECT MAX(MD5(CONCAT('${misdeed} ', number))) FROM numbers(1000000)`;
+  `SELECT MAX(SHA2(CONCAT('${misdeed} ', number), 512)) FROM numbers(1000000)`;
 
 export const countOf = (node: QuernProcess, message: string): number =>
   node.logs.filter(({ msg }) => msg === message).length;

@@ -1,4 +1,4 @@
-// Loaded into a server with --import. It makes MD5() misbehave on an engine thread, as the first word of its text says.
+// Loaded into a server with --import. It makes SHA2(text, 512) misbehave on an engine thread, as the text's first word says.
 import crypto from 'node:crypto';
 import { existsSync, writeSync } from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
