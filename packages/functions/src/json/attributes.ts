@@ -14,7 +14,7 @@ import {
   TEXT,
   type Value,
 } from '@quern/core';
-import { choose, type I64, i64 } from '@quern/wasm';
+import { choose, i64 } from '@quern/wasm';
 import { nullable, strictCall } from '../binding.ts';
 import type { ScalarFunction } from '../declaration.ts';
 import { callEvaluator } from '../evaluator.ts';
@@ -24,17 +24,7 @@ import { chooseText } from '../text/results.ts';
 import { declareJson, type JsonCall, readIfValid } from './arguments.ts';
 import { heldDocument } from './conversions.ts';
 import { valuesAt } from './extraction.ts';
-import {
-  constantText,
-  endOf,
-  firstByteOf,
-  isDigit,
-  OPEN_BRACE,
-  opensContainer,
-  POINT,
-  skipWhile,
-  ZERO,
-} from './marks.ts';
+import { constantText, digitsBefore, endOf, firstByteOf, OPEN_BRACE, opensContainer, POINT, ZERO } from './marks.ts';
 import { normalText } from './normal-text.ts';
 import { isStep, valueAt } from './path.ts';
 import { depthOf, lengthOf } from './slicing.ts';
@@ -58,9 +48,7 @@ function typeOf({ at, onHost }: JsonCall): Text {
   const [first, end] = [firstByteOf(json), endOf(json)];
   const named = (name: string) => (): Text => constantText(bytesOf(name));
   const ofNumber = (): Text => {
-    const afterDigits = (start: I64): I64 =>
-      skipWhile(start, (address) => address.lt(end).and(isDigit(address.loadI32(1))));
-    const point = afterDigits(json.address.add(1));
+    const point = digitsBefore(json.address.add(1), end);
     const isShort = json.length.le(MAX_SHORT_BYTES);
     const hasLastZero = end
       .sub(1)
@@ -70,7 +58,7 @@ function typeOf({ at, onHost }: JsonCall): Text {
     const isDouble = point
       .loadI32(1)
       .eq(POINT)
-      .and(afterDigits(point.add(1)).eq(end))
+      .and(digitsBefore(point.add(1), end).eq(end))
       .and(hasLastZero.not());
     return chooseText(isShort.and(point.eq(end)), named('INTEGER'), () =>
       chooseText(isShort.and(isDouble), named('DOUBLE'), () => textOf(onHost())),
@@ -94,10 +82,11 @@ const valid: ScalarFunction = {
   emit([value]) {
     const { type } = value;
     if (isJson(type) || type.kind !== 'string' || type.binary) return i64(Number(isJson(type)));
+    const { text, isWrong } = normalText(textOf(value));
     return choose(
-      normalText(textOf(value)).length.isZero(),
+      text.length.isZero().and(isWrong.not()),
       () => intOf(callEvaluator(isValidOnHost, [value], BOOLEAN)),
-      () => i64(1),
+      () => isWrong.not().toI64(),
     );
   },
 };

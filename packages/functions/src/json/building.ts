@@ -29,7 +29,7 @@ import {
   type JsonArguments,
   type JsonCall,
 } from './arguments.ts';
-import { containerOf, mayBeTooDeep, quotedText } from './writing.ts';
+import { joined, mayBeTooDeep, quotedText } from './writing.ts';
 
 const documentsIn = (args: JsonArguments): Json[] => args.positionsFrom(0).map((index) => args.json(index));
 
@@ -49,11 +49,16 @@ const memberName: ScalarFunction = {
 };
 
 /** Each value comes after its label. The host refuses a result that is too deep. */
-function built({ site, onHost }: JsonCall, brackets: string, items: readonly (readonly [string, Text])[]): Text {
+function built({ site, onHost }: JsonCall, [open, close]: string, items: readonly (readonly [string, Text])[]): Text {
   return chooseText(
     mayBeTooDeep(items.map(([, value]) => value)),
     () => textOf(onHost()),
-    () => containerOf(site.name, brackets, items),
+    () =>
+      joined(site.name, [
+        open,
+        ...items.flatMap(([label, value], index) => [index > 0 ? `, ${label}` : label, value]),
+        close,
+      ]),
   );
 }
 

@@ -4,16 +4,7 @@ import { type I32, i32, returnValue, routine, when } from '@quern/wasm';
 import { callEvaluator } from '../evaluator.ts';
 import { equalScalars, intOf, Text } from '../sql-value.ts';
 import { readHeld } from './arguments.ts';
-import {
-  endOf,
-  firstByteOf,
-  isDigit,
-  OPEN_BRACE,
-  OPEN_BRACKET,
-  opensContainer,
-  skipWhile,
-  startsNumber,
-} from './marks.ts';
+import { firstByteOf, isInteger, OPEN_BRACE, OPEN_BRACKET, opensContainer, startsNumber } from './marks.ts';
 import { keyOf } from './order.ts';
 import { forEachElement, forEachMember, memberOf } from './slicing.ts';
 
@@ -25,11 +16,6 @@ export const isSmallSearch = (target: Text, part: Text): I32 =>
 
 /** The opening bracket or brace, or 0 for a scalar. */
 const kindOf = (json: Text): I32 => opensContainer(firstByteOf(json)).select(firstByteOf(json), i32(0));
-
-function isInteger(number: Text): I32 {
-  const end = endOf(number);
-  return skipWhile(number.address.add(1), (address) => address.lt(end).and(isDigit(address.loadI32(1)))).eq(end);
-}
 
 const haveEqualKeys = ([left, right]: readonly Value[]): Value =>
   keyOf(readHeld(left)) === keyOf(readHeld(right)) ? 1n : 0n;

@@ -4,12 +4,12 @@ import {
   BYTES,
   bytesOf,
   call,
+  DOUBLE,
   datetimeType,
   type Expression,
   isJson,
   JSON_TYPE,
   type Json,
-  JsonNumber,
   literal,
   printJson,
   QuernError,
@@ -18,7 +18,7 @@ import {
   timeType,
   type Value,
 } from '@quern/core';
-import { i32 } from '@quern/wasm';
+import { i32, when } from '@quern/wasm';
 import { isNullLiteral, strictCall, textLiteral } from '../binding.ts';
 import { asNumber, asString } from '../conversion.ts';
 import type { ScalarFunction } from '../declaration.ts';
@@ -26,13 +26,13 @@ import { callEvaluator } from '../evaluator.ts';
 import { intOf, type SqlValue, Text, textOf } from '../sql-value.ts';
 import { MAX_FRACTION_DIGITS } from '../temporal/calendar.ts';
 import { bufferOf } from '../text/arguments.ts';
-import { chooseText } from '../text/results.ts';
+import { chooseText, raiseAbout } from '../text/results.ts';
 import { asDocument, badArgument, readHeld, readText } from './arguments.ts';
-import { constantText, firstByteOf, unlessEmpty } from './marks.ts';
+import { constantText, endOf, firstByteOf, isDigit, isInteger, unlessEmpty } from './marks.ts';
 import { normalText } from './normal-text.ts';
 import { keyOf, plainKeyOf } from './order.ts';
 import { withoutQuotes } from './slicing.ts';
-import { quotedText } from './writing.ts';
+import { joined, quotedText } from './writing.ts';
 
 /** MySQL's name for a VARBINARY in JSON. */
 const BINARY_PREFIX = 'base64:type15:';
@@ -40,15 +40,19 @@ const BINARY_PREFIX = 'base64:type15:';
 const onHost = (value: SqlValue, convert: (held: Value) => Value): Text =>
   textOf(callEvaluator(([held]) => convert(held), [value], TEXT));
 
-function jsonOfDouble(value: Value): Value {
-  if (!Number.isFinite(value)) throw new QuernError('valueOutOfRange', `JSON has no number ${value}`);
-  return printJson(JsonNumber.ofDouble(Number(value)));
+/** A double always has a point or an exponent, which tells it from an integer. */
+function jsonOfDouble(value: SqlValue): Text {
+  const text = textOf(value);
+  const end = endOf(text);
+  const noNumber = (held: Value) => new QuernError('valueOutOfRange', `JSON has no number ${bufferOf(held)}`);
+  when(isDigit(end.sub(1).loadI32(1)).not(), () => raiseAbout(value, noNumber));
+  const whole = (): Text => joined('cast', [text, '.0']);
+  return chooseText(isInteger(text), whole, () => text);
 }
 
-/** Of a string, a double or a truth value. */
+/** Of a string or a truth value. */
 function jsonOf(value: SqlValue): Text {
   const { type } = value;
-  if (type.kind === 'float') return onHost(value, jsonOfDouble);
   if (type.kind === 'string' && type.binary)
     return onHost(value, (bytes) => printJson(BINARY_PREFIX + bufferOf(bytes).toString('base64')));
   if (type.kind === 'string') return quotedText(textOf(value));
@@ -72,6 +76,8 @@ export function jsonValueOf(value: Expression): Expression {
       return jsonValueOf(textAs(datetimeType(MAX_FRACTION_DIGITS)));
     case 'time':
       return jsonValueOf(textAs(timeType(MAX_FRACTION_DIGITS)));
+    case 'float':
+      return strictCall('double_as_json', [type.bits === 64 ? asString(value) : textAs(DOUBLE)], JSON_TYPE);
     case 'decimal':
       return jsonOfDigits(asString(value));
     case 'integer':
@@ -133,7 +139,7 @@ function scalarText(value: SqlValue): Text {
 }
 
 const parsed = (text: SqlValue, explain: (problem: string) => QuernError): Text =>
-  unlessEmpty(normalText(textOf(text)), () => onHost(text, (held) => printJson(readText(held, explain))));
+  unlessEmpty(normalText(textOf(text)).text, () => onHost(text, (held) => printJson(readText(held, explain))));
 
 const conversion = (
   name: string,
@@ -152,6 +158,7 @@ const document: ScalarFunction = {
 export const conversionFunctions: readonly ScalarFunction[] = [
   conversion('to_json', jsonValueOf, jsonOf),
   conversion('digits_as_json', jsonOfDigits, textOf),
+  conversion('double_as_json', jsonValueOf, jsonOfDouble),
   conversion('cast_as_json', castToJson, (text) => parsed(text, badArgument('cast_as_json', 0))),
   conversion('store_as_json', assignToJson, (text) => parsed(text, badColumnText)),
   conversion('json_key', jsonKeyOf, (json) =>

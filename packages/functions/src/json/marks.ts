@@ -43,6 +43,13 @@ export function skipWhile(start: I64, test: (address: I64) => I32, step = 1): I6
   return cursor.get();
 }
 
+/** The address after the digits that start here. */
+export const digitsBefore = (start: I64, end: I64): I64 =>
+  skipWhile(start, (address) => address.lt(end).and(isDigit(address.loadI32(1))));
+
+/** Of a number's text. */
+export const isInteger = (number: Text): I32 => digitsBefore(number.address.add(1), endOf(number)).eq(endOf(number));
+
 /** Where the digits end without the zeros that come last. */
 export const withoutLastZeros = (start: I64, end: I64): I64 =>
   skipWhile(end, (kept) => kept.gt(start).and(kept.sub(1).loadI32(1).eq(ZERO)), -1);

@@ -1,12 +1,17 @@
 // Checks the strings, numbers and words of JSON text in generated code, and copies them in their one spelling.
 // Each routine gives the addresses after what it read and wrote.
-import { JSON_TYPE, printJson, type Value } from '@quern/core';
+import { JsonNumber } from '@quern/core';
 import {
+  type Address,
   block,
+  callHost,
+  currentHeap,
   forRange,
+  type Heap,
   type I32,
   type I64,
   i32,
+  i64,
   loop,
   returnValue,
   routine,
@@ -16,10 +21,7 @@ import {
   variable,
   when,
 } from '@quern/wasm';
-import { nullable } from '../binding.ts';
-import { callEvaluator } from '../evaluator.ts';
-import { textOf } from '../sql-value.ts';
-import { append, textBetween } from '../text/results.ts';
+import { textBetween } from '../text/results.ts';
 import { readIfValid } from './arguments.ts';
 import {
   BACKSLASH,
@@ -42,6 +44,9 @@ import {
 export const MAX_GROWTH = 2;
 
 const [SLASH, SMALL_A, SMALL_U, PLUS] = Buffer.from('/au+');
+
+/** As `giveUpIf`, but the second address says that the text is certainly no JSON. */
+export const rejectIf = (condition: I32): void => when(condition, () => returnValue(i64(0), i64(1)));
 
 /** The source ends in a zero byte, which no token takes, so nothing checks for its end. The target has room to spare. */
 export class Copier {
@@ -68,7 +73,7 @@ export class Copier {
 
   /** Goes on from where a routine stopped. */
   resume([source, target]: readonly [I64, I64]): void {
-    giveUpIf(source.isZero());
+    when(source.isZero(), () => returnValue(source, target));
     this.source.set(source);
     this.target.set(target);
   }
@@ -149,7 +154,7 @@ export function copyString(copier: Copier, isKey: boolean): void {
     copier.advance(plain);
     next.jumpIf(plain.eq(LANES));
     exit.jumpIf(copier.peek().eq(QUOTE));
-    giveUpIf(copier.peek().ne(BACKSLASH));
+    rejectIf(copier.peek().ne(BACKSLASH));
     copier.resume(copyEscape(...copier.addresses, i32(Number(isKey))));
   });
   copier.advance(i32(1));
@@ -157,10 +162,14 @@ export function copyString(copier: Copier, isKey: boolean): void {
 
 const afterDigits = (start: I64): I64 => skipWhile(start, (address) => isDigit(address.loadI32(1)));
 
-function respelled([text]: readonly Value[]): Value {
-  const number = readIfValid(text);
-  return number === undefined ? null : printJson(number);
-}
+/** Writes a number's one spelling and gives its length, or 0 if the text is no number or would grow too much. */
+const respellIn =
+  (heap: Heap) =>
+  (source: Address, length: number, target: Address): number => {
+    const number = readIfValid(heap.bytes(source, length));
+    if (!(number instanceof JsonNumber) || number.text.length > length * MAX_GROWTH) return 0;
+    return heap.bytes(target, number.text.length).write(number.text, 'latin1');
+  };
 
 /** The host spells a number that has an exponent or many digits. */
 const copyRareNumber = routine(['i64', 'i64'], ['i64', 'i64'], (source, target) => {
@@ -171,10 +180,10 @@ const copyRareNumber = routine(['i64', 'i64'], ['i64', 'i64'], (source, target) 
     exit.jumpIf(isExponentMark(byte).or(byte.eq(POINT)).or(byte.eq(MINUS)).or(byte.eq(PLUS)).not());
     end.update((address) => address.add(1));
   });
-  const scalar = textBetween(source, end.get());
-  const number = textOf(callEvaluator(respelled, [{ type: JSON_TYPE, scalar }], nullable(JSON_TYPE)));
-  giveUpIf(number.length.isZero().or(number.length.gt(scalar.length.mul(MAX_GROWTH))));
-  return [end.get(), append(target, number)];
+  const { length } = textBetween(source, end.get());
+  const [written] = callHost(['address', 'i32', 'address'], ['i32'], respellIn(currentHeap()), source, length, target);
+  giveUpIf(written.isZero());
+  return [end.get(), target.at(written)];
 });
 
 /** With any sign, an integer of this many characters fits 64 bits. */
@@ -188,7 +197,7 @@ export function copyNumber(copier: Copier): void {
   const digits = source.at(isNegative);
   const point = afterDigits(digits);
   const startsWithZero = digits.loadI32(1).eq(ZERO);
-  giveUpIf(point.eq(digits).or(startsWithZero.and(point.ne(digits.add(1)))));
+  rejectIf(point.eq(digits).or(startsWithZero.and(point.ne(digits.add(1)))));
   copier.copyAhead();
   V128.load(source, LANES).storeAt(target, LANES);
   block((copied) => {
@@ -204,7 +213,7 @@ export function copyNumber(copier: Copier): void {
       },
       () => {
         const end = afterDigits(point.add(1));
-        giveUpIf(end.eq(point.add(1)));
+        rejectIf(end.eq(point.add(1)));
         when(
           end
             .sub(digits)
@@ -228,7 +237,7 @@ export function copyWord(copier: Copier): void {
     const isNext = bytes.and(2 ** (8 * word.length) - 1).eq(Buffer.from(word).readUIntLE(0, word.length));
     return isNext.select(i32(word.length), found);
   }, i32(0));
-  giveUpIf(length.isZero());
+  rejectIf(length.isZero());
   copier.copyAhead();
   copier.advance(length);
 }

@@ -32,7 +32,7 @@ import {
   SPACE,
   startsNumber,
 } from './marks.ts';
-import { Copier, copyNumber, copyString, copyWord, MAX_GROWTH } from './normal-scalars.ts';
+import { Copier, copyNumber, copyString, copyWord, MAX_GROWTH, rejectIf } from './normal-scalars.ts';
 
 const MAX_DOCUMENT_BYTES = 64 * 1024;
 /** More than any copy writes past what it keeps. */
@@ -63,7 +63,7 @@ function writeSeparator(target: I64, mark: number): I64 {
 }
 
 function copySeparator(copier: Copier, mark: number): void {
-  giveUpIf(copier.peek().ne(mark));
+  rejectIf(copier.peek().ne(mark));
   copier.source.update((address) => address.add(1));
   copier.target.update((address) => writeSeparator(address, mark));
 }
@@ -135,7 +135,8 @@ const copyContainer: (source: I64, target: I64, depth: I32, bottom: I64, limit: 
       loop(({ exit }) => {
         const start = copier.target.get();
         when(isObject, () => {
-          giveUpIf(skipSpace(copier).ne(QUOTE).or(top.get().eq(limit)));
+          rejectIf(skipSpace(copier).ne(QUOTE));
+          giveUpIf(top.get().eq(limit));
           copyString(copier, true);
           keyLength.set(copier.target.get().sub(start).toI32());
           skipSpace(copier);
@@ -169,9 +170,12 @@ const normalize = routine(['i64', 'i32'], ['i64', 'i64'], (address, length) => {
   const stack = new StaticMemory(MAX_OPEN_MEMBERS * MEMBER.bytes).address();
   copyValue(copier, i32(0), stack, stack.add(MAX_OPEN_MEMBERS * MEMBER.bytes));
   skipSpace(copier);
-  giveUpIf(copier.source.get().ne(end));
+  rejectIf(copier.source.get().ne(end));
   return [keepUpTo(start, copier.target.get()).address, copier.target.get()];
 });
 
-/** It is empty where the text is left to the host. */
-export const normalText = ({ address, length }: Text): Text => textBetween(...normalize(address, length));
+/** The result is empty where the text is wrong or rare. */
+export function normalText({ address, length }: Text): { text: Text; isWrong: I32 } {
+  const [start, end] = normalize(address, length);
+  return { text: textBetween(start, start.isZero().select(start, end)), isWrong: start.isZero().and(end.ne(0)) };
+}

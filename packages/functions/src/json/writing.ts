@@ -2,7 +2,7 @@
 import { bytesOf, MAX_JSON_DEPTH, quoted } from '@quern/core';
 import { type I32, type I64, i32, i64, loop, routine, StaticMemory, variable, when } from '@quern/wasm';
 import { allocateString, Text } from '../sql-value.ts';
-import { allocateResult, append, textBetween } from '../text/results.ts';
+import { allocateResult, append, textBetween, writeText, writtenResult } from '../text/results.ts';
 import { endOf } from './marks.ts';
 import { depthOf, forEachMember, nextMark } from './slicing.ts';
 
@@ -60,20 +60,18 @@ export function mayBeTooDeep(values: readonly Text[]): I32 {
   return isDeep.get();
 }
 
-/** Each value comes after its label, which has one character for each byte. */
-export function containerOf(name: string, [open, close]: string, items: readonly (readonly [string, Text])[]): Text {
-  const labels = items.map(([label], index) => (index === 0 ? label : `, ${label}`));
-  const fixedBytes = (open + labels.join('') + close).length;
-  const result = allocateResult(
-    name,
-    items.reduce((total, [, value]) => total.at(value.length), i64(fixedBytes)),
+/** A constant piece has one character for each byte. */
+export function joined(name: string, pieces: readonly (string | Text)[]): Text {
+  const length = pieces.reduce(
+    (total, { length }) => (typeof length === 'number' ? total.add(length) : total.at(length)),
+    i64(0),
   );
-  const end = items.reduce(
-    (target, [, value], index) => append(writeConstant(target, labels[index]), value),
-    writeConstant(result.address, open),
+  return writtenResult(name, length, (start) =>
+    pieces.reduce(
+      (target, piece) => (typeof piece === 'string' ? writeConstant(target, piece) : writeText(target, piece)),
+      start,
+    ),
   );
-  writeConstant(end, close);
-  return result;
 }
 
 /** An array of an object's keys, which is no longer than the object. */
