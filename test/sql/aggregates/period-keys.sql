@@ -49,3 +49,24 @@ SELECT DATE_FORMAT(moment, '%Y-%m %H') AS shown, COUNT(*) FROM visit GROUP BY sh
 SELECT DATE_FORMAT(day, '%%Y') AS shown, COUNT(*) FROM visit GROUP BY shown;
 #> %Y | 5
 #> NULL | 1
+
+-- A weekday, a month and an hour come round again.
+SELECT DAYNAME(later) AS shown, COUNT(*) FROM (SELECT day + INTERVAL DAY(moment) DAY AS later FROM visit) moved GROUP BY shown;
+#> Friday | 2
+#> NULL | 1
+#> Saturday | 2
+#> Thursday | 1
+SELECT MONTHNAME(day - INTERVAL 1 MONTH) AS shown, DATE_FORMAT(moment, '%H:00') AS hour_shown, COUNT(*) FROM visit GROUP BY shown, hour_shown;
+#> December | 00:00 | 1
+#> NULL | NULL | 1
+#> November | 00:00 | 2
+#> November | 23:00 | 2
+SELECT LAST_DAY(moment + INTERVAL 31 DAY) AS due, day - INTERVAL -14 MONTH AS later, COUNT(*) FROM visit GROUP BY due, later;
+#> 1970-01-31 | 1971-02-01 | 1
+#> 1970-01-31 | 1971-02-28 | 1
+#> 1970-02-28 | 1971-03-01 | 1
+#> 1970-02-28 | 1972-02-29 | 2
+#> NULL | NULL | 1
+SELECT day - INTERVAL 1970 YEAR IS NULL AS is_before, COUNT(*) FROM visit GROUP BY is_before;
+#> 0 | 3
+#> 1 | 3

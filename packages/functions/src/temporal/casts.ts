@@ -1,6 +1,6 @@
 // Conversions to and from dates and datetimes.
 import { BIGINT, datetimeType, decimalType, QuernError, type SqlType, type Value } from '@quern/core';
-import { choose, type I64, when } from '@quern/wasm';
+import { choose, type I64, i64, when } from '@quern/wasm';
 import { callEvaluator } from '../evaluator.ts';
 import { emitNumericCast } from '../numbers/numeric-cast.ts';
 import { isTemporal } from '../numbers/numeric-types.ts';
@@ -8,6 +8,7 @@ import { intOf, type Scalar, type SqlValue, Text } from '../sql-value.ts';
 import { quotedValue, raiseAbout } from '../text/results.ts';
 import { Wide } from '../wide.ts';
 import { daysOf, isOutside, MAX_FRACTION_DIGITS, MICROS_PER_SECOND, microsOf, validRange } from './calendar.ts';
+import { scanLoosely, unpackDatetime } from './loose-scanning.ts';
 import { digitsOf, PARTS } from './parts.ts';
 import { readValue } from './reading.ts';
 import { NO_DATETIME, scanDatetime } from './scanning.ts';
@@ -28,9 +29,12 @@ function microsIn(value: SqlValue, strict: boolean): I64 {
     return reading && (reading.complete || !strict) ? reading.micros : NO_DATETIME;
   };
   const readOnHost = (): I64 => intOf(callEvaluator(read, [value], BIGINT));
-  if (!(value.scalar instanceof Text)) return readOnHost();
-  const scanned = scanDatetime(value.scalar);
-  return choose(scanned.eq(NO_DATETIME), readOnHost, () => scanned);
+  const orElse = (micros: I64, other: () => I64): I64 => choose(micros.eq(NO_DATETIME), other, () => micros);
+  const { scalar } = value;
+  if (value.type.kind === 'integer') return orElse(unpackDatetime(intOf(value)), readOnHost);
+  if (!(scalar instanceof Text)) return readOnHost();
+  const readRare = (): I64 => choose(scalar.length.isZero(), () => i64(NO_DATETIME), readOnHost);
+  return orElse(scanDatetime(scalar), () => orElse(scanLoosely(scalar, strict), readRare));
 }
 
 export function raiseBadTemporal(value: SqlValue, to: SqlType): void {

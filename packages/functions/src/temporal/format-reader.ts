@@ -50,9 +50,10 @@ const CASE_BIT = 0x20;
 
 const isBetween = (byte: I32, first: number, last: number): I32 => byte.sub(first).leUnsigned(last - first);
 const isSpace = (byte: I32): I32 => byte.eq(SPACE).or(isBetween(byte, TAB, RETURN));
-const isDigit = (byte: I32): I32 => isBetween(byte, ZERO, ZERO + 9);
+export const isDigit = (byte: I32): I32 => isBetween(byte, ZERO, ZERO + 9);
 const isLetter = (byte: I32): I32 => isBetween(byte.or(CASE_BIT), SMALL_A, SMALL_A + 25);
-const isPunctuation = (byte: I32): I32 => isBetween(byte, SPACE + 1, 0x7e).and(isDigit(byte).or(isLetter(byte)).not());
+export const isPunctuation = (byte: I32): I32 =>
+  isBetween(byte, SPACE + 1, 0x7e).and(isDigit(byte).or(isLetter(byte)).not());
 
 export class FormatReader {
   private readonly fields = new Map<string, Variable<I32>>(
@@ -81,7 +82,11 @@ export class FormatReader {
   /** Skips space, which may come before any part of the text, and tells whether there is more. */
   hasMore(): I32 {
     when(this.cursor.get().loadI32(1).le(SPACE), () => this.takeWhile(isSpace));
-    return this.cursor.get().lt(this.end);
+    return this.isAtEnd().not();
+  }
+
+  isAtEnd(): I32 {
+    return this.cursor.get().eq(this.end);
   }
 
   /** The next byte, or 0 at the end. */
@@ -105,11 +110,14 @@ export class FormatReader {
     this.cursor.update((address) => lesser(address.at(bytes), this.end));
   }
 
-  takeWhile(test: (byte: I32) => I32): { start: I64; length: I32 } {
+  takeWhile(test: (byte: I32) => I32, visit?: (byte: I32) => void): { start: I64; length: I32 } {
     const start = this.cursor.get();
     whileLoop(
       () => test(this.peek()),
-      () => this.cursor.update((address) => address.add(1)),
+      () => {
+        visit?.(this.cursor.get().loadI32(1));
+        this.cursor.update((address) => address.add(1));
+      },
     );
     return { start, length: this.cursor.get().sub(start).toI32() };
   }
@@ -125,7 +133,7 @@ export class FormatReader {
       for (let position = 1; position < width; position++) {
         this.cursor.set(start.add(position));
         const digit = start.loadI32(1, position).sub(ZERO);
-        taken.jumpIf(digit.gtUnsigned(9).or(this.cursor.get().eq(this.end)));
+        taken.jumpIf(digit.gtUnsigned(9).or(this.isAtEnd()));
         value.update((higher) => higher.mul(10).add(digit));
       }
       this.cursor.set(start.add(width));
@@ -135,13 +143,17 @@ export class FormatReader {
     return { value: value.get(), length };
   }
 
+  readSpecifier(letter: string): void {
+    (SPECIFIERS[letter] ?? unknown)(this);
+  }
+
   /** Follows the format until it or the text ends. */
   read(format: string): void {
     block((ended) => {
       for (const [element] of format.matchAll(/%.|[^\t-\r ]/gs)) {
         ended.jumpIf(this.hasMore().not());
         if (element.length === 1) this.expect(i32(element.charCodeAt(0)));
-        else (SPECIFIERS[element[1]] ?? unknown)(this);
+        else this.readSpecifier(element[1]);
       }
     });
   }

@@ -10,6 +10,7 @@ import { bufferOf, stringTypeOf } from '../text/arguments.ts';
 import { allocateResult, append, textBetween } from '../text/results.ts';
 import { asTemporal, asTime } from './arguments.ts';
 import { type Civil, civilOf, dayInWeek, daysOf, weekOf } from './calendar.ts';
+import { cyclePlaceShownBy } from './cycles.ts';
 import { PARTS } from './parts.ts';
 import { truncatedTo } from './truncation.ts';
 
@@ -230,9 +231,11 @@ export function bindFormat(value: Expression, format: Expression): Expression {
 /** Specifiers of a fixed width, each with the period that it names together with those before it. */
 const PERIODS = Object.entries({ Y: 'year', m: 'month', d: 'day', H: 'hour', i: 'minute', s: 'second' });
 
+const lettersIn = (format: string): Set<string> =>
+  new Set(Array.from(format.matchAll(/%(.)/gs), ([, letter]) => letter));
+
 /** The unit whose periods the format tells apart, if it shows nothing finer. */
-function periodShownBy(format: string): string | undefined {
-  const letters = new Set(Array.from(format.matchAll(/%(.)/gs), ([, letter]) => letter));
+function periodShownBy(letters: ReadonlySet<string>): string | undefined {
   const leading = PERIODS.slice(0, letters.size);
   const isExact = leading.length === letters.size && leading.every(([letter]) => letters.has(letter));
   return isExact ? leading.at(-1)?.[1] : undefined;
@@ -251,8 +254,10 @@ const dateFormat: ScalarFunction = {
   },
   specializesOn: (argument) => argument === 1,
   equalWhere({ args: [value, format] }) {
-    const unit = value.type.kind === 'time' ? undefined : periodShownBy(literalText(format) ?? '');
-    return unit === undefined ? undefined : truncatedTo(unit, value);
+    if (value.type.kind === 'time') return undefined;
+    const letters = lettersIn(literalText(format) ?? '');
+    const unit = periodShownBy(letters);
+    return unit === undefined ? cyclePlaceShownBy(letters, value) : truncatedTo(unit, value);
   },
 };
 

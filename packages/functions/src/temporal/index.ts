@@ -1,5 +1,6 @@
 import type { ScalarFunction } from '../declaration.ts';
 import { takingTimesAsToday } from './arguments.ts';
+import { cycleFunctions } from './cycles.ts';
 import { dayNumberFunctions } from './day-numbers.ts';
 import { dateFormatFunctions, timeFormatFunctions } from './format.ts';
 import { differenceFunctions, intervalFunctions } from './intervals.ts';
@@ -30,6 +31,7 @@ const functionsOfDates = [
 export const temporalFunctions: readonly ScalarFunction[] = [
   ...functionsOfDates.map(takingTimesAsToday),
   ...partFunctions,
+  ...cycleFunctions,
   ...intervalFunctions,
   ...periodFunctions,
   ...sessionTimeFunctions,

@@ -10,6 +10,7 @@ import {
   MAX_COLUMN_PRECISION,
   MICROS_PER_DAY,
   QuernError,
+  type Range,
   type SqlType,
   TEXT,
   timeType,
@@ -178,6 +179,19 @@ const intervalFunction = (name: string, alias: string, sign: number, verb: strin
   emit: ([value, amount], { constants, type }) =>
     addInterval(value, countOf(amount).mul(sign), unitNamed(bufferOf(constants[2]).toString()), type),
   specializesOn: (argument) => argument === 2,
+  range([start, amount], { args, type }) {
+    const { size, inMonths } = unitNamed(unitOf(args[2]));
+    if (!start || !amount || args[1].type.kind !== 'integer') return undefined;
+    const scaled = ({ min, max }: Range, least: bigint, most = least): Bounds =>
+      new Bounds(min, max).multiply(new Bounds(least, most));
+    const [shortest, longest] = inMonths ? [0n, size * MONTH_SPAN] : [size, size];
+    const moved = scaled(start, args[0].type.kind === 'date' ? MICROS_PER_DAY : 1n).add(
+      scaled(amount, shortest, longest).multiply(new Bounds(BigInt(sign), BigInt(sign))),
+    );
+    const valid = validRange(type);
+    if (moved.min < valid.min || moved.max > valid.max) return undefined;
+    return type.kind === 'date' ? dayNumberRange(moved, datetimeType()) : moved;
+  },
 });
 
 const dateDifference: ScalarFunction = {

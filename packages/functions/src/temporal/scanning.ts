@@ -12,7 +12,7 @@ const CLOCK_BYTES = 8;
 const DATETIME_BYTES = DATE_BYTES + 1 + CLOCK_BYTES;
 const ZERO = 0x30;
 
-const giveUpIf = (condition: I32): void => when(condition, () => returnValue(i64(NO_DATETIME)));
+export const giveUpIf = (condition: I32): void => when(condition, () => returnValue(i64(NO_DATETIME)));
 
 const wordOf = (shape: string, byteFor: (character: string) => number): bigint =>
   Buffer.from([...shape].map(byteFor)).readBigUInt64LE();

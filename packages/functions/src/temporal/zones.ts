@@ -1,12 +1,13 @@
 // Moves times between zones in generated code, and CONVERT_TZ.
 import { BIGINT, datetimeType, type Range, type Value } from '@quern/core';
-import { callHost, currentHeap, type I32, type I64, i32, i64, StaticMemory, when } from '@quern/wasm';
+import { callHost, currentHeap, type I32, type I64, i32, i64, StaticMemory, variable, when } from '@quern/wasm';
 import { nullable, strictCall } from '../binding.ts';
 import { asString } from '../conversion.ts';
 import type { ScalarFunction } from '../declaration.ts';
 import { callEvaluator } from '../evaluator.ts';
-import type { SqlValue } from '../sql-value.ts';
-import { bufferOf } from '../text/arguments.ts';
+import { equalScalars, type SqlValue, Text, textOf } from '../sql-value.ts';
+import { bufferOf, integerOf } from '../text/arguments.ts';
+import { append } from '../text/results.ts';
 import { asTemporal, digitsOfType } from './arguments.ts';
 import { isOutside, MAX_UNIX_SECONDS, MICROS_PER_SECOND, microsIntoSecond, microsOf } from './calendar.ts';
 import { BLOCK_BITS, findTimeZone, type Stretch, type TimeZone } from './time-zone.ts';
@@ -45,12 +46,15 @@ function changingShifts(findStretch: StretchFinder): Shifts {
   };
 }
 
-/** A direct-mapped cache by block of time, which the host fills. A tag is never 0, which marks an empty entry. */
+/** A tag is never 0, which marks an empty entry. */
+const blockTagOf = (micros: I64): I64 => micros.shrUnsigned(Number(BLOCK_BITS)).add(1);
+
+/** A direct-mapped cache by block of time, which the host fills. */
 const cachedStretches =
   (zone: TimeZone): StretchFinder =>
   (micros) => {
     const [heap, cache] = [currentHeap(), new StaticMemory(ENTRIES * ENTRY_BYTES)];
-    const tag = micros.shrUnsigned(Number(BLOCK_BITS)).add(1);
+    const tag = blockTagOf(micros);
     const entry = cache.address().at(tag.toI32().and(ENTRIES - 1), ENTRY_BYTES);
     when(entry.loadI64(8, BLOCK_TAG).ne(tag), () => {
       const fill = (address: number, time: bigint): void =>
@@ -69,20 +73,42 @@ export function shiftsIn(zone: TimeZone): Shifts {
 
 const zoneIn = (name: Value): TimeZone | undefined => findTimeZone(bufferOf(name).toString('latin1'));
 
+/** An entry with its zone's name after it. A longer name is not kept. */
+const NAMED = { length: ENTRY_BYTES, name: ENTRY_BYTES + 1, maxLength: 31, bytes: 2 * ENTRY_BYTES, entries: 2048 };
+
 /** For a zone that may differ from row to row, or be unknown. */
 function shiftsByName(name: SqlValue, constant: Value | undefined, onUnknown: (isUnknown: I32) => void): Shifts {
   const known = constant ? zoneIn(constant) : undefined;
   if (known) return shiftsIn(known);
   return changingShifts((micros) => {
-    const entry = new StaticMemory(ENTRY_BYTES);
-    const words = currentHeap().view(BigInt64Array, entry.hostAddress, 3);
-    const fill = ([text, time]: readonly Value[]): Value => {
-      const zone = zoneIn(text);
-      if (zone && typeof time === 'bigint') words.set(wordsOf(zone.stretchAround(time)));
+    const [heap, cache] = [currentHeap(), new StaticMemory(NAMED.entries * NAMED.bytes)];
+    const [text, tag] = [textOf(name), blockTagOf(micros)];
+    const entry = cache.address().at(
+      text
+        .hash()
+        .add(tag.toI32())
+        .and(NAMED.entries - 1),
+      NAMED.bytes,
+    );
+    const kept = new Text(entry.add(NAMED.name), entry.loadI32(1, NAMED.length));
+    const fill = ([held, time, address]: readonly Value[]): Value => {
+      const zone = zoneIn(held);
+      if (zone) heap.view(BigInt64Array, Number(address), 3).set(wordsOf(zone.stretchAround(integerOf(time))));
       return zone ? 0n : null;
     };
-    onUnknown(callEvaluator(fill, [name, { type: BIGINT, scalar: micros }], nullable(BIGINT)).isNull ?? i32(0));
-    return entry.address();
+    const isUnknown = variable(i32(0));
+    when(entry.loadI64(8, BLOCK_TAG).eq(tag).and(equalScalars(kept, text)).not(), () => {
+      const numbers = [micros, entry].map((scalar) => ({ type: BIGINT, scalar }));
+      isUnknown.set(callEvaluator(fill, [name, ...numbers], nullable(BIGINT)).isNull ?? i32(0));
+      entry.store(8, i64(0), BLOCK_TAG);
+      when(isUnknown.get().not().and(text.length.le(NAMED.maxLength)), () => {
+        entry.store(8, tag, BLOCK_TAG);
+        entry.store(1, text.length, NAMED.length);
+        append(kept.address, text);
+      });
+    });
+    onUnknown(isUnknown.get());
+    return entry;
   });
 }
 

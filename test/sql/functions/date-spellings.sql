@@ -1,0 +1,31 @@
+CREATE TABLE spelled (id INT, content VARCHAR(40));
+INSERT INTO spelled VALUES (1, '2024/2/29'), (2, '2023/2/29'), (3, '2024.01.02 3:4'), (4, '2024-01-02 24:00'), (5, '20240102'),
+  (6, '20240102030405'), (7, '20241302'), (8, '2024-1-2 3:4:5.06'), (9, '2024-01-02T03:04:05.5Z'), (10, ''), (11, NULL);
+#> 11 inserted
+
+SELECT content, CAST(content AS DATETIME(3)) FROM spelled ORDER BY id;
+#> 2024/2/29 | 2024-02-29 00:00:00.000
+#> 2023/2/29 | NULL
+#> 2024.01.02 3:4 | 2024-01-02 03:04:00.000
+#> 2024-01-02 24:00 | NULL
+#> 20240102 | 2024-01-02 00:00:00.000
+#> 20240102030405 | 2024-01-02 03:04:05.000
+#> 20241302 | NULL
+#> 2024-1-2 3:4:5.06 | 2024-01-02 03:04:05.060
+#> 2024-01-02T03:04:05.5Z | 2024-01-02 03:04:05.500
+#> '' | NULL
+#> NULL | NULL
+SELECT CAST(CAST(content AS SIGNED) AS DATETIME) FROM spelled WHERE id BETWEEN 5 AND 7 ORDER BY id;
+#> 2024-01-02 00:00:00
+#> 2024-01-02 03:04:05
+#> NULL
+
+CREATE TABLE moments (moment DATETIME);
+INSERT INTO moments SELECT content FROM spelled WHERE id = 9;
+#> ERROR 1292 (22007): Incorrect datetime value: '2024-01-02T03:04:05.5Z' for column 'moment'
+
+-- Each row names its own zone.
+SELECT CONVERT_TZ(TIMESTAMP '2024-01-02 03:00:00', '+00:00', ELT(id % 3 + 1, '+01:00', '-02:30', 'nowhere')) AS moved, COUNT(*) FROM spelled GROUP BY moved;
+#> 2024-01-02 00:30:00 | 4
+#> 2024-01-02 04:00:00 | 3
+#> NULL | 4
