@@ -35,6 +35,20 @@ test('LIKE agrees with a regular expression, for a literal pattern and for a com
   fc.assert(property, { ...RUNS, numRuns: 300 });
 });
 
+test('a computed pattern of only letters and percent signs agrees with a regular expression', () => {
+  const property = fc.property(
+    stringOf(LETTERS, 40),
+    stringOf([...LETTERS, '%', '%', '%'], 20),
+    fc.nat(40),
+    (value, pattern, cut) => {
+      const characters = [...value];
+      for (const tried of [pattern, value, characters.toSpliced(cut, 2, '%').join(''), `${value}%${value}`])
+        expect(run('like', value, computed(tried))).toBe(`${+matchesLike(value, tried)}`);
+    },
+  );
+  fc.assert(property, RUNS);
+});
+
 test.each(['x', 'xy', 'needle', 'ab-ab-ab-c', 'щука', `${'ab'.repeat(20)}c`])(
   '%s is found wherever it lies',
   (needle) => {

@@ -24,11 +24,13 @@ import { foldedPattern, foldedText, foldsCharacters } from '../collation/folding
 import { asString } from '../conversion.ts';
 import type { ScalarFunction } from '../declaration.ts';
 import { checkStillWanted } from '../evaluator.ts';
-import { type Text, textOf } from '../sql-value.ts';
+import { Text, textOf } from '../sql-value.ts';
 import { anyBinary, bufferOf } from './arguments.ts';
 import { characterBytes, isContinuation } from './characters.ts';
-import { findBytes, hasBytesAt } from './find-bytes.ts';
+import { endsEarly, forEachPiece, textUntil } from './delimiters.ts';
+import { findBytes, findText, hasBytesAt } from './find-bytes.ts';
 import { MAX_SHORT_NEEDLE_BYTES } from './find-long.ts';
+import { textBetween } from './results.ts';
 
 const [PERCENT, UNDERSCORE] = Buffer.from('%_');
 
@@ -210,6 +212,48 @@ function matchByWalking([text, pattern, escapeText]: readonly Text[], binary: bo
   )[0];
 }
 
+/** For a pattern that is not known until the code runs, and has neither `_` nor an escape. */
+const matchBySearching = routine(
+  ['i64', 'i32', 'i64', 'i32'],
+  ['i32'],
+  (address, length, patternAddress, patternLength) => {
+    const [start, end] = [variable(address), address.at(length)];
+    const failIf = (condition: I32): void => when(condition, () => returnValue(i32(0)));
+    forEachPiece(new Text(patternAddress, patternLength), '%', (piece) => {
+      const rest = textBetween(start.get(), end);
+      failIf(piece.length.gt(rest.length));
+      const isFirst = piece.address.eq(patternAddress);
+      const isAt = (at: I64): I32 =>
+        choose(
+          piece.length.isZero(),
+          () => i32(1),
+          () => equalBytes(at, piece.address, piece.length),
+        );
+      when(piece.address.at(piece.length).eq(patternAddress.at(patternLength)), () => {
+        failIf(isFirst.and(piece.length.ne(length)));
+        returnValue(isAt(end.sub(piece.length.toI64())));
+      });
+      const offset = choose(
+        isFirst,
+        () => isAt(address).sub(1),
+        () => findText(rest, piece),
+      );
+      failIf(offset.lt(0));
+      start.set(rest.address.at(offset.add(piece.length)));
+    });
+    return [i32(0)];
+  },
+);
+
+function matchComputed(args: readonly Text[], escapeCharacter: string, binary: boolean): I32 {
+  const [text, pattern] = args;
+  return choose(
+    endsEarly(textUntil(pattern, `_${escapeCharacter}`), pattern),
+    () => matchByWalking(args, binary),
+    () => matchBySearching(text.address, text.length, pattern.address, pattern.length)[0],
+  );
+}
+
 function piecesOf(pattern: Value | undefined, escapeText: Value | undefined): Piece[] | undefined {
   return pattern instanceof Uint8Array ? parsePattern(bufferOf(pattern), bufferOf(escapeText)) : undefined;
 }
@@ -235,8 +279,9 @@ export const like: ScalarFunction = {
   optimization: 'compiled_like',
   emit(args, { constants, argumentTypes, mayOptimize, countRowsAs }) {
     const binary = anyBinary(argumentTypes.slice(0, 2));
-    const pieces = mayOptimize ? piecesOf(constants[1], constants[2]) : undefined;
-    if (!pieces) return matchByWalking(args.map(textOf), binary).toI64();
+    if (!mayOptimize) return matchByWalking(args.map(textOf), binary).toI64();
+    const pieces = piecesOf(constants[1], constants[2]);
+    if (!pieces) return matchComputed(args.map(textOf), bufferOf(constants[2]).toString(), binary).toI64();
     countRowsAs(pieces.length > 2 ? 'values through a SIMD substring search' : 'values through a compiled LIKE');
     return matchPieces(textOf(args[0]), pieces, binary).toI64();
   },
