@@ -7,7 +7,13 @@ export interface Load {
   readonly bytes?: number;
 }
 
-const TAGS = ['TypeScript', 'column-oriented', 'MySQL compatible'];
+export const TEMPLATE = {
+  system: 'Quern',
+  proprietary: 'no',
+  hardware: 'cpu',
+  tuned: 'no',
+  tags: ['TypeScript', 'column-oriented', 'MySQL compatible'],
+};
 
 export const thisMachine = (): string =>
   `${cpus()[0]?.model}, ${availableParallelism()} cores, ${Math.round(totalmem() / 2 ** 30)} GiB`;
@@ -16,14 +22,11 @@ const toSeconds = (ms: number): number => Number((ms / 1000).toFixed(4));
 
 export function resultJson(runs: ColdRuns, load: Load, setup: { machine: string; clusterSize: number }): string {
   const result = {
-    system: 'Quern',
+    ...TEMPLATE,
     date: new Date().toISOString().slice(0, 10),
     machine: setup.machine,
     cluster_size: setup.clusterSize,
-    proprietary: 'no',
-    hardware: 'cpu',
-    tuned: 'no',
-    tags: runs.caveat ? [...TAGS, 'lukewarm-cold-run'] : TAGS,
+    tags: runs.caveat ? [...TEMPLATE.tags, 'lukewarm-cold-run'] : TEMPLATE.tags,
     load_time: Number(load.seconds.toFixed(3)),
     data_size: load.bytes ?? null,
     result: runs.laps.map(({ quern: [{ times }], duckdb }) => times?.map(toSeconds) ?? duckdb.map(() => null)),

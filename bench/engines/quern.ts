@@ -18,6 +18,11 @@ export interface Settings {
 
 const UPLOAD_CHUNK_BYTES = 1 << 20;
 
+export function loadStatement({ name, conversions }: BenchTable, source: string): string {
+  const converted = conversions?.map(({ column, quern }) => `${column} = ${quern}`);
+  return `LOAD DATA ${source} INTO TABLE ${name} FORMAT PARQUET${converted ? ` SET ${converted}` : ''}`;
+}
+
 export class Quern implements Engine {
   /** A name of its own, so that nothing on a running cluster is overwritten. */
   private readonly database = `bench_${randomBytes(4).toString('hex')}`;
@@ -57,9 +62,7 @@ export class Quern implements Engine {
 
   async load(table: BenchTable, path: string): Promise<number> {
     const connection = await this.connection();
-    const converted = table.conversions?.map(({ column, quern }) => `${column} = ${quern}`);
-    const sql = `LOAD DATA ${this.server.isOwn ? '' : 'LOCAL'} INFILE ${connection.escape(path)}
-      INTO TABLE ${table.name} FORMAT PARQUET ${converted ? `SET ${converted}` : ''}`;
+    const sql = loadStatement(table, `${this.server.isOwn ? '' : 'LOCAL '}INFILE ${connection.escape(path)}`);
     const infileStreamFactory = () => createReadStream(path, { highWaterMark: UPLOAD_CHUNK_BYTES });
     return step(`Loading ${table.name} into Quern`, async () => {
       await connection.query(createStatement(table));
