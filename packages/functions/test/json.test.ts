@@ -112,7 +112,7 @@ test('text becomes the same value in generated code as on the host, which takes 
 });
 
 test('a literal path or key gives what a computed one does', () => {
-  const anyPath = fc.constantFrom('$', '$.a', '$[0]', '$[last]', '$[last - 1].b');
+  const anyPath = fc.constantFrom('$', '$.a', '$[0]', '$[last]', '$[last - 1].b', '$[*]', '$.*[0]', '$[*].a', '$.*.*');
   const property = fc.property(spelling, spelling, anyPath, (spelled, other, path) => {
     const document = text(spelled);
     const calls = (given: Expression): Expression[] => [

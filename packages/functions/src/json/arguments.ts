@@ -10,7 +10,7 @@ import { bufferOf } from '../text/arguments.ts';
 import { heldDocument, jsonElementOf } from './conversions.ts';
 import { JsonParser, JsonSyntaxError } from './parser.ts';
 import { isStep, type Path, parsePath, type Step } from './path.ts';
-import { sliceAt } from './slicing.ts';
+import { collectAt, isCollectable } from './wildcards.ts';
 
 /** One character for each byte. */
 export const charactersOf = (value: Value): string => bufferOf(value).toString('latin1');
@@ -104,14 +104,17 @@ export class JsonArguments {
 const wrongArgumentCount = (name: string): QuernError =>
   new QuernError('argumentCount', `Incorrect parameter count in the call to native function '${name}'`);
 
-/** A `value` is any SQL value, which becomes a JSON value. Code is compiled for a `path` or a `word` that is a literal. */
-type Parameter = 'document' | 'value' | 'text' | 'path' | 'word';
+/**
+ * A `value` is any SQL value, which becomes a JSON value. Code is compiled for the last three where they are literals.
+ * It takes wildcards in a `path`, but not in `steps`.
+ */
+type Parameter = 'document' | 'value' | 'text' | 'path' | 'steps' | 'word';
 
-/** A call whose paths are literals that each lead to at most one value. */
+/** A call whose paths are literals that generated code can follow. */
 export interface JsonCall {
   readonly args: readonly SqlValue[];
   readonly site: CallSite;
-  /** The first argument's value at the path in this position, or all of it if that is left out. Empty if it has none. */
+  /** What `collectAt` finds in the first argument at the path in this position, which is `$` if it is left out. */
   at(index: number): Text;
   onHost(): SqlValue;
 }
@@ -127,10 +130,10 @@ export interface JsonFunction extends Pick<ScalarFunction, 'name' | 'aliases' | 
 }
 
 /** A bad path is left to fail when a row asks for it. */
-function literalSteps(constant: Value | undefined): readonly Step[] | undefined {
+function literalPath(constant: Value | undefined, mayHaveWildcards: boolean): Path | undefined {
   try {
     const path = constant ? parsePath(charactersOf(constant)) : undefined;
-    return path?.every(isStep) ? path : undefined;
+    return path && (mayHaveWildcards ? isCollectable(path) : path.every(isStep)) ? path : undefined;
   } catch (error) {
     if (error instanceof QuernError) return undefined;
     throw error;
@@ -148,6 +151,7 @@ export function declareJson({
   const { name } = declaration;
   const parameterAt = (index: number): Parameter =>
     parameters[index] ?? repeated[(index - parameters.length) % repeated.length];
+  const isPath = (index: number): boolean => parameterAt(index) === 'path' || parameterAt(index) === 'steps';
   const bindArgument = (argument: Expression, index: number): Expression => {
     if (parameterAt(index) === 'document') return (emit ? heldDocument : asDocument)(argument, name, index);
     return parameterAt(index) === 'value' ? jsonElementOf(argument) : asString(argument);
@@ -171,11 +175,11 @@ export function declareJson({
     emit(args, site) {
       const onHost = (): SqlValue => callEvaluator(evaluator(site), args, site.type);
       const paths = site.constants.map((constant, index) =>
-        parameterAt(index) === 'path' ? literalSteps(constant) : [],
+        isPath(index) ? literalPath(constant, parameterAt(index) === 'path') : [],
       );
       if (paths.includes(undefined)) return onHost();
-      return emit({ args, site, onHost, at: (index) => sliceAt(textOf(args[0]), paths[index] ?? []) });
+      return emit({ args, site, onHost, at: (index) => collectAt(textOf(args[0]), paths[index] ?? []) });
     },
-    specializesOn: (index) => parameterAt(index) === 'path' || parameterAt(index) === 'word',
+    specializesOn: (index) => isPath(index) || parameterAt(index) === 'word',
   };
 }

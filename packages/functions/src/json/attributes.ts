@@ -131,7 +131,7 @@ export const attributeFunctions: readonly ScalarFunction[] = [
     name: 'json_keys',
     doc: { usage: 'JSON_KEYS(json[, path])', summary: "An array of an object's keys, or NULL for any other value." },
     arity: [1, 2],
-    parameters: ['document', 'path'],
+    parameters: ['document', 'steps'],
     type: nullable(JSON_TYPE),
     compute(args) {
       const value = valueAt(args.json(0), args.steps(1));

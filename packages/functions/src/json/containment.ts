@@ -64,3 +64,17 @@ export const containsText: (target: Text, part: Text) => I32 = testOfTwo((target
   });
   return equalsScalar(target, part);
 });
+
+export const UNDECIDED = -1;
+
+/** JSON_OVERLAPS, where the second is a scalar or an array of them. */
+export const sharesScalar = testOfTwo((left, right) => {
+  const giveUpIf = (condition: I32): void => when(condition, () => returnValue(i32(UNDECIDED)));
+  giveUpIf(kindOf(right).eq(OPEN_BRACE).or(isSmallSearch(left, right).not()));
+  when(kindOf(right).isZero(), () => returnValue(containsText(left, right)));
+  forEachElement(right, (element) => {
+    giveUpIf(kindOf(element).ne(0));
+    answerIf(containsText(left, element), true);
+  });
+  return i32(0);
+});

@@ -52,7 +52,7 @@ const scalarAt = declareJson({
     summary: "The value at a path, without quotes. It is NULL for JSON's null, and unless there is exactly one.",
   },
   arity: [2, 2],
-  parameters: ['document', 'path'],
+  parameters: ['document', 'steps'],
   type: nullable(TEXT),
   compute(args) {
     const found = valuesAt(args.json(0), args.path(1));

@@ -16,7 +16,7 @@ import type { ScalarFunction } from '../declaration.ts';
 import { unlessNull } from '../nulls.ts';
 import { intOf, textOf } from '../sql-value.ts';
 import { charactersOf, declareJson, type JsonArguments } from './arguments.ts';
-import { containsText, isSmallSearch } from './containment.ts';
+import { containsText, isSmallSearch, sharesScalar, UNDECIDED } from './containment.ts';
 import { jsonValueOf } from './conversions.ts';
 import { valuesAt } from './extraction.ts';
 import { firstByteOf, opensContainer } from './marks.ts';
@@ -153,7 +153,7 @@ export const searchingFunctions: readonly ScalarFunction[] = [
       summary: 'Whether the value has all the elements or members of the part, or equals it.',
     },
     arity: [2, 3],
-    parameters: ['document', 'document', 'path'],
+    parameters: ['document', 'document', 'steps'],
     type: nullable(BOOLEAN),
     compute(args) {
       const [document, part] = [args.json(0), args.json(1)];
@@ -204,5 +204,13 @@ export const searchingFunctions: readonly ScalarFunction[] = [
     parameters: ['document', 'document'],
     type: BOOLEAN,
     compute: (args) => truthOf(overlaps(args.json(0), args.json(1))),
+    emit({ args: [left, right], onHost }) {
+      const shared = sharesScalar(textOf(left), textOf(right));
+      return choose(
+        shared.eq(UNDECIDED),
+        () => intOf(onHost()),
+        () => shared.toI64(),
+      );
+    },
   }),
 ];

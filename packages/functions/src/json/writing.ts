@@ -1,8 +1,8 @@
 // Writes the text of new JSON values in generated code.
 import { bytesOf, MAX_JSON_DEPTH, quoted } from '@quern/core';
 import { type I32, type I64, i32, i64, loop, routine, StaticMemory, variable, when } from '@quern/wasm';
-import { allocateString, Text } from '../sql-value.ts';
-import { allocateResult, append, textBetween, writeText, writtenResult } from '../text/results.ts';
+import { Text } from '../sql-value.ts';
+import { allocateResult, append, textBetween, writeText, written, writtenResult } from '../text/results.ts';
 import { endOf } from './marks.ts';
 import { depthOf, forEachMember, nextMark } from './slicing.ts';
 
@@ -74,14 +74,16 @@ export function joined(name: string, pieces: readonly (string | Text)[]): Text {
   );
 }
 
-/** An array of an object's keys, which is no longer than the object. */
-export function keysOf(object: Text): Text {
-  const start = allocateString(object.length);
-  const content = writeConstant(start, '[');
-  const target = variable(content);
-  forEachMember(object, (key) => {
-    when(target.get().ne(content), () => target.update((address) => writeConstant(address, ', ')));
-    target.update((address) => append(address, key));
+/** An array of separate parts from inside an array or an object, which is therefore no longer than that. */
+export const arrayOfParts = (whole: Text, forEachPart: (add: (part: Text) => void) => void): Text =>
+  written(whole.length.toI64().add('[]'.length), (start) => {
+    const content = writeConstant(start, '[');
+    const target = variable(content);
+    forEachPart((part) => {
+      when(target.get().ne(content), () => target.update((address) => writeConstant(address, ', ')));
+      target.update((address) => writeText(address, part));
+    });
+    return writeConstant(target.get(), ']');
   });
-  return textBetween(start, writeConstant(target.get(), ']'));
-}
+
+export const keysOf = (object: Text): Text => arrayOfParts(object, (add) => forEachMember(object, add));
