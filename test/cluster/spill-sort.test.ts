@@ -42,6 +42,31 @@ test('a window takes one partition', async () => {
   expect(await numbersOf(sql)).toEqual([N, N, N / 2, N, 9]);
 });
 
+test.each([1, 2])('the first %i rows take many partitions', async (count) => {
+  const sql = `
+    SELECT COUNT(*), MAX(x), SUM(s = LPAD(x, 150, '0'))
+    FROM (SELECT x, s FROM ${ROWS} t QUALIFY ROW_NUMBER() OVER (PARTITION BY x % 400000 ORDER BY s) <= ${count}) firsts`;
+  expect(await numbersOf(sql)).toEqual([400_000 * count, 400_000 * count - 1, 400_000 * count]);
+});
+
+test('totals take many partitions', async () => {
+  const sql = `SELECT SUM(highest = s) FROM (SELECT s, MAX(s) OVER (PARTITION BY x DIV 2) AS highest FROM ${ROWS} t) totals`;
+  expect(await numbersOf(sql)).toEqual([N / 2]);
+});
+
+test('many totals share the heap', async () => {
+  const sizes = [2, 4, 5, 8, 10, 16, 20, 25];
+  const totals = sizes.map((size) => `COUNT(*) OVER (PARTITION BY number DIV ${size})`).join(' + ');
+  const sql = `SELECT MIN(n), MAX(n) FROM (SELECT ${totals} AS n FROM numbers(${N})) totals`;
+  expect(await numbersOf(sql)).toEqual([90, 90]);
+});
+
+test('many DISTINCT aggregates share the heap', async () => {
+  const sizes = Array.from({ length: 30 }, (_, index) => 1000 + 500 * index);
+  const counts = sizes.map((size) => `COUNT(DISTINCT number % ${size})`);
+  expect(await numbersOf(`SELECT ${counts} FROM numbers(20000)`)).toEqual(sizes);
+});
+
 test('lists take many groups', async () => {
   const sql = `
     SELECT COUNT(*), SUM(LENGTH(list)), SUM(LEFT(list, 150) = LPAD(g, 150, '0'))

@@ -1,5 +1,5 @@
 // The operators that change a batch in place and pass it on.
-import type { Expression, Operator } from '@quern/core';
+import { type Expression, expressionKey, type Operator } from '@quern/core';
 import { isVolatile } from '@quern/functions';
 import { codedVector, loadedDictionary, plainVector, type Vector } from '@quern/wasm';
 import { computation } from '../compiler/computation.ts';
@@ -51,7 +51,16 @@ export function projectStep(
 
 export function expandStep(context: StepContext, { columns, variants }: Of<'expand'>, place: Place): Step {
   const { batch, next, resumeLater } = place;
-  const providers = variants.map((values) => values.map((value) => computation(context, batch, value)));
+  // Most values are NULLs, and a vector for each would take memory by the square of the variants.
+  const constants = new Map<string, ReturnType<typeof computation>>();
+  const providerOf = (value: Expression, column: number): ReturnType<typeof computation> => {
+    if (value.kind !== 'literal') return computation(context, batch, value);
+    const key = `${column} ${expressionKey(value)}`;
+    const provider = constants.get(key) ?? computation(context, batch, value);
+    constants.set(key, provider);
+    return provider;
+  };
+  const providers = variants.map((values) => values.map(providerOf));
   let variant = 0;
   for (const [index, column] of columns.entries()) batch.define(column, () => providers[variant][index]());
   const push = (): void => {

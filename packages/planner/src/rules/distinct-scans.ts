@@ -10,6 +10,8 @@ import { overOwnCopy } from './rereading.ts';
 /** Fewer are aggregated in the time that the further fragments take to start. */
 const MIN_ROWS = 2048;
 const MAX_SCANS = 32;
+/** The aggregations run at once, and each has tables and pages on every thread that it can't spill. */
+const MEMORY_PER_SCAN = 64 * 2 ** 20;
 
 /** Gives the keys and a column for each of the plan's calls, which is NULL but for its own. */
 function branchFor(
@@ -35,12 +37,13 @@ function branchFor(
 export const distinctScans: Rule = {
   name: 'distinct_scans',
   description: 'Scans a table once for each set of DISTINCT arguments, instead of repeating its rows',
-  apply(original, { columns }) {
+  apply(original, { columns, memoryBytes }) {
     if (original.kind !== 'aggregate' || !original.aggregates.some(({ distinct }) => distinct)) return undefined;
     const plan = withNeededDistincts(original);
     const sets = [...Map.groupBy(plan.aggregates, copyReadBy).values()];
     const distinctSets = sets.filter(([{ distinct }]) => distinct).length;
     if (distinctSets < 2 || sets.length > MAX_SCANS || maxRowsOf(plan.input) < MIN_ROWS) return undefined;
+    if (sets.length * MEMORY_PER_SCAN > memoryBytes()) return undefined;
     const branches = sets.map((own) => branchFor(plan, own, columns));
     if (!branches.every((branch) => branch !== undefined)) return undefined;
     const keys = plan.keys.map(({ column }) => ({ column, expression: copyOf(column, columns) }));
