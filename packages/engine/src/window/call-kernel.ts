@@ -38,20 +38,13 @@ export interface WindowLayout {
   readonly marks: MarkLayout;
 }
 
+/** The records, marks, carried state and suffixes; two arenas; the results; a batch's rows; and the unit's place. */
 const SIGNATURE = [
-  'address',
-  'address',
-  'address',
-  'address',
-  'address',
-  'address',
-  'address',
-  'address',
-  'address',
-  'address',
-  'address',
-  'address',
-  'address',
+  ...(['address', 'address', 'address', 'address'] as const),
+  ...(['address', 'address'] as const),
+  ...(['address', 'address'] as const),
+  ...(['address', 'address', 'address'] as const),
+  ...(['address', 'address'] as const),
 ] as const;
 
 export type CallKernel = Kernel<typeof SIGNATURE>;
