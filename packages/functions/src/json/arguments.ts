@@ -152,8 +152,17 @@ export function declareJson({
   const parameterAt = (index: number): Parameter =>
     parameters[index] ?? repeated[(index - parameters.length) % repeated.length];
   const isPath = (index: number): boolean => parameterAt(index) === 'path' || parameterAt(index) === 'steps';
-  const bindArgument = (argument: Expression, index: number): Expression => {
-    if (parameterAt(index) === 'document') return (emit ? heldDocument : asDocument)(argument, name, index);
+  /** The key that the call's only path starts with: nothing else of the first document matters. */
+  const soleKeyIn = (args: readonly Expression[]): string | undefined => {
+    const [path, other] = args.filter((_, index) => isPath(index));
+    const isLiteral = path?.kind === 'literal' && path.value instanceof Uint8Array && !other;
+    const leg = isLiteral ? literalPath(path.value, true)?.[0] : undefined;
+    return leg?.kind === 'member' ? leg.key : undefined;
+  };
+  const bindArgument = (argument: Expression, index: number, args: readonly Expression[]): Expression => {
+    if (parameterAt(index) === 'document' && !emit) return asDocument(argument, name, index);
+    if (parameterAt(index) === 'document')
+      return heldDocument(argument, name, index, index === 0 ? soleKeyIn(args) : undefined);
     return parameterAt(index) === 'value' ? jsonElementOf(argument) : asString(argument);
   };
   const evaluator: ScalarFunction['evaluator'] = (site) => {

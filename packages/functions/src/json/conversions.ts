@@ -102,12 +102,17 @@ function parsing(name: string, value: Expression): Expression {
 /** As CAST does: a string is read as JSON text. */
 export const castToJson = (value: Expression): Expression => parsing('cast_as_json', value);
 
-/** The function and the position are for the message of an error. */
-export function heldDocument(argument: Expression, name: string, index: number): Expression {
+/** The function and the position are for the message of an error. Given a key, other members may be left out. */
+export function heldDocument(argument: Expression, name: string, index: number, key?: string): Expression {
   const document = asDocument(argument, name, index);
   if (isNullLiteral(document)) return literal(null, JSON_TYPE);
   if (isJson(document.type)) return document;
-  return strictCall('json_document', [document, textLiteral(name), literal(BigInt(index), BIGINT)], JSON_TYPE);
+  const wanted = key === undefined ? [] : [literal(printJson(key), TEXT)];
+  return strictCall(
+    'json_document',
+    [document, textLiteral(name), literal(BigInt(index), BIGINT), ...wanted],
+    JSON_TYPE,
+  );
 }
 
 const badColumnText = (problem: string): QuernError => new QuernError('badJsonText', `Invalid JSON text: ${problem}`);
@@ -138,8 +143,10 @@ function scalarText(value: SqlValue): Text {
   return chooseText(first.eq(SMALL_T).or(first.eq(SMALL_F)), digit, () => unquotedText(textOf(value)));
 }
 
-const parsed = (text: SqlValue, explain: (problem: string) => QuernError): Text =>
-  unlessEmpty(normalText(textOf(text)).text, () => onHost(text, (held) => printJson(readText(held, explain))));
+const parsed = (text: SqlValue, explain: (problem: string) => QuernError, key?: SqlValue): Text =>
+  unlessEmpty(normalText(textOf(text), key && textOf(key)).text, () =>
+    onHost(text, (held) => printJson(readText(held, explain))),
+  );
 
 const conversion = (
   name: string,
@@ -149,9 +156,10 @@ const conversion = (
 
 const document: ScalarFunction = {
   name: 'json_document',
-  arity: [3, 3],
+  arity: [3, 4],
   bind: (args) => strictCall('json_document', args, JSON_TYPE),
-  emit: ([text], { constants: [, name, index] }) => parsed(text, badArgument(String(bufferOf(name)), Number(index))),
+  emit: ([text, , , key], { constants: [, name, index] }) =>
+    parsed(text, badArgument(String(bufferOf(name)), Number(index)), key),
   specializesOn: (argument) => argument > 0,
 };
 

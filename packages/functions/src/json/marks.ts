@@ -4,16 +4,16 @@ import {
   type I64,
   i32,
   i64,
+  type Label,
+  loop,
   reserveIn,
   returnValue,
   StaticMemory,
-  type V128,
   variable,
   when,
   whileLoop,
 } from '@quern/wasm';
 import { allocateString, stringArena, Text } from '../sql-value.ts';
-import { repeated } from '../text/characters.ts';
 import { chooseText } from '../text/results.ts';
 
 export const [QUOTE, BACKSLASH, COMMA, COLON, SPACE, MINUS, POINT, ZERO] = Buffer.from('"\\,: -.0');
@@ -54,15 +54,32 @@ export const isInteger = (number: Text): I32 => digitsBefore(number.address.add(
 export const withoutLastZeros = (start: I64, end: I64): I64 =>
   skipWhile(end, (kept) => kept.gt(start).and(kept.sub(1).loadI32(1).eq(ZERO)), -1);
 
-/** How many of sixteen bytes come before one that a string must escape. It is 16 where none does. */
-export const plainBytesIn = (bytes: V128): I32 =>
-  bytes
-    .eq(1, repeated(QUOTE))
-    .or(bytes.eq(1, repeated(BACKSLASH)))
-    .or(bytes.leUnsigned(1, repeated(SPACE - 1)))
-    .bitmask(1)
-    .or(1 << LANES)
-    .trailingZeros();
+const EVERY_BYTE = 0x0101010101010101n;
+
+/**
+ * Moves to the first byte that a string must escape, a word at a time: most strings are short, and a vector's answer
+ * takes longer to arrive. `visit` sees each word first, and may leave.
+ */
+export function skipPlain(start: I64, visit: (address: I64, word: I64, exit: Label) => void): I64 {
+  const cursor = variable(start);
+  loop(({ exit, next }) => {
+    const word = cursor.get().loadI64();
+    visit(cursor.get(), word, exit);
+    const borrows = (bytes: I64, limit: number): I64 => bytes.sub(BigInt(limit) * EVERY_BYTE);
+    const [quotes, backslashes] = [QUOTE, BACKSLASH].map((mark) => borrows(word.xor(BigInt(mark) * EVERY_BYTE), 1));
+    const marks = quotes
+      .or(backslashes)
+      .or(borrows(word, SPACE))
+      .and(word.xor(-1).and(0x80n * EVERY_BYTE));
+    when(marks.isZero(), () => {
+      cursor.update((address) => address.add(8));
+      next.jump();
+    });
+    cursor.update((address) => address.add(marks.trailingZeros().shrUnsigned(3)));
+    exit.jump();
+  });
+  return cursor.get();
+}
 
 export const constantText = (bytes: Uint8Array): Text => new Text(new StaticMemory(bytes).address(), i32(bytes.length));
 

@@ -32,9 +32,9 @@ import {
   LANES,
   MINUS,
   POINT,
-  plainBytesIn,
   QUOTE,
   SPACE,
+  skipPlain,
   skipWhile,
   withoutLastZeros,
   ZERO,
@@ -52,8 +52,11 @@ export const rejectIf = (condition: I32): void => when(condition, () => returnVa
 export class Copier {
   readonly source: Variable<I64>;
   readonly target: Variable<I64>;
+  /** Otherwise it only checks the text, and its target stays where it is. */
+  readonly writes: boolean;
 
-  constructor(source: I64, target: I64) {
+  constructor(source: I64, target: I64, writes = true) {
+    this.writes = writes;
     this.source = variable(source);
     this.target = variable(target);
   }
@@ -68,21 +71,25 @@ export class Copier {
 
   advance(read: I32, written = read): void {
     this.source.update((address) => address.at(read));
-    this.target.update((address) => address.at(written));
+    if (this.writes) this.target.update((address) => address.at(written));
   }
 
   /** Goes on from where a routine stopped. */
   resume([source, target]: readonly [I64, I64]): void {
     when(source.isZero(), () => returnValue(source, target));
     this.source.set(source);
-    this.target.set(target);
+    if (this.writes) this.target.set(target);
   }
 
-  /** Copies the next sixteen bytes, and stays where it is. */
-  copyAhead(): V128 {
-    const bytes = V128.load(this.source.get());
-    bytes.storeAt(this.target.get());
-    return bytes;
+  /** Passes the next byte, and writes these low bytes in its place. */
+  replace(bytes: I32, width: 1 | 2 = 1): void {
+    if (this.writes) this.target.get().store(width, bytes);
+    this.advance(i32(1), i32(width));
+  }
+
+  /** Copies sixteen bytes, and stays where it is. */
+  copyAhead(offset = 0): void {
+    if (this.writes) V128.load(this.source.get(), offset).storeAt(this.target.get(), offset);
   }
 }
 
@@ -147,17 +154,19 @@ const copyEscape = routine(['i64', 'i64', 'i32'], ['i64', 'i64'], (source, targe
 
 /** From its opening quote. */
 export function copyString(copier: Copier, isKey: boolean): void {
-  copier.target.get().store(1, i32(QUOTE));
-  copier.advance(i32(1));
-  loop(({ exit, next }) => {
-    const plain = plainBytesIn(copier.copyAhead());
-    copier.advance(plain);
-    next.jumpIf(plain.eq(LANES));
+  copier.replace(i32(QUOTE));
+  loop(({ exit }) => {
+    const [source, target] = copier.addresses;
+    const mark = skipPlain(source, (address, word) => {
+      if (copier.writes) target.add(address.sub(source)).store(8, word);
+    });
+    copier.source.set(mark);
+    if (copier.writes) copier.target.set(target.add(mark.sub(source)));
     exit.jumpIf(copier.peek().eq(QUOTE));
     rejectIf(copier.peek().ne(BACKSLASH));
     copier.resume(copyEscape(...copier.addresses, i32(Number(isKey))));
   });
-  copier.advance(i32(1));
+  copier.replace(i32(QUOTE));
 }
 
 const afterDigits = (start: I64): I64 => skipWhile(start, (address) => isDigit(address.loadI32(1)));
@@ -190,6 +199,8 @@ const copyRareNumber = routine(['i64', 'i64'], ['i64', 'i64'], (source, target) 
 const MAX_INTEGER_BYTES = 19;
 /** A point and fifteen digits, which come back the same from a double. */
 const MAX_FRACTIONAL_BYTES = 16;
+/** Without an exponent, a number of this length is not too big for a double. */
+const MAX_FINITE_BYTES = 308;
 
 export function copyNumber(copier: Copier): void {
   const [source, target] = copier.addresses;
@@ -199,7 +210,7 @@ export function copyNumber(copier: Copier): void {
   const startsWithZero = digits.loadI32(1).eq(ZERO);
   rejectIf(point.eq(digits).or(startsWithZero.and(point.ne(digits.add(1)))));
   copier.copyAhead();
-  V128.load(source, LANES).storeAt(target, LANES);
+  copier.copyAhead(LANES);
   block((copied) => {
     when(
       point.loadI32(1).ne(POINT),
@@ -217,7 +228,7 @@ export function copyNumber(copier: Copier): void {
         when(
           end
             .sub(digits)
-            .gt(MAX_FRACTIONAL_BYTES)
+            .gt(copier.writes ? MAX_FRACTIONAL_BYTES : MAX_FINITE_BYTES)
             .or(isExponentMark(end.loadI32(1)))
             .not(),
           () => {

@@ -16,9 +16,10 @@ import {
   when,
   whileLoop,
 } from '@quern/wasm';
-import { Text } from '../sql-value.ts';
+import { equalScalars, Text } from '../sql-value.ts';
 import { append, textBetween } from '../text/results.ts';
 import {
+  CLOSE_BRACE,
   COLON,
   COMMA,
   giveUpIf,
@@ -57,15 +58,35 @@ function skipSpace(copier: Copier): I32 {
   return copier.peek();
 }
 
-function writeSeparator(target: I64, mark: number): I64 {
-  target.store(2, i32(mark | (SPACE << 8)));
-  return target.add(SEPARATOR_BYTES);
-}
+const separator = (mark: number): I32 => i32(mark | (SPACE << 8));
 
 function copySeparator(copier: Copier, mark: number): void {
   rejectIf(copier.peek().ne(mark));
-  copier.source.update((address) => address.add(1));
-  copier.target.update((address) => writeSeparator(address, mark));
+  copier.replace(separator(mark), SEPARATOR_BYTES);
+}
+
+/** With the colon after it. Gives the key as it was written, with its quotes. */
+function copyKey(copier: Copier): Text {
+  const start = copier.target.get();
+  rejectIf(skipSpace(copier).ne(QUOTE));
+  copyString(copier, copier.writes);
+  const key = textBetween(start, copier.target.get());
+  skipSpace(copier);
+  copySeparator(copier, COLON);
+  return key;
+}
+
+/** From an opening bracket or brace to the closing one, which is not passed. */
+function forEachItem(copier: Copier, opening: I32, visit: () => void, passComma: () => void): void {
+  const closing = opening.add(TO_CLOSING);
+  copier.replace(opening);
+  when(skipSpace(copier).ne(closing), () =>
+    loop(({ exit }) => {
+      visit();
+      exit.jumpIf(skipSpace(copier).eq(closing));
+      passComma();
+    }),
+  );
 }
 
 /** The stack is free from `top` to `limit`. */
@@ -77,7 +98,8 @@ function copyValue(copier: Copier, depth: I32, top: I64, limit: I64): void {
       () => copyNumber(copier),
       () => copyWord(copier),
     );
-  const copyNested = (): void => copier.resume(copyContainer(...copier.addresses, depth, top, limit));
+  const copyNested = (): void =>
+    copier.resume((copier.writes ? copyContainer : checkContainer)(...copier.addresses, depth, top, limit));
   when(
     first.eq(QUOTE),
     () => copyString(copier, false),
@@ -114,68 +136,97 @@ const reorder = routine(['i64', 'i64', 'i64', 'i64'], [], (start, end, bottom, t
   const cursor = variable(end);
   const write = (entry: I64): void => {
     const member = new Text(entry.loadI64(8, MEMBER.address), entry.loadI32(4, MEMBER.length));
-    cursor.update((address) => writeSeparator(append(address, member), COMMA));
+    const after = append(cursor.get(), member);
+    after.store(SEPARATOR_BYTES, separator(COMMA));
+    cursor.set(after.add(SEPARATOR_BYTES));
   };
   forRange(bottom, top, write, MEMBER.bytes);
   copyBytes(start, end, end.sub(start).toI32());
   return [];
 });
 
-const copyContainer: (source: I64, target: I64, depth: I32, bottom: I64, limit: I64) => [I64, I64] = routine(
-  ['i64', 'i64', 'i32', 'i64', 'i64'],
-  ['i64', 'i64'],
-  (source, target, depth, bottom, limit) => {
+type ContainerRoutine = (source: I64, target: I64, depth: I32, bottom: I64, limit: I64) => [I64, I64];
+
+const containerRoutine = (writes: boolean): ContainerRoutine =>
+  routine(['i64', 'i64', 'i32', 'i64', 'i64'], ['i64', 'i64'], (source, target, depth, bottom, limit) => {
     giveUpIf(depth.eq(MAX_JSON_DEPTH));
-    const opening = source.loadI32(1);
-    const [isObject, closing] = [opening.eq(OPEN_BRACE), opening.add(TO_CLOSING)];
-    target.store(1, opening);
-    const copier = new Copier(source.add(1), target.add(1));
+    const [copier, opening] = [new Copier(source, target, writes), source.loadI32(1)];
+    const isObject = opening.eq(OPEN_BRACE);
     const [top, keyLength, isDisordered] = [variable(bottom), variable(i32(0)), variable(i32(0))];
-    when(skipSpace(copier).ne(closing), () =>
-      loop(({ exit }) => {
-        const start = copier.target.get();
-        when(isObject, () => {
-          rejectIf(skipSpace(copier).ne(QUOTE));
-          giveUpIf(top.get().eq(limit));
-          copyString(copier, true);
-          keyLength.set(copier.target.get().sub(start).toI32());
-          skipSpace(copier);
-          copySeparator(copier, COLON);
-        });
-        copyValue(copier, depth.add(1), top.get(), limit);
-        when(isObject, () => {
-          const moved = insertMember(bottom, top.get(), textBetween(start, copier.target.get()), keyLength.get());
-          isDisordered.update((already) => already.or(moved));
-          top.update((address) => address.add(MEMBER.bytes));
-        });
-        exit.jumpIf(skipSpace(copier).eq(closing));
-        copySeparator(copier, COMMA);
-      }),
-    );
-    when(isDisordered.get(), () => reorder(target.add(1), copier.target.get(), bottom, top.get()));
-    copier.target.get().store(1, closing);
-    copier.advance(i32(1));
+    const copyItem = (): void => {
+      const start = copier.target.get();
+      when(isObject, () => keyLength.set(copyKey(copier).length));
+      copyValue(copier, depth.add(1), top.get(), limit);
+      if (!writes) return;
+      when(isObject, () => {
+        giveUpIf(top.get().eq(limit));
+        const moved = insertMember(bottom, top.get(), textBetween(start, copier.target.get()), keyLength.get());
+        isDisordered.update((already) => already.or(moved));
+        top.update((address) => address.add(MEMBER.bytes));
+      });
+    };
+    forEachItem(copier, opening, copyItem, () => copySeparator(copier, COMMA));
+    if (writes) when(isDisordered.get(), () => reorder(target.add(1), copier.target.get(), bottom, top.get()));
+    copier.replace(opening.add(TO_CLOSING));
     return copier.addresses;
-  },
-);
+  });
+
+const [copyContainer, checkContainer] = [true, false].map(containerRoutine);
 
 /** Its room holds the result, as much again for `reorder`, and then the text with a zero after it. */
-const normalize = routine(['i64', 'i32'], ['i64', 'i64'], (address, length) => {
-  giveUpIf(length.gt(MAX_DOCUMENT_BYTES));
-  const resultBytes = length.mul(2 * MAX_GROWTH).add(SPARE_BYTES);
-  const start = reserveText(resultBytes.add(length).add(1));
+function copyDocument(text: Text, copy: (copier: Copier, stack: I64, limit: I64) => void): [I64, I64] {
+  giveUpIf(text.length.gt(MAX_DOCUMENT_BYTES));
+  const resultBytes = text.length.mul(2 * MAX_GROWTH).add(SPARE_BYTES);
+  const start = reserveText(resultBytes.add(text.length).add(1));
   const copier = new Copier(start.at(resultBytes), start);
-  const end = append(copier.source.get(), new Text(address, length));
+  const end = append(copier.source.get(), text);
   end.store(1, i32(0));
   const stack = new StaticMemory(MAX_OPEN_MEMBERS * MEMBER.bytes).address();
-  copyValue(copier, i32(0), stack, stack.add(MAX_OPEN_MEMBERS * MEMBER.bytes));
+  copy(copier, stack, stack.add(MAX_OPEN_MEMBERS * MEMBER.bytes));
   skipSpace(copier);
   rejectIf(copier.source.get().ne(end));
   return [keepUpTo(start, copier.target.get()).address, copier.target.get()];
-});
+}
 
-/** The result is empty where the text is wrong or rare. */
-export function normalText({ address, length }: Text): { text: Text; isWrong: I32 } {
-  const [start, end] = normalize(address, length);
+const normalize = routine(['i64', 'i32'], ['i64', 'i64'], (address, length) =>
+  copyDocument(new Text(address, length), (copier, stack, limit) => copyValue(copier, i32(0), stack, limit)),
+);
+
+/** Gives an object with the wanted member alone, or with none. The rest of the text is only checked. */
+const prune = routine(['i64', 'i32', 'i64', 'i32'], ['i64', 'i64'], (address, length, wanted, wantedLength) =>
+  copyDocument(new Text(address, length), (copier, stack, limit) => {
+    const content = copier.target.get().add(1);
+    const checking = (check: (checker: Copier) => void): void => {
+      const checker = new Copier(...copier.addresses, false);
+      check(checker);
+      copier.source.set(checker.source.get());
+    };
+    const checkValue = (): void => checking((checker) => copyValue(checker, i32(1), stack, limit));
+    const takeMember = (): void => {
+      const key = copyKey(copier);
+      const keep = (): void => {
+        giveUpIf(key.address.ne(content));
+        copyValue(copier, i32(1), stack, limit);
+      };
+      const drop = (): void => {
+        copier.target.set(key.address);
+        checkValue();
+      };
+      when(equalScalars(key, new Text(wanted, wantedLength)), keep, drop);
+    };
+    when(
+      skipSpace(copier).eq(OPEN_BRACE),
+      () => {
+        forEachItem(copier, i32(OPEN_BRACE), takeMember, () => checking((checker) => copySeparator(checker, COMMA)));
+        copier.replace(i32(CLOSE_BRACE));
+      },
+      () => copyValue(copier, i32(0), stack, limit),
+    );
+  }),
+);
+
+/** The result is empty where the text is wrong or rare. Given a key in quotes, an object keeps only that member. */
+export function normalText({ address, length }: Text, key?: Text): { text: Text; isWrong: I32 } {
+  const [start, end] = key ? prune(address, length, key.address, key.length) : normalize(address, length);
   return { text: textBetween(start, start.isZero().select(start, end)), isWrong: start.isZero().and(end.ne(0)) };
 }

@@ -12,7 +12,6 @@ import {
   loop,
   returnValue,
   routine,
-  V128,
   variable,
   when,
   whileLoop,
@@ -27,37 +26,30 @@ import {
   constantText,
   endOf,
   firstByteOf,
-  LANES,
   OPEN_BRACE,
   OPEN_BRACKET,
   opensContainer,
-  plainBytesIn,
   QUOTE,
   SEPARATOR_BYTES,
+  skipPlain,
 } from './marks.ts';
 import type { Step } from './path.ts';
 
 /** The address of the first byte that a string must escape, or else the end. */
-export function nextMark(start: I64, end: I64): I64 {
-  const cursor = variable(start);
-  whileLoop(
-    () => cursor.get().lt(end),
-    ({ exit }) => {
-      const plain = plainBytesIn(V128.load(cursor.get()));
-      cursor.update((address) => address.at(plain));
-      exit.jumpIf(plain.lt(LANES));
-    },
+export const nextMark = (start: I64, end: I64): I64 =>
+  lesser(
+    skipPlain(start, (address, _, exit) => exit.jumpIf(address.ge(end))),
+    end,
   );
-  return lesser(cursor.get(), end);
-}
 
 /** From an opening quote to the byte after the closing one. */
 export function endOfString(start: I64, end: I64): I64 {
   const cursor = variable(start.add(1));
   loop(({ exit }) => {
-    const mark = nextMark(cursor.get(), end);
+    const mark = skipPlain(cursor.get(), (address, _, past) => past.jumpIf(address.ge(end)));
     cursor.set(mark.add(1));
-    exit.jumpIf(mark.eq(end).or(mark.loadI32(1).ne(BACKSLASH)));
+    exit.jumpIf(mark.loadI32(1).ne(BACKSLASH));
+    exit.jumpIf(mark.ge(end));
     cursor.set(mark.add(2));
   });
   return cursor.get();
