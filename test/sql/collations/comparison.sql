@@ -131,3 +131,8 @@ SELECT 'a' = 'A', CONCAT('a', id) = 'A1', plain = 'A', UPPER(plain) = 'a', CAST(
 -- One character may have many weights.
 SELECT REPEAT('ß', 99) COLLATE utf8mb4_unicode_ci = REPEAT('ss', 99);
 #> 1
+
+-- Bytes that are not UTF-8 equal no character that has the same low bits.
+-- @quern
+SELECT 'a' COLLATE utf8mb4_general_ci IN (X'C761', X'C1A1', X'E081A1', X'F08081A1'), 'a' COLLATE utf8mb4_general_ci = X'C7A1';
+#> 0 | 1

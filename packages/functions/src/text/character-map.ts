@@ -113,6 +113,16 @@ function blockNumberAt(address: I64, bytes: I32): I32 {
   return bytes.eq(2).select(lead, bytes.eq(3).select(ofThree, ofFour));
 }
 
+/** Whether a later byte continues nothing, or fewer bytes would spell the character. */
+function isMisspelled(address: I64, bytes: I32, blockNumber: I32): I32 {
+  const wrongBits = address.loadI32().xor(0x80808000).and(0xc0c0c000);
+  const firstBlock = bytes
+    .eq(2)
+    .select(i32(0x80), bytes.eq(3).select(i32(0x800), i32(0x10000)))
+    .shrUnsigned(BLOCK_BITS);
+  return wrongBits.shl(i32(4).sub(bytes).shl(3)).ne(0).or(blockNumber.lt(firstBlock));
+}
+
 function mapText(target: I64, address: I64, length: I32, map: Mapping, tables: Tables): I64 {
   const ascii = new StaticMemory(BigInt64Array.of(BigInt(tables.address))).address().loadI64();
   const [from, to, end] = [variable(address), variable(target), address.at(length)];
@@ -120,6 +130,7 @@ function mapText(target: I64, address: I64, length: I32, map: Mapping, tables: T
   const entryOfOther = (at: I64, bytes: I32): I64 => {
     const number = blockNumberAt(at, bytes);
     giveUpIf(bytes.sub(2).gtUnsigned(2).or(number.ge(BLOCKS)).or(at.at(bytes).gt(end)).or(length.gt(MAX_MAPPED_BYTES)));
+    giveUpIf(isMisspelled(at, bytes, number));
     const slot = ascii.add(ASCII_CHARACTERS * ENTRY_BYTES).at(number, 8);
     when(slot.loadI64().isZero(), () => slot.store(8, callHost(['i32'], ['address'], tables.makeBlock, number)[0]));
     return slot.loadI64().at(
