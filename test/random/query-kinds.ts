@@ -108,7 +108,7 @@ const frequentNumbers: Kind = (context) => {
 
 const periods: Kind = (context, expressions) => {
   const { choices, tables } = context;
-  const format = choices.pick(['%Y', '%m/%Y', '%Y-%m-%d', '%Y-%m-%d %H:00', '%d %H']);
+  const format = choices.pick(['%Y', '%m/%Y', '%Y-%m-%d', '%Y-%m-%d %H:00', '%d %H', '%m', '%a', '%H:00']);
   const time = sql`TIMESTAMP '2023-12-20 00:00:00' + INTERVAL (id * 7) MINUTE`;
   const text = differing(sql`DATE_FORMAT(${time}, '${format}')`, sql`strftime(${time}, '${format}')`);
   const key: Term = { ...text, family: 'text', samples: ['2024'] };
