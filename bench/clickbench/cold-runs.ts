@@ -1,6 +1,7 @@
 // ClickBench's method: before each query, restart the engines and drop the page cache.
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import type { Query } from '../queries.ts';
 import { DEFAULT_SETTINGS, type Engines, type Lap, race } from '../race.ts';
 import { startLapTable } from '../report.ts';
@@ -10,6 +11,9 @@ export interface ColdRuns {
   /** Why the first runs were warmer than ClickBench's rules ask, if they were. */
   readonly caveat?: string;
 }
+
+/** ClickBench's driver finds a server down just after it starts it, and looks again this much later. */
+const CHECK_INTERVAL_MS = 1000;
 
 /** Returns why it could not: this takes Linux and root. */
 function dropPageCache(): string | undefined {
@@ -36,6 +40,7 @@ export async function runCold(
   for (const query of queries) {
     if (canRestart) await Promise.all([engines.quern.stop(), engines.duckdb.stop()]);
     caveat ??= dropPageCache();
+    if (canRestart) await engines.quern.start().then(() => setTimeout(CHECK_INTERVAL_MS));
     const lap = await race(query, engines, DEFAULT_SETTINGS);
     printLap(lap);
     laps.push(lap);

@@ -48,6 +48,10 @@ export class Quern implements Engine {
     return this.sessions.at(0) ?? this.connect();
   }
 
+  async start(): Promise<void> {
+    await this.connection();
+  }
+
   /** Opens another connection, and gives what runs a statement on it and returns the result's first value. */
   async newRunner(): Promise<(sql: string) => Promise<unknown>> {
     const session = await this.connect();
