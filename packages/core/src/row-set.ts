@@ -45,12 +45,12 @@ export function rowsOf(set: RowSet): Uint32Array {
   return rows;
 }
 
-/** The index of the first row that is not below `row`. */
-export function rankIn(rows: Uint32Array, row: number): number {
-  let [low, high] = [0, rows.length];
+/** The index of the first number that is not below `value`. */
+export function rankIn(ascending: Uint32Array | Float64Array, value: number): number {
+  let [low, high] = [0, ascending.length];
   while (low < high) {
     const middle = (low + high) >>> 1;
-    if (rows[middle] < row) low = middle + 1;
+    if (ascending[middle] < value) low = middle + 1;
     else high = middle;
   }
   return low;

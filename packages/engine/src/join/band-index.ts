@@ -1,7 +1,7 @@
 // Narrows a join without keys to a stretch of its table. Rows are chained in the order of their low edges. A probe row
 // enters the chain at the first row whose high edge reaches it, and leaves at the first whose low edge is beyond it.
 // Edges are doubles that keep the values' order but may tie, since the join still tests its conditions on every pair.
-import { type Band, type Expression, isUnsigned64 } from '@quern/core';
+import { type Band, type Expression, isUnsigned64, rankIn } from '@quern/core';
 import { type SqlValue, Text, Wide } from '@quern/functions';
 import {
   type Address,
@@ -74,16 +74,6 @@ function tableEdges(context: StepContext, table: JoinTable, expression: Expressi
   return edges;
 }
 
-function firstNotBelow(sorted: Float64Array, value: number): number {
-  let [first, end] = [0, sorted.length];
-  while (first < end) {
-    const middle = (first + end) >>> 1;
-    if (sorted[middle] < value) first = middle + 1;
-    else end = middle;
-  }
-  return first;
-}
-
 export class BandIndex {
   readonly chain: BoundedChain;
   private readonly context: StepContext;
@@ -113,7 +103,7 @@ export class BandIndex {
     const tiesPlaced = heap.view(Uint32Array, allocateClear(context, 4 * size), size);
     for (let row = 1; row < size; row++) {
       if (!hasEdges(row)) continue;
-      const first = firstNotBelow(sorted, lows[row]);
+      const first = rankIn(sorted, lows[row]);
       rows[first + tiesPlaced[first]++] = row;
     }
     // The sorted edges now give way to the highest edge so far.

@@ -46,9 +46,6 @@ export class V128 extends Operand {
   and(other: V128): V128 {
     return this.apply(0x4e, other);
   }
-  andNot(other: V128): V128 {
-    return this.apply(0x4f, other);
-  }
   or(other: V128): V128 {
     return this.apply(0x50, other);
   }
