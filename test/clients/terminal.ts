@@ -1,4 +1,5 @@
 // A program in a real terminal, which a private tmux server provides.
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import type { Workstation } from './workstation.ts';
@@ -12,8 +13,10 @@ export interface Terminal extends AsyncDisposable {
 }
 
 export async function openTerminal(station: Workstation, command: readonly string[]): Promise<Terminal> {
+  // The server of an earlier terminal may still be ending.
+  const socket = join(station.home, randomUUID());
   const tmux = async (...args: string[]): Promise<string> =>
-    String(await station.run('tmux', ['-S', join(station.home, 'tmux'), '-f', '/dev/null', ...args]));
+    String(await station.run('tmux', ['-S', socket, '-f', '/dev/null', ...args]));
   await tmux('new-session', '-d', '-x', '160', '-y', '100', ...command);
   const screen = (): Promise<string> => tmux('capture-pane', '-p');
   return {
