@@ -27,6 +27,8 @@ it('reads the catalog as of each commit, within one entry, across checkpoints an
     times.push(nowMs());
     const durable = catalog.submit([stage(store, catalog).change]);
     if (count % 2 === 1) await durable;
+    // One slow checkpoint could otherwise outlast all the commits.
+    if (count === 19) await vi.waitUntil(async () => (await store.list('checkpoints/')).length > 0, { interval: 1 });
   }
   await catalog.close();
   expect((await store.list('history/')).length).toBeGreaterThan(1);
